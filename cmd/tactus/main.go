@@ -34,6 +34,7 @@ type cli struct {
 	Audit    auditCmd    `cmd:"" help:"Measure how trackable typing stays behind each defence."`
 	Simulate simulateCmd `cmd:"" help:"Write simulated typists on simulated devices."`
 	Card     cardCmd     `cmd:"" name:"model" help:"Show where the model came from."`
+	completionCmds
 }
 
 // Exit codes.
