@@ -19,6 +19,7 @@ type cli struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Serve    serveCmd    `cmd:"" help:"Run the service."`
+	Health   healthCmd   `cmd:"" help:"Ask a running service whether it is ready. Exits 0 if so, else 1."`
 	Enroll   enrollCmd   `cmd:"" help:"Add each sample to an account."`
 	Verify   verifyCmd   `cmd:"" help:"Judge each sample against an account. Exits 0 if all match, else 1."`
 	Identify identifyCmd `cmd:"" help:"Rank the accounts that each sample may belong to."`
