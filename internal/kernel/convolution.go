@@ -32,7 +32,7 @@ type stage struct {
 }
 
 // pooledPanel is the panel width of the pooled products.
-func pooledPanel() int { return [...]int{narrowPanel, 16, 32}[level] }
+func pooledPanel() int { return layouts[level].pooledPanel }
 
 // NewConvolution prepares filters for images of the given width. With Int8,
 // every stage but the first rounds each band of its input to seven bits.

@@ -138,7 +138,9 @@ func (d *Dense) applyCodes(y, x []float32) {
 	unit := halvesUnit * split(s.codes, s.codes[m.depth:], x)
 	clear(totals)
 	m.addHalves(totals, s.codes)
-	for j := rescaleVector(y, totals, d.bias, m.steps, unit, d.floor); j < len(y); j++ {
+	n := inVectors(len(y))
+	rescaleVector(y[:n], totals, d.bias, m.steps, unit, d.floor)
+	for j := n; j < len(y); j++ {
 		y[j] = max((totals[j]*unit+d.bias[j])*m.steps[j], d.floor)
 	}
 }

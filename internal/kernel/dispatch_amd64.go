@@ -4,8 +4,16 @@ package kernel
 
 import "golang.org/x/sys/cpu"
 
-// Calls are direct, not through a table of functions, so that the callers'
-// slices do not escape to the heap.
+const (
+	avx2   instructionSet = plainGo + 1 + iota // with FMA and F16C
+	avx512                                     // with VNNI
+)
+
+var layouts = [...]layout{
+	plainGo: plainLayout,
+	avx2:    {name: "avx2", lanes: 8, widePanel: 16, pooledPanel: 16},
+	avx512:  {name: "avx512", lanes: 16, widePanel: 64, pooledPanel: 32},
+}
 
 func detect() instructionSet {
 	switch x := &cpu.X86; {
@@ -17,19 +25,79 @@ func detect() instructionSet {
 	return avx2
 }
 
-// wholeVectors returns the part of x that fills vector registers.
-func wholeVectors(x []float32) []float32 { return x[:len(x)&-lanes()] }
-
-func asinhVector(x []float32) (done int) {
-	switch x = wholeVectors(x); level {
+func asinhVector(x []float32) {
+	switch level {
 	case avx512:
 		asinhAVX512(x)
 	case avx2:
 		asinhAVX2(x)
-	default:
-		return 0
 	}
-	return len(x)
+}
+
+func peakVector(x []float32) float32 {
+	switch level {
+	case avx512:
+		return peakAVX512(x)
+	case avx2:
+		return peakAVX2(x)
+	}
+	return 0
+}
+
+func widenVector(dst []float32, src []byte) {
+	switch level {
+	case avx512:
+		widenAVX512(dst, src)
+	case avx2:
+		widenAVX2(dst, src)
+	}
+}
+
+func rescaleVector(dst, totals, bias, steps []float32, unit, floor float32) {
+	switch level {
+	case avx512:
+		rescaleAVX512(dst, totals, bias, steps, unit, floor)
+	case avx2:
+		rescaleAVX2(dst, totals, bias, steps, unit, floor)
+	}
+}
+
+func halvesVector(high, low []byte, x []float32, inverse float32) {
+	switch level {
+	case avx512:
+		halvesAVX512(high, low, x, inverse)
+	case avx2:
+		halvesAVX2(high, low, x, inverse)
+	}
+}
+
+func dotVector(a, b []float32) float32 {
+	switch level {
+	case avx512:
+		return dotAVX512(a, b)
+	case avx2:
+		return dotAVX2(a, b)
+	}
+	return 0
+}
+
+func mulAddVector(dst, a, b []float32) {
+	switch level {
+	case avx512:
+		mulAddAVX512(dst, a, b)
+	case avx2:
+		mulAddAVX2(dst, a, b)
+	}
+}
+
+func firstAboveVector(x, scale []float32, limit float32) int {
+	switch level {
+	case avx512:
+		return firstAboveAVX512(x, scale, limit)
+	case avx2:
+		return firstAboveAVX2(x, scale, limit)
+	}
+	return 0
 }
 
 func cells(state, memory, sums, table []float32, x float32) {
@@ -41,87 +109,6 @@ func cells(state, memory, sums, table []float32, x float32) {
 	default:
 		cellsGo(state, memory, sums, table, x)
 	}
-}
-
-func peakVector(x []float32) (most float32, done int) {
-	switch x = wholeVectors(x); level {
-	case avx512:
-		return peakAVX512(x), len(x)
-	case avx2:
-		return peakAVX2(x), len(x)
-	default:
-		return 0, 0
-	}
-}
-
-func widenVector(dst []float32, src []byte) (done int) {
-	switch dst = wholeVectors(dst); level {
-	case avx512:
-		widenAVX512(dst, src)
-	case avx2:
-		widenAVX2(dst, src)
-	default:
-		return 0
-	}
-	return len(dst)
-}
-
-func rescaleVector(dst, totals, bias, steps []float32, unit, floor float32) (done int) {
-	switch dst = wholeVectors(dst); level {
-	case avx512:
-		rescaleAVX512(dst, totals, bias, steps, unit, floor)
-	case avx2:
-		rescaleAVX2(dst, totals, bias, steps, unit, floor)
-	default:
-		return 0
-	}
-	return len(dst)
-}
-
-func halvesVector(high, low []byte, x []float32, inverse float32) (done int) {
-	switch x = wholeVectors(x); level {
-	case avx512:
-		halvesAVX512(high, low, x, inverse)
-	case avx2:
-		halvesAVX2(high, low, x, inverse)
-	default:
-		return 0
-	}
-	return len(x)
-}
-
-func dotVector(a, b []float32) (sum float32, done int) {
-	switch a = wholeVectors(a); level {
-	case avx512:
-		return dotAVX512(a, b), len(a)
-	case avx2:
-		return dotAVX2(a, b), len(a)
-	default:
-		return 0, 0
-	}
-}
-
-func mulAddVector(dst, a, b []float32) (done int) {
-	switch dst = wholeVectors(dst); level {
-	case avx512:
-		mulAddAVX512(dst, a, b)
-	case avx2:
-		mulAddAVX2(dst, a, b)
-	default:
-		return 0
-	}
-	return len(dst)
-}
-
-func firstAbove(x, scale []float32, limit float32) int {
-	var i int
-	switch level {
-	case avx512:
-		i = firstAboveAVX512(wholeVectors(x), scale, limit)
-	case avx2:
-		i = firstAboveAVX2(wholeVectors(x), scale, limit)
-	}
-	return i + firstAboveGo(x[i:], scale[i:], limit)
 }
 
 func floatProduct(dst, src, panel, bias []float32, rows, srcStride, dstStride int, floor float32) {

@@ -1,26 +1,30 @@
-//go:build !amd64 || purego
+//go:build !(amd64 || arm64) || purego
 
 package kernel
 
+var layouts = [...]layout{plainGo: plainLayout}
+
 func detect() instructionSet { return plainGo }
 
-func asinhVector([]float32) (done int) { return 0 }
+// The kernels on whole vectors are given no values.
+
+func asinhVector(_ []float32) {}
+
+func peakVector(_ []float32) float32 { return 0 }
+
+func widenVector(_ []float32, _ []byte) {}
+
+func rescaleVector(_, _, _, _ []float32, _, _ float32) {}
+
+func halvesVector(_, _ []byte, _ []float32, _ float32) {}
+
+func dotVector(_, _ []float32) float32 { return 0 }
+
+func mulAddVector(_, _, _ []float32) {}
+
+func firstAboveVector(_, _ []float32, _ float32) int { return 0 }
 
 func cells(state, memory, sums, table []float32, x float32) { cellsGo(state, memory, sums, table, x) }
-
-func peakVector([]float32) (most float32, done int) { return 0, 0 }
-
-func widenVector([]float32, []byte) (done int) { return 0 }
-
-func rescaleVector(_, _, _, _ []float32, _, _ float32) (done int) { return 0 }
-
-func halvesVector(_, _ []byte, _ []float32, _ float32) (done int) { return 0 }
-
-func dotVector(_, _ []float32) (sum float32, done int) { return 0, 0 }
-
-func mulAddVector(_, _, _ []float32) (done int) { return 0 }
-
-func firstAbove(x, scale []float32, limit float32) int { return firstAboveGo(x, scale, limit) }
 
 func floatProduct(dst, src, panel, bias []float32, rows, srcStride, dstStride int, floor float32) {
 	floatProductGo(dst, src, panel, bias, rows, srcStride, dstStride, floor)

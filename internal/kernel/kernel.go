@@ -1,32 +1,49 @@
 // Package kernel holds the vector arithmetic behind the nets and the search.
 //
 // Every kernel has a plain Go version, which serves on all machines and under
-// the purego build tag, and AVX2 and AVX-512 versions that are chosen at run
-// time. Only constructors allocate, and all but the methods that change a Bank
-// are safe for concurrent use. A slice that is too short causes a panic.
+// the purego build tag, and AVX2, AVX-512 and NEON versions that are chosen at
+// run time. Only constructors allocate, and all but the methods that change a
+// Bank are safe for concurrent use. A slice that is too short causes a panic.
 package kernel
 
 //go:generate go run -C asm . -pkg kernel -out ../kernel_amd64.s -stubs ../kernel_amd64.go
+//go:generate go run -C asm ./neon -out ../kernel_arm64.s -stubs ../kernel_arm64.go
 
 import "sync"
 
-// An instructionSet includes the sets that come before it.
+// An instructionSet includes the sets that come before it. Each architecture's
+// dispatch file lists its own, and calls their kernels directly, not through a
+// table of functions, so that the callers' slices do not escape to the heap.
 type instructionSet int
 
-const (
-	plainGo instructionSet = iota
-	avx2                   // with FMA and F16C
-	avx512                 // with VNNI
-)
+const plainGo instructionSet = 0
+
+// A layout is how an instruction set wants its tables.
+type layout struct {
+	name                          string
+	lanes, widePanel, pooledPanel int
+}
+
+var plainLayout = layout{name: "go", lanes: 1, widePanel: narrowPanel, pooledPanel: narrowPanel}
 
 // level decides both the kernels that run and the layout of their tables.
 var level = detect()
 
-// Level names the instruction set in use: "avx512", "avx2" or "go".
-func Level() string { return [...]string{"go", "avx2", "avx512"}[level] }
+// Level names the instruction set in use: "avx512" or "avx2" on amd64, "sdot"
+// or "neon" on arm64, or else "go".
+func Level() string { return layouts[level].name }
 
 // lanes is the number of float32 values in a vector register.
-func lanes() int { return [...]int{1, 8, 16}[level] }
+func lanes() int { return layouts[level].lanes }
+
+// inVectors returns how many of n values go to a kernel on whole vectors, such
+// as dotVector. Plain Go does the rest.
+func inVectors(n int) int {
+	if level == plainGo {
+		return 0
+	}
+	return n & -lanes()
+}
 
 // scratch is working memory for one call. Its contents start out arbitrary.
 type scratch struct {

@@ -16,7 +16,7 @@ import (
 const narrowPanel = 8
 
 // widePanel is the panel width at which the products run fastest.
-func widePanel() int { return [...]int{narrowPanel, 16, 64}[level] }
+func widePanel() int { return layouts[level].widePanel }
 
 // rowBlock is the number of rows that stay in cache while the panels go by.
 const rowBlock = 120

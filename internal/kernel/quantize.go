@@ -22,9 +22,9 @@ func nearest(v float32) int32 {
 
 // peak returns the largest magnitude in x.
 func peak(x []float32) float32 {
-	most, done := peakVector(x)
-	bits := max(math.Float32bits(leastPeak), math.Float32bits(most))
-	for _, v := range x[done:] {
+	n := inVectors(len(x))
+	bits := max(math.Float32bits(leastPeak), math.Float32bits(peakVector(x[:n])))
+	for _, v := range x[n:] {
 		bits = max(bits, math.Float32bits(v)&^signBit)
 	}
 	return math.Float32frombits(bits)
@@ -54,7 +54,9 @@ func split(high, low []byte, x []float32) (step float32) {
 // halves is split with a step that is already known, by its inverse.
 func halves(high, low []byte, x []float32, inverse float32) {
 	high, low = high[:len(x)], low[:len(x)]
-	for i := halvesVector(high, low, x, inverse); i < len(x); i++ {
+	n := inVectors(len(x))
+	halvesVector(high, low, x[:n], inverse)
+	for i := n; i < len(x); i++ {
 		code := nearest(x[i]*inverse) + 128*zeroCode
 		high[i], low[i] = byte(code>>7)&maxCode, byte(code)&maxCode
 	}

@@ -11,27 +11,34 @@ const signBit = 1 << 31
 
 // Asinh replaces every x[i] by its inverse hyperbolic sine, with an absolute
 // error under 1e-5. Values that are not finite become NaN.
-func Asinh(x []float32) { asinhGo(x[asinhVector(x):]) }
+func Asinh(x []float32) {
+	n := inVectors(len(x))
+	asinhVector(x[:n])
+	asinhGo(x[n:])
+}
 
 // Dot returns the inner product of a and b[:len(a)].
 func Dot(a, b []float32) float32 {
 	need(b, 1, 0, len(a))
-	sum, done := dotVector(a, b)
-	return sum + dotGo(a[done:], b[done:])
+	n := inVectors(len(a))
+	return dotVector(a[:n], b) + dotGo(a[n:], b[n:])
 }
 
 // MulAdd adds a[i]*b[i] to every dst[i].
 func MulAdd(dst, a, b []float32) {
 	need(a, 1, 0, len(dst))
 	need(b, 1, 0, len(dst))
-	done := mulAddVector(dst, a, b)
-	mulAddGo(dst[done:], a[done:], b[done:])
+	n := inVectors(len(dst))
+	mulAddVector(dst[:n], a, b)
+	mulAddGo(dst[n:], a[n:], b[n:])
 }
 
 // Widen fills dst from the little-endian float16 values in src.
 func Widen(dst []float32, src []byte) {
 	src = src[: 2*len(dst) : len(src)]
-	for i := widenVector(dst, src); i < len(dst); i++ {
+	n := inVectors(len(dst))
+	widenVector(dst[:n], src)
+	for i := n; i < len(dst); i++ {
 		dst[i] = float16.Frombits(binary.LittleEndian.Uint16(src[2*i:])).Float32()
 	}
 }
@@ -84,8 +91,13 @@ func mulAddGo(dst, a, b []float32) {
 	}
 }
 
-// firstAboveGo returns the first i at which x[i]*scale[i] exceeds limit, or
-// else len(x).
+// firstAbove returns the first i at which x[i]*scale[i] exceeds limit, or else
+// len(x).
+func firstAbove(x, scale []float32, limit float32) int {
+	i := firstAboveVector(x[:inVectors(len(x))], scale, limit) // may stop early
+	return i + firstAboveGo(x[i:], scale[i:], limit)
+}
+
 func firstAboveGo(x, scale []float32, limit float32) int {
 	for i, v := range x {
 		if v*scale[i] > limit {

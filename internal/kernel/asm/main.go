@@ -1,5 +1,5 @@
-// Command asm generates the assembly of package kernel. The plain Go twin of
-// each kernel, in that package, says what it computes.
+// Command asm generates the amd64 assembly of package kernel. The plain Go twin
+// of each kernel, in that package, says what it computes.
 package main
 
 import (
