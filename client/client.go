@@ -7,12 +7,8 @@
 package client
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -25,23 +21,16 @@ type Client struct {
 	// HTTP makes the requests. New sets it to one with a timeout.
 	HTTP *http.Client
 
+	// Patience is how long a call may spend waiting to try again, as a busy
+	// service asks with Retry-After. New sets it to 5 seconds.
+	Patience time.Duration
+
 	base, key string
 }
 
 // New returns a client of the service at a URL, such as http://127.0.0.1:8080.
 func New(baseURL, apiKey string) *Client {
-	return &Client{&http.Client{Timeout: 30 * time.Second}, strings.TrimRight(baseURL, "/"), apiKey}
-}
-
-// An Error is the service's refusal of a call.
-type Error struct {
-	Status  int      `json:"status"`
-	Detail  string   `json:"detail"`
-	Reasons []string `json:"reasons"` // for typing refused as a replay or a machine's
-}
-
-func (e *Error) Error() string {
-	return fmt.Sprintf("tactus: %d: %s", e.Status, cmp.Or(e.Detail, http.StatusText(e.Status)))
+	return &Client{&http.Client{Timeout: 30 * time.Second}, 5 * time.Second, strings.TrimRight(baseURL, "/"), apiKey}
 }
 
 // StartSession starts a session. Trusted says that the visitor has just proved
@@ -83,7 +72,7 @@ func (c *Client) EndSession(ctx context.Context, id string) error {
 // AddBatch sends keystrokes as the page's collector does.
 func (c *Client) AddBatch(ctx context.Context, batch Batch) error {
 	batch.Keys = orEmpty(batch.Keys)
-	return c.do(ctx, http.MethodPost, "/v1/events", batch, nil)
+	return c.do(ctx, http.MethodPost, eventsPath, batch, nil)
 }
 
 // Enroll adds the owner's typing to an account. Give touches for each keystroke or for none.
@@ -133,45 +122,10 @@ func orEmpty(keys []Keystroke) []Keystroke {
 	return keys
 }
 
+const eventsPath = "/v1/events"
+
 func sessionPath(id string) string   { return "/v1/sessions/" + escape(id) }
 func accountPath(name string) string { return "/v1/accounts/" + escape(name) }
 
 // escape also hides dots, or the names . and .. would be read as directories.
 func escape(segment string) string { return strings.ReplaceAll(url.PathEscape(segment), ".", "%2E") }
-
-func call[T any](ctx context.Context, c *Client, method, path string, body any) (answer T, err error) {
-	err = c.do(ctx, method, path, body, &answer)
-	return answer, err
-}
-
-func (c *Client) do(ctx context.Context, method, path string, body, answer any) (err error) {
-	var data []byte
-	if body != nil {
-		if data, err = json.Marshal(body); err != nil {
-			return err
-		}
-	}
-	request, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(data))
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Authorization", "Bearer "+c.key)
-	request.Header.Set("Content-Type", "application/json")
-	response, err := c.HTTP.Do(request)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = response.Body.Close() }()
-	if data, err = io.ReadAll(response.Body); err != nil {
-		return err
-	}
-	if response.StatusCode/100 != 2 {
-		refusal := &Error{Status: response.StatusCode}
-		_ = json.Unmarshal(data, refusal) // a proxy's answer may be no problem document
-		return refusal
-	}
-	if answer == nil {
-		return nil
-	}
-	return json.Unmarshal(data, answer)
-}
