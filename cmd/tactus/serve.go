@@ -26,6 +26,10 @@ type serveCmd struct {
 	Origin []string `env:"TACTUS_ORIGIN" placeholder:"URL" help:"Another origin whose pages may send typing, such as https://shop.example. Repeatable."`
 	Cookie string   `env:"TACTUS_COOKIE" default:"tactus_session" placeholder:"NAME" help:"Cookie in which /v1/auth finds the session's ID (default: ${default})."`
 
+	TLSCert string        `name:"tls-cert" env:"TACTUS_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, in PEM. Renewals need no restart."`
+	TLSKey  string        `name:"tls-key" env:"TACTUS_TLS_KEY" placeholder:"FILE" help:"The certificate's private key, in PEM."`
+	Drain   time.Duration `env:"TACTUS_DRAIN" default:"0s" help:"When told to stop, fail /readyz but go on serving for this long, so that a load balancer can notice."`
+
 	CollectPresses bool `env:"TACTUS_COLLECT_PRESSES" help:"Let drawn keyboards upload shuffled presses with their keys, for training."`
 
 	Demo                  bool   `env:"TACTUS_DEMO" help:"Also serve a demo, with a throwaway store. The console then shows that store."`
@@ -45,15 +49,29 @@ type serveCmd struct {
 	LogLevel   slog.Level `env:"TACTUS_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
 }
 
-func (c *serveCmd) Run(ctx context.Context, a *app) (err error) {
-	if min(c.Fresh, c.SessionIdle, c.SessionLifetime) <= 0 {
-		return errors.New("--fresh, --session-idle and --session-lifetime must be above zero")
+// config returns all of the server's settings but its engine.
+func (c *serveCmd) config(log *slog.Logger) (cfg server.Config, err error) {
+	cfg = server.Config{APIKey: os.Getenv("TACTUS_API_KEY"), Origins: c.Origin, Cookie: c.Cookie, CollectPresses: c.CollectPresses, Drain: c.Drain, Log: log}
+	switch {
+	case min(c.Fresh, c.SessionIdle, c.SessionLifetime) <= 0:
+		err = errors.New("--fresh, --session-idle and --session-lifetime must be above zero")
+	case c.Drain < 0:
+		err = errors.New("--drain cannot be negative")
+	case (c.TLSCert == "") != (c.TLSKey == ""):
+		err = errors.New("--tls-cert and --tls-key go together; give both or neither")
+	case c.TLSCert != "":
+		cfg.Certificate, err = server.LoadCertificate(c.TLSCert, c.TLSKey)
 	}
-	cfg := server.Config{APIKey: os.Getenv("TACTUS_API_KEY"), Origins: c.Origin, Cookie: c.Cookie, CollectPresses: c.CollectPresses, Log: c.logger(a.JSON)}
-	if c.WebhookURL != "" {
-		if cfg.Webhook, err = webhook.New(c.WebhookURL, os.Getenv("TACTUS_WEBHOOK_SECRET")); err != nil {
-			return err
-		}
+	if err == nil && c.WebhookURL != "" {
+		cfg.Webhook, err = webhook.New(c.WebhookURL, os.Getenv("TACTUS_WEBHOOK_SECRET"))
+	}
+	return cfg, err
+}
+
+func (c *serveCmd) Run(ctx context.Context, a *app) error {
+	cfg, err := c.config(c.logger(a.JSON))
+	if err != nil {
+		return err
 	}
 	a.policy = tactus.Policy{
 		Fresh: c.Fresh, Idle: c.SessionIdle, Lifetime: c.SessionLifetime,
@@ -131,6 +149,9 @@ func (c *serveCmd) serve(ctx context.Context, a *app, s *server.Server, watched 
 		return err
 	}
 	started.URL = "http://" + listener.Addr().String()
+	if s.Certificate != nil {
+		started.URL = "https://" + listener.Addr().String()
+	}
 	if cfg.AdminPassword != "" || cfg.ViewerPassword != "" {
 		started.ConsoleURL = started.URL + console.Path
 	}
@@ -149,55 +170,4 @@ func (c *serveCmd) logger(asJSON bool) *slog.Logger {
 		return slog.New(slog.NewJSONHandler(os.Stderr, options))
 	}
 	return slog.New(slog.NewTextHandler(os.Stderr, options))
-}
-
-// An announcement says where the service is, and gives the secrets that were
-// made up for it. It goes to standard output, apart from the log.
-type announcement struct {
-	URL            string `json:"url"`
-	Data           string `json:"data"`
-	APIKey         string `json:"api_key,omitempty"`
-	DemoURL        string `json:"demo_url,omitempty"`
-	ConsoleURL     string `json:"console_url,omitempty"`
-	AdminPassword  string `json:"console_admin_password,omitempty"`
-	ViewerPassword string `json:"console_viewer_password,omitempty"`
-}
-
-// shortKey is the length below which a key draws a warning.
-const shortKey = 20
-
-// announce also makes the service's first key if it has none.
-func (c *serveCmd) announce(ctx context.Context, out *output, cfg server.Config, started announcement) error {
-	keys, err := cfg.Engine.APIKeys(ctx)
-	if err == nil && len(keys) == 0 && cfg.APIKey == "" {
-		_, started.APIKey, err = cfg.Engine.CreateAPIKey(ctx, "first start")
-	}
-	if err != nil {
-		return err
-	}
-	if c.TestMode {
-		cfg.Log.Warn("test mode is on, so backends can force verdicts")
-	}
-	if cfg.APIKey != "" && len(cfg.APIKey) < shortKey {
-		cfg.Log.Warn("TACTUS_API_KEY is short enough to guess; outside tests, make one with: openssl rand -base64 32")
-	}
-	kept := "accounts are kept in"
-	if c.Demo {
-		kept = "the demo keeps nothing; the real API runs beside it, and keeps its key and accounts in"
-	}
-	out.object(started)
-	for _, line := range []struct{ label, value string }{
-		{"API key, shown only this once:", started.APIKey},
-		{"listening on", started.URL},
-		{kept, started.Data},
-		{"console:", cmp.Or(started.ConsoleURL, "off; set TACTUS_CONSOLE_ADMIN_PASSWORD to turn it on")},
-		{"  sign in as admin with", started.AdminPassword},
-		{"  or as viewer, to read only, with", started.ViewerPassword},
-		{"open the demo at", started.DemoURL},
-	} {
-		if line.value != "" {
-			out.line("%s %s", line.label, line.value)
-		}
-	}
-	return out.close()
 }

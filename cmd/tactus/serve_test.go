@@ -1,7 +1,11 @@
 package main
 
 import (
+	"errors"
 	"log/slog"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
@@ -27,6 +31,30 @@ func TestAnnouncement(t *testing.T) {
 		}
 		if !strings.Contains(printed.String(), "accounts in some-dir\n") {
 			t.Errorf("printed %q, which does not say where the real store is", &printed)
+		}
+	}
+}
+
+func TestHealth(t *testing.T) {
+	for name, start := range map[string]func(http.Handler) *httptest.Server{"plain": httptest.NewServer, "TLS": httptest.NewTLSServer} {
+		for _, status := range []int{http.StatusOK, http.StatusServiceUnavailable} {
+			service := start(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if r.URL.Path != "/healthz" {
+					w.WriteHeader(status)
+				}
+			}))
+			_, port, _ := net.SplitHostPort(service.Listener.Addr().String())
+			expect := func(c healthCmd, well bool) {
+				err := c.Run(t.Context(), &app{out: newOutput(new(strings.Builder), os.Stderr, false)})
+				if well && err != nil || !well && !errors.Is(err, errNoMatch) {
+					t.Errorf("%s, answering %d: %+v gives %v", name, status, c, err)
+				}
+			}
+			for _, c := range []healthCmd{{Listen: ":" + port}, {Listen: "0.0.0.0:" + port}, {Listen: "[::]:" + port}, {URL: service.URL}, {URL: service.URL + "/readyz"}} {
+				expect(c, status == http.StatusOK)
+			}
+			expect(healthCmd{URL: service.URL, Live: true}, true)
+			service.Close()
 		}
 	}
 }

@@ -21,7 +21,8 @@ import (
 	"github.com/tactus-auth/tactus/internal/server"
 )
 
-// Path is where a demo must be mounted, on a server that has /tactus.js.
+// Path is where a demo must be mounted, with [server.Server.Handle], which lets
+// a visitor's change of state finish even if their page closes.
 const Path = "/demo/"
 
 // A visitor is erased after idleLimit without typing, and after lifetime.
@@ -43,6 +44,7 @@ type Config struct {
 // A Demo serves the page and keeps its visitors.
 type Demo struct {
 	http.Handler
+	mux    *http.ServeMux // the routes behind Handler
 	engine *tactus.Engine
 	log    *slog.Logger
 	dir    string

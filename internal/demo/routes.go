@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/server"
 	"github.com/tactus-auth/tactus/internal/ui"
 	"github.com/tactus-auth/tactus/web"
 )
@@ -25,6 +26,7 @@ var page = sync.OnceValue(func() *template.Template { return template.Must(ui.Te
 // script takes the parts that have changed.
 func (d *Demo) routes(events http.Handler) http.Handler {
 	mux := http.NewServeMux()
+	d.mux = mux
 	mux.Handle("GET /demo/demo.js", ui.Asset("text/javascript", web.DemoScript))
 	mux.Handle("GET /demo/demo.css", ui.Asset("text/css", web.DemoStyle))
 	mux.Handle("GET /demo/icon.svg", ui.Asset("image/svg+xml", web.Icon))
@@ -62,16 +64,13 @@ func (d *Demo) find(r *http.Request) *visitor {
 	return v
 }
 
-// lasting lets a visitor's change of state finish even if their page closes.
-func lasting(r *http.Request) context.Context { return context.WithoutCancel(r.Context()) }
-
 func (d *Demo) leave(r *http.Request) error {
 	v := d.find(r)
 	if v == nil {
 		return nil
 	}
 	defer v.mu.Unlock()
-	return d.dismiss(lasting(r), v)
+	return d.dismiss(r.Context(), v)
 }
 
 func (d *Demo) start(choose func() (script, error)) http.HandlerFunc {
@@ -82,7 +81,7 @@ func (d *Demo) start(choose func() (script, error)) http.HandlerFunc {
 			err = d.leave(r)
 		}
 		if err == nil {
-			v, err = d.admit(lasting(r), play)
+			v, err = d.admit(r.Context(), play)
 		}
 		if err != nil {
 			d.answer(w, view{}, err)
@@ -105,7 +104,7 @@ func (d *Demo) visit(do func(*visitor, context.Context) error) http.HandlerFunc 
 
 func (d *Demo) act(r *http.Request, do func(*visitor, context.Context) error) (shown view, err error) {
 	const over = "That visit has ended, and its typing is erased."
-	v, ctx := d.find(r), lasting(r)
+	v, ctx := d.find(r), r.Context()
 	if v == nil && r.Method == http.MethodPost {
 		return emptyView(over), nil
 	} else if v == nil {
@@ -132,6 +131,8 @@ func (d *Demo) answer(w http.ResponseWriter, shown view, err error) {
 	switch {
 	case errors.Is(err, errFull), errors.Is(err, errNoScript):
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+	case server.IsOutage(err):
+		http.Error(w, "the demo's store is unavailable; try again shortly", http.StatusServiceUnavailable)
 	case err != nil:
 		d.log.Error("serving the demo", "error", err)
 		http.Error(w, "something went wrong; the server's log says what", http.StatusInternalServerError)

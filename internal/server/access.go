@@ -15,22 +15,52 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// authenticate reports whether the request has a backend's key, and answers it if not.
-func (s *Server) authenticate(w http.ResponseWriter, r *http.Request) bool {
+// authenticate returns who the audit log should say is acting, if the request
+// has a backend's key, and answers it if not.
+func (s *Server) authenticate(w http.ResponseWriter, r *http.Request) (actor string, ok bool) {
 	scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if key = strings.TrimSpace(key); !strings.EqualFold(scheme, "Bearer") || key == "" {
 		s.Unauthorized(w, r, "this call needs the header Authorization: Bearer KEY")
-		return false
+		return "", false
 	}
 	given, configured := sha256.Sum256([]byte(key)), sha256.Sum256([]byte(s.APIKey))
-	if subtle.ConstantTimeCompare(given[:], configured[:]) == 1 {
-		return true
+	switch {
+	case subtle.ConstantTimeCompare(given[:], configured[:]) == 1:
+		actor = "TACTUS_API_KEY"
+	case s.checkStoredKey(w, r, key, given):
+		_, rest, _ := strings.Cut(key, "_")
+		id, _, _ := strings.Cut(rest, "_")
+		actor = "key " + id
+	default:
+		return "", false
 	}
-	valid, err := s.Engine.CheckAPIKey(r.Context(), key)
-	if err != nil {
+	noteBackend(r)
+	return actor, true
+}
+
+// checkStoredKey asks the store every time, so that a revocation holds at once.
+// Having been right before only keeps a key out of the queue that wrong ones fill.
+func (s *Server) checkStoredKey(w http.ResponseWriter, r *http.Request, key string, digest [sha256.Size]byte) bool {
+	l := s.lanes.strangers
+	_, known := s.rightKeys.Load(digest)
+	if known {
+		l = s.lanes.keys
+	}
+	turn, ok := l.enter(r.Context(), headBytes(r), 0)
+	if !ok {
+		s.shedUnread(l, w, r)
+		return false
+	}
+	valid, err := s.Engine.CheckAPIKey(turn.ctx, key)
+	switch turn.end(); {
+	case err != nil:
 		s.WriteError(w, err)
-	} else if !valid {
+		return false
+	case !valid:
+		s.rightKeys.Delete(digest)
 		s.Unauthorized(w, r, "the key is wrong or was revoked; make another with: tactus keys create")
+	case !known:
+		s.rightKeys.Store(digest, nil)
 	}
 	return valid
 }

@@ -51,12 +51,18 @@ type (
 const defaultTop = 5
 
 func (b backendAPI) routeAccounts() {
-	e := b.Engine
-	route(b, "enroll", "POST /v1/accounts/{name}/enroll", http.StatusOK, "Add the owner's typing to an account",
+	e, heavy, samples := b.Engine, b.in(b.lanes.heavy), b
+	samples.lane = func(r *http.Request) *lane {
+		if r.ContentLength < 0 || r.ContentLength > largeSample {
+			return b.lanes.heavy
+		}
+		return b.lanes.samples
+	}
+	route(samples, "enroll", "POST /v1/accounts/{name}/enroll", http.StatusOK, "Add the owner's typing to an account",
 		func(ctx context.Context, in *sampleRequest) (*reply[tactus.Enrollment], error) {
 			return answer(e.EnrollScreened(ctx, in.Name, in.Body.typing()))
 		})
-	route(b, "verify", "POST /v1/accounts/{name}/verify", http.StatusOK, "Judge typing against an account",
+	route(samples, "verify", "POST /v1/accounts/{name}/verify", http.StatusOK, "Judge typing against an account",
 		func(ctx context.Context, in *sampleRequest) (*reply[tactus.Result], error) {
 			return answer(e.VerifyScreened(ctx, in.Name, in.Body.typing()))
 		})
@@ -64,20 +70,20 @@ func (b backendAPI) routeAccounts() {
 		func(ctx context.Context, in *AccountPath) (*reply[tactus.Account], error) {
 			return answer(e.Account(ctx, in.Name))
 		})
-	route(b, "export-account", "GET /v1/accounts/{name}/export", http.StatusOK, "Get an account with its stored timings",
+	route(heavy, "export-account", "GET /v1/accounts/{name}/export", http.StatusOK, "Get an account with its stored timings",
 		func(ctx context.Context, in *AccountPath) (*reply[tactus.Export], error) {
 			return answer(e.Export(ctx, in.Name))
 		})
-	route(b, "erase-account", "DELETE /v1/accounts/{name}", http.StatusNoContent, "Erase an account and its sessions",
+	route(b.in(b.lanes.erasures), "erase-account", "DELETE /v1/accounts/{name}", http.StatusNoContent, "Erase an account and its sessions",
 		func(ctx context.Context, in *AccountPath) (*noContent, error) { return nil, e.Erase(ctx, in.Name) })
-	route(b, "remove-device", "DELETE /v1/accounts/{name}/devices/{id}", http.StatusNoContent, "Forget one of an account's devices",
+	route(b.in(b.lanes.erasures), "remove-device", "DELETE /v1/accounts/{name}/devices/{id}", http.StatusNoContent, "Forget one of an account's devices",
 		func(ctx context.Context, in *struct {
 			AccountPath
 			ID int `path:"id"`
 		}) (*noContent, error) {
 			return nil, e.RemoveDevice(ctx, in.Name, in.ID)
 		})
-	route(b, "identify", "POST /v1/identify", http.StatusOK, "Rank the accounts that typing may belong to",
+	route(heavy, "identify", "POST /v1/identify", http.StatusOK, "Rank the accounts that typing may belong to",
 		func(ctx context.Context, in *struct{ Body identifyRequest }) (*reply[tactus.Identification], error) {
 			return answer(e.Identify(ctx, in.Body.typing(), cmp.Or(in.Body.Top, defaultTop)))
 		})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -16,7 +15,14 @@ const maxBodyBytes = 4 << 20
 // A backendAPI holds the calls that need a key.
 type backendAPI struct {
 	*Server
-	api huma.API
+	api  huma.API
+	lane func(*http.Request) *lane // of the calls being added
+}
+
+// in returns the API with the lane for the calls that are added to it.
+func (b backendAPI) in(l *lane) backendAPI {
+	b.lane = func(*http.Request) *lane { return l }
+	return b
 }
 
 func (s *Server) routeAPI() {
@@ -25,21 +31,12 @@ func (s *Server) routeAPI() {
 	cfg.DocsPath, cfg.SchemasPath, cfg.CreateHooks = "", "", nil // the docs page would load outside scripts
 	cfg.Transformers = []huma.Transformer{withoutValues}
 	cfg.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}}
-	b := backendAPI{s, humago.New(s.mux, cfg)}
+	b := backendAPI{Server: s, api: humago.New(s.mux, cfg)}.in(s.lanes.checks)
 	b.routeSessions()
 	b.routeAccounts()
+	b.routeHealth()
 	describePageCalls(b.api.OpenAPI())
-
-	type health struct {
-		Status string `json:"status"`
-	}
-	huma.Register(b.api, huma.Operation{OperationID: "health", Method: http.MethodGet, Path: "/healthz", Summary: "Check that the store can be read"},
-		func(ctx context.Context, _ *struct{}) (*reply[health], error) {
-			if _, err := s.Engine.APIKeys(ctx); err != nil {
-				return nil, s.problem(err)
-			}
-			return &reply[health]{health{"ok"}}, nil
-		})
+	describeUnavailable(b.api.OpenAPI())
 }
 
 // A reply is an answer that is only a JSON body.
@@ -55,13 +52,18 @@ func route[In, Out any](b backendAPI, id, pattern string, status int, summary st
 	method, path, _ := strings.Cut(pattern, " ")
 	huma.Register(b.api, huma.Operation{
 		OperationID: id, Method: method, Path: path, DefaultStatus: status, Summary: summary,
-		MaxBodyBytes: maxBodyBytes, BodyReadTimeout: 30 * time.Second,
+		MaxBodyBytes: maxBodyBytes, BodyReadTimeout: -1, // admit has read the body
 		Security: []map[string][]string{{"key": {}}},
 		Middlewares: huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
-			if r, w := humago.Unwrap(ctx); b.authenticate(w, r) {
-				r.Header.Set("Content-Type", "application/json") // whatever curl -d says
-				next(ctx)
+			r, w := humago.Unwrap(ctx)
+			_, ok := b.authenticate(w, r)
+			if !ok {
+				return
 			}
+			r.Header.Set("Content-Type", "application/json") // whatever curl -d says
+			b.admit(b.lane(r), maxBodyBytes, w, r, func(w http.ResponseWriter, r *http.Request) {
+				next(humago.NewContext(ctx.Operation(), r, w))
+			})
 		}},
 	}, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handle(ctx, in)

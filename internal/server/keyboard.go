@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/tactus-auth/tactus/web"
 )
@@ -16,20 +17,28 @@ func (s *Server) routeKeyboard() {
 	s.mux.HandleFunc("GET /tactus-keyboard.wasm", s.serveWasm)
 }
 
+// plainWasm is unpacked once, since anyone may ask for it any number of times.
+var plainWasm = sync.OnceValues(func() ([]byte, error) {
+	packed, err := gzip.NewReader(bytes.NewReader(web.KeyboardWasmGzip))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(packed)
+})
+
 // serveWasm needs no HTTP caching: the keyboard keeps its own copy of each version.
 func (s *Server) serveWasm(w http.ResponseWriter, r *http.Request) {
-	h := w.Header()
-	var body io.Reader = bytes.NewReader(web.KeyboardWasmGzip)
+	h, body := w.Header(), web.KeyboardWasmGzip
 	if strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
 		h.Set("Content-Encoding", "gzip")
 	} else {
 		var err error
-		if body, err = gzip.NewReader(body); err != nil {
+		if body, err = plainWasm(); err != nil {
 			s.WriteError(w, err)
 			return
 		}
 	}
 	h.Set("Content-Type", "application/wasm")
 	h.Set("Access-Control-Allow-Origin", "*")
-	_, _ = io.Copy(w, body) // The client has gone.
+	_, _ = w.Write(body) // The client has gone.
 }

@@ -21,6 +21,13 @@ type metrics struct {
 	checks   *prometheus.CounterVec
 	webhooks *prometheus.CounterVec
 	expired  prometheus.Counter
+	erased   prometheus.Counter
+
+	shed             *prometheus.CounterVec
+	working, waiting *prometheus.GaugeVec
+	connections      prometheus.Gauge
+	dropped          prometheus.Counter
+	ready            prometheus.Gauge
 }
 
 func newMetrics() *metrics {
@@ -30,12 +37,24 @@ func newMetrics() *metrics {
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return in.NewCounterVec(prometheus.CounterOpts{Namespace: "tactus", Name: name, Help: help}, labels)
 	}
+	gauge := func(name, help string, labels ...string) *prometheus.GaugeVec {
+		return in.NewGaugeVec(prometheus.GaugeOpts{Namespace: "tactus", Name: name, Help: help}, labels)
+	}
 	return &metrics{
 		handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
 		requests: counter("http_requests_total", "Requests answered.", "route", "status"),
 		checks:   counter("session_checks_total", "Checks of sessions, by verdict and by the action recommended.", "verdict", "action"),
 		webhooks: counter("webhooks_total", "Attempts to deliver a webhook.", "outcome"),
 		expired:  counter("sessions_expired_total", "Sessions ended for being idle or old.").WithLabelValues(),
+		erased:   counter("accounts_expired_total", "Accounts erased for going unused.").WithLabelValues(),
+
+		shed:        counter("requests_shed_total", "Requests refused for want of capacity.", "lane"),
+		working:     gauge("requests_in_flight", "Requests at work.", "lane"),
+		waiting:     gauge("requests_queued", "Requests waiting for their turn.", "lane"),
+		connections: gauge("connections", "Open connections.").WithLabelValues(),
+		dropped:     counter("connections_dropped_total", "Connections closed to make room for others.").WithLabelValues(),
+		ready:       gauge("store_ready", "Whether the store could be written when last tried.").WithLabelValues(),
+
 		latency: in.NewHistogramVec(prometheus.HistogramOpts{
 			Namespace: "tactus", Name: "http_request_duration_seconds", Help: "Time taken to answer.",
 			Buckets: []float64{.001, .0025, .005, .01, .025, .05, .1, .25, 1, 5},

@@ -7,11 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
 	"net/http"
-	"reflect"
-	"strconv"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -23,8 +19,8 @@ import (
 
 // routePage adds the calls that browsers make.
 func (s *Server) routePage() {
-	s.mux.HandleFunc("POST /v1/events", s.addEvents)
-	s.mux.HandleFunc("POST /v1/presses", s.addPresses)
+	s.mux.HandleFunc("POST /v1/events", s.pageCall(s.addEvents))
+	s.mux.HandleFunc("POST /v1/presses", s.pageCall(s.addPresses))
 	preflight := func(w http.ResponseWriter, r *http.Request) {
 		if s.admitOrigin(w, r) {
 			w.Header().Set("Access-Control-Allow-Methods", http.MethodPost)
@@ -65,45 +61,43 @@ type events struct {
 
 const maxPageBytes = 256 << 10
 
-// addEvents is the busy call, so it skips the generic decoding and validation
-// that the others go through.
-func (s *Server) addEvents(w http.ResponseWriter, r *http.Request) {
-	if !s.admitOrigin(w, r) {
-		return
-	}
-	body, err := readEvents(w, r)
-	if err == nil {
-		batch := tactus.Batch{Stream: body.Stream, Seq: *body.Seq, Keys: body.Keys, Touches: body.Touches, TimerStep: body.TimerStep, Automated: body.Automated}
-		// A page that is closing does not wait for the answer.
-		err = s.Engine.AddBatch(context.WithoutCancel(r.Context()), body.Token, batch)
-		if err == nil && s.Accepted != nil {
-			s.Accepted(body.Token, batch)
+// pageCall answers with what add makes of a request's body. The origin comes
+// first, so that a page can read any refusal.
+func (s *Server) pageCall(add func(ctx context.Context, body []byte) error) http.HandlerFunc {
+	admitted := func(w http.ResponseWriter, r *http.Request) {
+		switch err := add(r.Context(), r.Body.(wholeBody).Bytes()); {
+		case err == nil:
+			w.WriteHeader(http.StatusNoContent)
+		case errors.Is(err, tactus.ErrNoSession):
+			s.Unauthorized(w, r, "the token is wrong, or its session has ended or expired")
+		default:
+			s.WriteError(w, err)
 		}
 	}
-	s.answerPage(w, r, err)
-}
-
-func (s *Server) answerPage(w http.ResponseWriter, r *http.Request, err error) {
-	switch {
-	case err == nil:
-		w.WriteHeader(http.StatusNoContent)
-	case errors.Is(err, tactus.ErrNoSession):
-		s.Unauthorized(w, r, "the token is wrong, or its session has ended or expired")
-	default:
-		s.WriteError(w, err)
+	return func(w http.ResponseWriter, r *http.Request) {
+		if s.admitOrigin(w, r) {
+			s.admit(s.lanes.pages, maxPageBytes, w, r, admitted)
+		}
 	}
 }
 
-func readPageBody(w http.ResponseWriter, r *http.Request, body any) error {
-	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxPageBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return huma.NewError(http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over %d bytes; send smaller batches", maxPageBytes))
-	} else if err != nil {
-		return huma.Error400BadRequest("the body did not arrive whole")
+// addEvents is the busy call, so it skips the generic decoding and validation
+// that the others go through.
+func (s *Server) addEvents(ctx context.Context, data []byte) error {
+	body, err := decodeEvents(data)
+	if err != nil {
+		return err
 	}
+	batch := tactus.Batch{Stream: body.Stream, Seq: *body.Seq, Keys: body.Keys, Touches: body.Touches, TimerStep: body.TimerStep, Automated: body.Automated}
+	if err = s.Engine.AddBatch(ctx, body.Token, batch); err == nil && s.Accepted != nil {
+		s.Accepted(body.Token, batch)
+	}
+	return err
+}
 
+func decodePageBody(data []byte, body any) error {
 	// The decoder's own messages can quote the body.
-	err = json.Unmarshal(data, body)
+	err := json.Unmarshal(data, body)
 	syntax, notJSON := errors.AsType[*json.SyntaxError](err)
 	mistyped, wrongType := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
@@ -119,8 +113,8 @@ func readPageBody(w http.ResponseWriter, r *http.Request, body any) error {
 	return nil
 }
 
-func readEvents(w http.ResponseWriter, r *http.Request) (body events, _ error) {
-	switch err := readPageBody(w, r, &body); {
+func decodeEvents(data []byte) (body events, _ error) {
+	switch err := decodePageBody(data, &body); {
 	case err != nil:
 		return body, err
 	case body.Seq == nil:
@@ -131,42 +125,4 @@ func readEvents(w http.ResponseWriter, r *http.Request) (body events, _ error) {
 		return body, huma.NewError(http.StatusRequestEntityTooLarge, fmt.Sprintf("keys has over %d keystrokes; send smaller batches", session.MaxBatchKeys))
 	}
 	return body, nil
-}
-
-// describePageCalls adds addEvents and addPresses to the API's description.
-func describePageCalls(api *huma.OpenAPI) {
-	describePageCall[events](api, "events", "Add a batch of keystrokes, from the page", map[int]string{
-		http.StatusConflict:        "The stream and seq were used for other keystrokes or touches.",
-		http.StatusGone:            "The session can take no more.",
-		http.StatusTooManyRequests: "Send the batch again after Retry-After.",
-	})
-	describePageCall[presses](api, "presses", "Add a shuffled batch of presses with their keys, from the page, for training", map[int]string{
-		http.StatusNotFound: "The service was not started with --collect-presses.",
-	})
-}
-
-func describePageCall[Body any](api *huma.OpenAPI, name, summary string, refusals map[int]string) {
-	content := func(of reflect.Type, mediaTypes ...string) map[string]*huma.MediaType {
-		types := map[string]*huma.MediaType{}
-		for _, mediaType := range mediaTypes {
-			types[mediaType] = &huma.MediaType{Schema: api.Components.Schemas.Schema(of, true, "")}
-		}
-		return types
-	}
-	maps.Copy(refusals, map[int]string{
-		http.StatusBadRequest:            "The body is not JSON.",
-		http.StatusUnauthorized:          "The token is wrong, or its session is over.",
-		http.StatusForbidden:             "The page's origin is not allowed.",
-		http.StatusRequestEntityTooLarge: "The batch is too large.",
-		http.StatusUnprocessableEntity:   "A field is missing or wrong.",
-	})
-	responses := map[string]*huma.Response{"204": {Description: "The batch is stored, or was before."}}
-	for status, meaning := range refusals {
-		responses[strconv.Itoa(status)] = &huma.Response{Description: meaning, Content: content(reflect.TypeFor[huma.ErrorModel](), "application/problem+json")}
-	}
-	api.AddOperation(&huma.Operation{
-		OperationID: "add-" + name, Method: http.MethodPost, Path: "/v1/" + name, Summary: summary,
-		RequestBody: &huma.RequestBody{Required: true, Content: content(reflect.TypeFor[Body](), "application/json", "text/plain")},
-		Responses:   responses,
-	})
 }

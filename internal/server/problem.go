@@ -13,18 +13,24 @@ import (
 
 // WriteProblem answers with an RFC 9457 problem document.
 func WriteProblem(w http.ResponseWriter, status int, detail string) {
-	if status == http.StatusTooManyRequests {
-		w.Header().Set("Retry-After", "1")
-	}
+	writeProblem(w, huma.NewError(status, detail))
+}
+
+func writeProblem(w http.ResponseWriter, problem huma.StatusError) {
 	w.Header().Set("Content-Type", "application/problem+json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(huma.NewError(status, detail)) // the client has gone
+	w.WriteHeader(problem.GetStatus())
+	_ = json.NewEncoder(w).Encode(problem) // the client has gone
+}
+
+// IsOutage reports whether an error says that the store failed or was too slow,
+// so that the answer is 503 and the request may succeed later.
+func IsOutage(err error) bool {
+	return errors.Is(err, context.DeadlineExceeded)
 }
 
 // WriteError answers with the problem that an engine's error amounts to.
 func (s *Server) WriteError(w http.ResponseWriter, err error) {
-	problem := s.problem(err)
-	WriteProblem(w, problem.GetStatus(), problem.Error())
+	writeProblem(w, s.problem(err))
 }
 
 // A forgeryProblem is a problem document that gives reason codes.
@@ -37,6 +43,10 @@ type forgeryProblem struct {
 func (s *Server) problem(err error) huma.StatusError {
 	if problem, ok := errors.AsType[huma.StatusError](err); ok {
 		return problem
+	}
+	if IsOutage(err) {
+		s.logError("answering a request", err)
+		return huma.Error503ServiceUnavailable("the store is unavailable, so the request may not have been carried out; try again after Retry-After")
 	}
 	if forged, ok := errors.AsType[*tactus.ForgeryError](err); ok {
 		const status = http.StatusUnprocessableEntity
@@ -60,13 +70,6 @@ func (s *Server) problem(err error) huma.StatusError {
 	}
 	s.logError("answering a request", err)
 	return huma.Error500InternalServerError("something went wrong; the server's log says what")
-}
-
-func (s *Server) logError(doing string, err error) {
-	if named, ok := errors.AsType[*tactus.AccountError](err); ok {
-		err = named.Err
-	}
-	s.Log.Error(doing, "error", err)
 }
 
 // withoutValues keeps the request out of a validation error, where it would

@@ -4,14 +4,16 @@ package server
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"net/http"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/singleflight"
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/webhook"
@@ -37,6 +39,12 @@ type Config struct {
 	Webhook *webhook.Sender // delivers the engine's notifications, unless nil
 	Log     *slog.Logger    // defaults to slog.Default
 
+	// Certificate, unless nil, makes Serve speak TLS.
+	Certificate *Certificate
+
+	// Drain is how long Serve goes on, with /readyz failing, once it is told to stop.
+	Drain time.Duration
+
 	// Accepted, unless nil, is shown each batch before it is acknowledged, repeats included.
 	Accepted func(token string, batch tactus.Batch)
 }
@@ -45,10 +53,20 @@ type Config struct {
 // inside another.
 type Server struct {
 	Config
-	mux      *http.ServeMux
-	origins  map[string]bool
-	failures failureLimiter
-	metrics  *metrics
+	mux     *http.ServeMux
+	origins map[string]bool
+	metrics *metrics
+
+	failures    failureLimiter
+	rightKeys   sync.Map // digests of the stored keys that were right when last seen
+	lanes       lanes
+	connections connections
+
+	probes   singleflight.Group
+	draining atomic.Bool
+	down     atomic.Bool // whether the log's last word on the store is that it is unavailable
+
+	outageLog, shedLog, webhookLog throttle
 }
 
 // New returns a server, or what is wrong with cfg.
@@ -62,11 +80,16 @@ func New(cfg Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{Config: cfg, mux: http.NewServeMux(), origins: origins, metrics: newMetrics()}
+	s.lanes = newLanes(s.metrics)
+	s.connections = connections{
+		anyone: room{size: maxConnections}, backends: room{size: maxConnections},
+		count: s.metrics.connections, dropped: s.metrics.dropped,
+	}
 	s.routeAPI()
 	s.routePage()
 	s.routeKeyboard()
 	s.mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
-		if s.authenticate(w, r) {
+		if _, ok := s.authenticate(w, r); ok {
 			s.metrics.handler.ServeHTTP(w, r)
 		}
 	})
@@ -74,8 +97,13 @@ func New(cfg Config) (*Server, error) {
 }
 
 // Handle mounts another handler, which must do its own authentication. The
-// pattern is an [http.ServeMux]'s, and labels the handler's metrics.
-func (s *Server) Handle(pattern string, handler http.Handler) { s.mux.Handle(pattern, handler) }
+// pattern is an [http.ServeMux]'s, and labels the handler's metrics. Its requests
+// have a deadline, and are not cancelled when their client leaves.
+func (s *Server) Handle(pattern string, handler http.Handler) {
+	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		s.admit(s.lanes.mounted, maxPageBytes, w, r, handler.ServeHTTP)
+	})
+}
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	start := time.Now()
@@ -90,7 +118,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.Log.LogAttrs(r.Context(), slog.LevelDebug, "request", slog.String("route", route), slog.Int("status", status))
 }
 
-// A response notes its status, and turns the mux's own errors into problems.
+// A response notes its status, adds what every answer of its kind must have,
+// and turns the mux's own errors into problems.
 type response struct {
 	http.ResponseWriter
 	request  *http.Request
@@ -100,6 +129,17 @@ type response struct {
 
 func (r *response) WriteHeader(status int) {
 	r.status = status
+	if later := status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable; later && r.Header().Get("Retry-After") == "" {
+		r.Header().Set("Retry-After", "1")
+	}
+	if r.request.TLS != nil {
+		cookies := r.Header()["Set-Cookie"]
+		for i, cookie := range cookies {
+			if !strings.Contains(cookie, "; Secure") {
+				cookies[i] += "; Secure"
+			}
+		}
+	}
 	switch r.replaced = r.request.Pattern == "" && status >= http.StatusBadRequest; {
 	case !r.replaced:
 		r.ResponseWriter.WriteHeader(status)
@@ -119,74 +159,3 @@ func (r *response) Write(b []byte) (int, error) {
 
 // Unwrap is for [http.ResponseController].
 func (r *response) Unwrap() http.ResponseWriter { return r.ResponseWriter }
-
-const shutdownGrace = 15 * time.Second
-
-// Serve answers requests and runs [Server.Maintain] until ctx ends, and then
-// lets the requests in progress finish.
-func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	httpServer := &http.Server{
-		Handler:           s,
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       30 * time.Second,
-		WriteTimeout:      90 * time.Second, // an erasure may wait a minute for a reader
-		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    64 << 10,
-		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
-	}
-	ctx, stop := context.WithCancel(ctx)
-	var wg sync.WaitGroup
-	var serveErr error
-	wg.Go(func() { s.Maintain(ctx) })
-	wg.Go(func() {
-		defer stop()
-		serveErr = httpServer.Serve(listener)
-	})
-
-	<-ctx.Done()
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
-	defer cancel()
-	if httpServer.Shutdown(grace) != nil {
-		s.Log.Warn("closing connections that did not finish in time")
-		_ = httpServer.Close() // the listener, whose error this would be, is closed already
-	}
-	if wg.Wait(); errors.Is(serveErr, http.ErrServerClosed) {
-		return nil
-	}
-	return serveErr
-}
-
-// Maintain ends expired sessions and delivers webhooks until ctx ends.
-func (s *Server) Maintain(ctx context.Context) {
-	var wg sync.WaitGroup
-	wg.Go(func() {
-		s.repeat(ctx, min(time.Minute, s.Engine.Policy().Idle), "sweeping sessions", func() error {
-			ended, err := s.Engine.Sweep(ctx)
-			s.metrics.expired.Add(float64(ended))
-			return err
-		})
-	})
-	if s.Webhook != nil {
-		s.repeat(ctx, 250*time.Millisecond, "delivering webhooks", func() error {
-			return s.Webhook.Deliver(ctx, s.Engine, func(outcome webhook.Outcome, err error) {
-				s.metrics.webhooks.WithLabelValues(string(outcome)).Inc()
-				if err != nil {
-					s.Log.Warn("a webhook was not delivered", "outcome", outcome, "error", err)
-				}
-			})
-		})
-	}
-	wg.Wait()
-}
-
-func (s *Server) repeat(ctx context.Context, period time.Duration, doing string, do func() error) {
-	for tick := time.Tick(period); ctx.Err() == nil; {
-		if err := do(); err != nil && ctx.Err() == nil {
-			s.logError(doing, err)
-		}
-		select {
-		case <-tick:
-		case <-ctx.Done():
-		}
-	}
-}

@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -30,11 +30,33 @@ type service struct {
 	t      *testing.T
 	server *Server
 	url    string
-	log    bytes.Buffer
+	log    logBuffer
+}
+
+// A logBuffer may be read while the server writes to it.
+type logBuffer struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (l *logBuffer) Write(line []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(line)
+}
+
+func (l *logBuffer) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.String()
 }
 
 func newService(t *testing.T, policy tactus.Policy) *service {
-	engine := ok(tactus.Open(t.Context(), tactus.Config{Dir: t.TempDir(), Policy: policy}))(t)
+	return serviceOf(t, tactus.Config{Dir: t.TempDir(), Policy: policy})
+}
+
+func serviceOf(t *testing.T, cfg tactus.Config) *service {
+	engine := ok(tactus.Open(t.Context(), cfg))(t)
 	s := &service{t: t}
 	s.server = ok(New(Config{
 		Engine: engine, APIKey: testKey, Origins: []string{"https://Shop.example:443/"},
@@ -46,6 +68,7 @@ func newService(t *testing.T, policy tactus.Policy) *service {
 		must(t, engine.Close())
 	})
 	s.url, s.Client = listening.URL, client.New(listening.URL, testKey)
+	s.Patience = 0
 	return s
 }
 
@@ -87,6 +110,9 @@ func (s *service) want(status int, call, body string, headers ...string) (string
 	if response.StatusCode != status || status >= 400 &&
 		(response.Header.Get("Content-Type") != "application/problem+json" || json.Unmarshal(answer, &problem) != nil || problem.Status != status) {
 		s.t.Errorf("%s %.80s: got %d %s, want %d", call, body, response.StatusCode, answer, status)
+	}
+	if (status == 429 || status == 503) && response.Header.Get("Retry-After") == "" {
+		s.t.Errorf("%s: got no Retry-After", call)
 	}
 	return string(answer), response.Header
 }
@@ -268,25 +294,8 @@ func TestAccountCallsTakeAnyName(t *testing.T) {
 	}
 }
 
-func TestKeysGuardEveryDescribedCall(t *testing.T) {
-	s := newService(t, tactus.Policy{TestMode: true})
-	description, _ := s.want(200, "GET /openapi.json", "")
-	var api struct{ Paths map[string]map[string]any }
-	must(t, json.Unmarshal([]byte(description), &api))
-	if api.Paths["/v1/events"] == nil || api.Paths["/v1/auth"] == nil {
-		t.Fatalf("described %v", api.Paths)
-	}
-	for path, methods := range api.Paths {
-		for method := range methods {
-			if path != "/v1/events" && path != "/v1/presses" && path != "/healthz" {
-				s.want(401, strings.ToUpper(method)+" "+path, "{}", "Authorization", "Bearer ")
-			}
-		}
-	}
-	s.want(401, "GET /metrics", "")
-	for _, open := range []string{"/healthz", "/tactus.js", "/tactus.mjs", "/tactus.d.ts"} {
-		s.want(200, "GET "+open, "")
-	}
+func TestUnknownPathsAndRevokedKeys(t *testing.T) {
+	s := newService(t, tactus.Policy{})
 	s.want(404, "GET /docs", "")
 	s.want(405, "PUT /v1/events", "")
 
@@ -327,20 +336,4 @@ func TestLogsAndMetricsHoldNothingPersonal(t *testing.T) {
 			t.Errorf("%s: present is not %v", text, want)
 		}
 	}
-}
-
-func TestShutdownFinishesRequests(t *testing.T) {
-	s := newService(t, tactus.Policy{})
-	ctx, stop := context.WithCancel(t.Context())
-	defer stop()
-	s.server.Handle("GET /slow", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		stop()
-		time.Sleep(50 * time.Millisecond)
-		w.WriteHeader(http.StatusAccepted)
-	}))
-	listener, done := ok(net.Listen("tcp", "127.0.0.1:0"))(t), make(chan error)
-	go func() { done <- s.server.Serve(ctx, listener) }()
-	s.url = "http://" + listener.Addr().String()
-	s.want(202, "GET /slow", "")
-	must(t, <-done)
 }

@@ -51,7 +51,7 @@ func (b backendAPI) routeSessions() {
 		func(ctx context.Context, in *struct{ Body sessionRequest }) (*reply[tactus.NewSession], error) {
 			return answer(e.StartSession(ctx, in.Body.Account, in.Body.Trusted))
 		})
-	route(b, "list-sessions", "GET /v1/sessions", http.StatusOK, "List live sessions, newest first",
+	route(b.in(b.lanes.heavy), "list-sessions", "GET /v1/sessions", http.StatusOK, "List live sessions, newest first",
 		func(ctx context.Context, in *struct {
 			Cursor string `query:"cursor" doc:"The next of the page before."`
 			Limit  int    `query:"limit" default:"100"`

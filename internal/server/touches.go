@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -64,18 +63,13 @@ type presses struct {
 	Presses []tactus.KeyedPress `json:"presses" nullable:"false" minItems:"200" maxItems:"1000" doc:"Shuffled, and none from a secret field."`
 }
 
-func (s *Server) addPresses(w http.ResponseWriter, r *http.Request) {
-	if !s.admitOrigin(w, r) {
-		return
-	}
+func (s *Server) addPresses(ctx context.Context, data []byte) error {
 	if !s.CollectPresses {
-		WriteProblem(w, http.StatusNotFound, "this service takes no presses with keys; start it with --collect-presses")
-		return
+		return huma.Error404NotFound("this service takes no presses with keys; start it with --collect-presses")
 	}
 	var body presses
-	err := readPageBody(w, r, &body)
-	if err == nil {
-		err = s.Engine.AddPresses(context.WithoutCancel(r.Context()), body.Token, body.Presses)
+	if err := decodePageBody(data, &body); err != nil {
+		return err
 	}
-	s.answerPage(w, r, err)
+	return s.Engine.AddPresses(ctx, body.Token, body.Presses)
 }

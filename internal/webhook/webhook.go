@@ -46,7 +46,7 @@ const (
 )
 
 const (
-	timeout = 10 * time.Second
+	timeout = 10 * time.Second // of a post, and of each use of the store
 
 	// A claim is small enough to be sent within its lease even if each takes its time.
 	perClaim = 16
@@ -84,8 +84,9 @@ func New(address, secret string) (*Sender, error) {
 // several goroutines. A session's notifications go in order unless one fails.
 func (s *Sender) Deliver(ctx context.Context, engine *tactus.Engine, report func(Outcome, error)) error {
 	for {
-		due, err := engine.ClaimNotifications(ctx, perClaim, lease)
-		if len(due) == 0 {
+		claiming, cancel := context.WithTimeout(ctx, timeout)
+		due, err := engine.ClaimNotifications(claiming, perClaim, lease)
+		if cancel(); len(due) == 0 {
 			return err
 		}
 		bySession := map[string][]tactus.Notification{}
@@ -97,23 +98,25 @@ func (s *Sender) Deliver(ctx context.Context, engine *tactus.Engine, report func
 		for _, queue := range bySession {
 			wg.Go(func() {
 				for _, n := range queue {
-					errs <- s.attempt(ctx, engine, n, report)
+					// If the store cannot record outcomes, sending more would only make repeats.
+					if err := s.attempt(ctx, engine, n, report); err != nil {
+						errs <- err
+						return
+					}
 				}
 			})
 		}
 		wg.Wait()
-		for range due {
-			err = errors.Join(err, <-errs)
-		}
-		if err != nil {
-			return err
+		if close(errs); len(errs) > 0 {
+			return <-errs
 		}
 	}
 }
 
 func (s *Sender) attempt(ctx context.Context, engine *tactus.Engine, n tactus.Notification, report func(Outcome, error)) error {
 	err := s.send(ctx, n, engine.Now())
-	ctx = context.WithoutCancel(ctx) // the outcome is worth storing even at shutdown
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout) // the outcome is worth storing even at shutdown
+	defer cancel()
 	switch age := engine.Now().Sub(n.Time); {
 	case err == nil:
 		report(Delivered, nil)

@@ -1,0 +1,148 @@
+package server
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+// overloaded is the type of the problem that says that a request was not begun.
+const overloaded = "urn:tactus:overloaded"
+
+var errEvicted = errors.New("put out of a full room")
+
+// admit runs next in a lane, or sheds the request. The body is read first, so
+// that a slow sender holds no slot, and the slot is freed when the answer
+// begins, so that a slow reader holds none either.
+func (s *Server) admit(l *lane, maxBytes int64, w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+	head := headBytes(r)
+	switch {
+	case r.ContentLength > maxBytes:
+		s.WriteError(w, tooLarge(maxBytes))
+		return
+	case l.full(head + max(r.ContentLength, 0)):
+		s.shedUnread(l, w, r)
+		return
+	}
+	body, err := readBody(&l.reading, head, maxBytes, w, r)
+	if errors.Is(err, errEvicted) {
+		s.shed(l, w)
+		return
+	} else if err != nil {
+		s.WriteError(w, err)
+		return
+	}
+	turn, ok := l.enter(r.Context(), head, int64(len(body)))
+	if !ok {
+		s.shed(l, w)
+		return
+	}
+	defer turn.end()
+	r = r.WithContext(turn.ctx)
+	r.Body = wholeBody{bytes.NewBuffer(body)}
+	next(answering{w, turn.release}, r)
+}
+
+func (s *Server) shed(l *lane, w http.ResponseWriter) {
+	l.shed.Inc()
+	if count, due := s.shedLog.note(); due {
+		s.Log.Warn("shedding load; tactus_requests_shed_total says of which kind", "requests", count)
+	}
+	problem := huma.ErrorModel{Type: overloaded, Status: http.StatusServiceUnavailable, Title: "Overloaded"}
+	problem.Detail = "the service is past its capacity and did nothing with this request; send it again after Retry-After"
+	writeProblem(w, &problem)
+}
+
+// shedUnread sheds a request whose body has not been read. To keep the
+// connection, net/http discards the body before it answers, which must not take long.
+func (s *Server) shedUnread(l *lane, w http.ResponseWriter, r *http.Request) {
+	if r.ContentLength != 0 && r.ProtoMajor == 1 {
+		stopReading(w, time.Now().Add(time.Second))
+	}
+	s.shed(l, w)
+}
+
+func stopReading(w http.ResponseWriter, at time.Time) {
+	_ = http.NewResponseController(w).SetReadDeadline(at) // fails only if there is no connection to wait for
+}
+
+// headBytes is about the memory that a request holds without its body.
+func headBytes(r *http.Request) int64 {
+	const perValue = 64
+	size := requestBytes + len(r.RequestURI)
+	for name, values := range r.Header {
+		for _, value := range values {
+			size += len(name) + len(value) + perValue
+		}
+	}
+	return int64(size)
+}
+
+func tooLarge(maxBytes int64) error {
+	return huma.NewError(http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over %d bytes; send smaller ones", maxBytes))
+}
+
+// readBody charges the room for the bytes that have come, not those announced,
+// which would cost a sender nothing.
+func readBody(in *room, head, maxBytes int64, w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	if r.ContentLength == 0 {
+		return nil, nil
+	}
+	seat := in.enter(head, func() { stopReading(w, time.Now()) })
+	body, err := io.ReadAll(&meter{io.LimitReader(r.Body, maxBytes+1), seat, head})
+	switch {
+	case !seat.leave():
+		if r.ProtoMajor == 1 {
+			w.Header().Set("Connection", "close")
+		}
+		return nil, errEvicted
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		// Not 408, after which a collector would drop the batch.
+		return nil, huma.Error503ServiceUnavailable("the body did not arrive in time; send it again")
+	case err != nil:
+		return nil, huma.Error400BadRequest("the body did not arrive whole")
+	case int64(len(body)) > maxBytes:
+		return nil, tooLarge(maxBytes)
+	}
+	return body, nil
+}
+
+// A meter charges a seat for what is read through it.
+type meter struct {
+	from io.Reader
+	seat *seat
+	cost int64
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	n, err := m.from.Read(p)
+	if m.cost += int64(n); err == nil {
+		m.seat.resize(m.cost)
+	}
+	return n, err
+}
+
+// A wholeBody is the body of a request that has been admitted.
+type wholeBody struct{ *bytes.Buffer }
+
+func (wholeBody) Close() error { return nil }
+
+// answering calls begin before each write of the body.
+type answering struct {
+	http.ResponseWriter
+	begin func()
+}
+
+func (a answering) Write(b []byte) (int, error) {
+	a.begin()
+	return a.ResponseWriter.Write(b)
+}
+
+// Unwrap is for [http.ResponseController].
+func (a answering) Unwrap() http.ResponseWriter { return a.ResponseWriter }

@@ -1,0 +1,50 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/tactus-auth/tactus"
+)
+
+// logError leaves out any account's name. An outage fails every request, so it
+// is logged only now and then.
+func (s *Server) logError(doing string, err error) {
+	if named, ok := errors.AsType[*tactus.AccountError](err); ok {
+		err = named.Err
+	}
+	switch {
+	case errors.Is(err, context.Canceled): // the client has gone
+	case !IsOutage(err):
+		s.Log.Error(doing, "error", err)
+	default:
+		if count, due := s.outageLog.note(); due {
+			s.Log.Error("the store is unavailable", "while", doing, "error", err, "failures", count)
+			s.down.Store(true)
+		}
+	}
+}
+
+const logEvery = 10 * time.Second
+
+// A throttle keeps something that may happen all the time to a line every logEvery.
+type throttle struct {
+	mu    sync.Mutex
+	next  time.Time
+	count int
+}
+
+// note counts an event. If a line is due, it returns how many that stands for.
+func (t *throttle) note() (count int, due bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.count++
+	now := time.Now()
+	if now.Before(t.next) {
+		return 0, false
+	}
+	count, t.count, t.next = t.count, 0, now.Add(logEvery)
+	return count, true
+}
