@@ -1,198 +1,169 @@
 package table
 
 import (
+	"bytes"
+	"compress/gzip"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
-	"math"
 	"slices"
-	"strconv"
+	"sync"
 
-	"github.com/parquet-go/parquet-go"
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/snappy"
+	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
+	"github.com/pierrec/lz4/v4"
 )
 
-// A pageCursor walks the pages of one column in one row group.
-type pageCursor struct {
-	column   int
-	asNumber bool
-	decimal  *format.DecimalType
-	pages    parquet.Pages
-	page     parquet.Page
-	left     int // Rows of the page not yet taken.
-
-	values       column // Those of the page, or of its dictionary.
-	isDictionary bool
-	indexes      []int32 // Into a dictionary.
-	present      []byte  // Zero for a null; empty if there are none.
-	taken        int     // Values so far, not counting nulls.
+// A parquetFile is what the columns of one file share.
+type parquetFile struct {
+	*io.SectionReader
+	budget int64 // Bytes that it may still unpack to.
+	packed []byte
+	gzip   gzip.Reader
+	brotli *brotli.Reader
 }
 
-// load moves on to a page with rows left.
-func (c *pageCursor) load() (err error) {
-	for c.left == 0 {
-		parquet.Release(c.page)
-		if c.page, err = c.pages.ReadPage(); err != nil {
-			return damaged(err)
+func (f *parquetFile) spend(size int64) error {
+	if f.budget -= size; f.budget < 0 {
+		return errTooDense
+	}
+	return nil
+}
+
+// resized returns a slice of n elements, with whatever content.
+func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+var zstdDecoder = sync.OnceValue(func() *zstd.Decoder {
+	decoder, _ := zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true)) // Only a bad option fails.
+	return decoder
+})
+
+// decompress fills dst exactly.
+func (f *parquetFile) decompress(dst, src []byte, codec format.CompressionCodec) (err error) {
+	var n int
+	switch codec {
+	case format.Uncompressed:
+		n = copy(dst, src)
+	case format.Snappy:
+		if n, err = snappy.DecodedLen(src); err == nil && n == len(dst) {
+			_, err = snappy.Decode(dst, src)
 		}
-		c.left, c.taken, c.present = int(c.page.NumValues()), 0, c.page.DefinitionLevels()
-		if c.page.NumNulls() == 0 {
-			c.present = nil
+	case format.Zstd:
+		var decoded []byte
+		decoded, err = zstdDecoder().DecodeAll(src, dst[:0:len(dst)])
+		n = copy(dst, decoded)
+	case format.Lz4Raw:
+		n, err = lz4.UncompressBlock(src, dst)
+	case format.Gzip:
+		if err = f.gzip.Reset(bytes.NewReader(src)); err == nil {
+			n, err = readWhole(&f.gzip, dst)
 		}
-		dictionary := c.page.Dictionary()
-		if dictionary == nil {
-			c.isDictionary = false
-			err = c.decode(c.page)
-		} else {
-			data := c.page.Data()
-			if c.indexes = data.Int32(); !c.isDictionary {
-				c.isDictionary = true
-				err = c.decode(dictionary.Page())
-			}
+	case format.Brotli:
+		if f.brotli == nil {
+			f.brotli = brotli.NewReader(nil)
 		}
+		if err = f.brotli.Reset(bytes.NewReader(src)); err == nil {
+			n, err = readWhole(f.brotli, dst)
+		}
+	default:
+		err = fmt.Errorf("compression %d is not Snappy, gzip, Brotli, Zstandard or raw LZ4", codec)
+	}
+	if err == nil && n != len(dst) {
+		err = errors.New("a page is not of its stated size")
+	}
+	return err
+}
+
+// readWhole fills dst and then looks for the end, where a checksum is tested.
+func readWhole(r io.Reader, dst []byte) (int, error) {
+	n, err := io.ReadFull(r, dst)
+	if err != nil {
+		return n, err
+	}
+	if _, err = io.ReadFull(r, make([]byte, 1)); errors.Is(err, io.EOF) {
+		return n, nil
+	}
+	return n + 1, err
+}
+
+// A pageReader reads the pages of one column in one row group.
+type pageReader struct {
+	file   *parquetFile
+	codec  format.CompressionCodec
+	offset int64
+	rest   int64 // Bytes of the column from offset on.
+	data   []byte
+}
+
+func (r *pageReader) start(chunk *format.ColumnMetaData) {
+	if r.codec, r.offset = chunk.Codec, chunk.DataPageOffset; chunk.DictionaryPageOffset > 0 {
+		r.offset = chunk.DictionaryPageOffset
+	}
+	r.rest = chunk.TotalCompressedSize
+}
+
+// peek returns bytes that are valid until any column of the file reads again.
+func (r *pageReader) peek(size int64) ([]byte, error) {
+	f := r.file
+	if r.offset < 0 || size < 0 || size > min(r.rest, f.Size()-r.offset) {
+		return nil, io.ErrUnexpectedEOF
+	}
+	if err := f.spend(size); err != nil {
+		return nil, err
+	}
+	f.packed = resized(f.packed, int(size))
+	_, err := f.ReadAt(f.packed, r.offset)
+	return f.packed, err
+}
+
+func (r *pageReader) skip(size int) { r.offset, r.rest = r.offset+int64(size), r.rest-int64(size) }
+
+// header reads more and more, since a header does not say how long it is.
+func (r *pageReader) header() (header format.PageHeader, _ error) {
+	for size := int64(256); ; size *= 8 {
+		data, err := r.peek(min(size, r.rest))
 		if err != nil {
-			return err
+			return header, err
 		}
-	}
-	return nil
-}
-
-// decode sets c.values to the values of a page that are not null.
-func (c *pageCursor) decode(page parquet.Page) error {
-	c.values = column{c.values.text[:0], c.values.numbers[:0]}
-	data, kind, decimal := page.Data(), page.Type().Kind(), c.decimal
-	switch {
-	case decimal == nil && kind == parquet.ByteArray:
-		text, offsets := data.ByteArray()
-		for i := 1; i < len(offsets); i++ {
-			c.values.text = append(c.values.text, text[offsets[i-1]:offsets[i]])
-		}
-	case decimal == nil && c.asNumber && kind == parquet.Int64:
-		c.values.numbers = appendFloats(c.values.numbers, data.Int64())
-	case c.asNumber && kind == parquet.Double:
-		c.values.numbers = append(c.values.numbers, data.Double()...)
-	default:
-		return c.decodeEach(page)
-	}
-	return nil
-}
-
-func appendFloats(floats []float64, ints []int64) []float64 {
-	floats = slices.Grow(floats, len(ints))
-	for _, v := range ints {
-		floats = append(floats, float64(v))
-	}
-	return floats
-}
-
-// decodeEach is the slower way, for the less common types.
-func (c *pageCursor) decodeEach(page parquet.Page) error {
-	var values [256]parquet.Value
-	var text []byte
-	for reader := page.Values(); ; {
-		n, err := reader.ReadValues(values[:])
-		for _, v := range values[:n] {
-			if v.IsNull() {
-				continue
-			}
-			number, ok := numberOf(v, c.decimal)
-			if c.asNumber && !ok {
-				return fmt.Errorf("cannot read %s as a number; store it as integers or doubles", v.Kind())
-			}
-			if c.asNumber {
-				c.values.numbers = append(c.values.numbers, number)
-				continue
-			}
-			start := len(text)
-			switch {
-			case c.decimal == nil && v.Kind() == parquet.Int64:
-				text = strconv.AppendInt(text, v.Int64(), 10)
-			case v.Kind() == parquet.FixedLenByteArray && !ok:
-				text = fmt.Appendf(text, "%x", v.ByteArray())
-			case !ok:
-				text = append(text, v.String()...)
-			default:
-				text = appendNumber(text, number)
-			}
-			c.values.text = append(c.values.text, text[start:])
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil || n == 0 {
-			return damaged(errors.Join(err, io.ErrNoProgress))
+		n, err := decodeThrift(data, &header)
+		if cutShort := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); !cutShort || size >= r.rest {
+			r.skip(n)
+			return header, err
 		}
 	}
 }
 
-func decimalOf(t parquet.Type) *format.DecimalType {
-	if logical := t.LogicalType(); logical != nil {
-		decimal, _ := logical.Value.(*format.DecimalType)
-		return decimal
+// next returns a page's header, and its content until the next call.
+func (r *pageReader) next() (format.PageHeader, []byte, error) {
+	header, err := r.header()
+	if err != nil {
+		return header, nil, err
 	}
-	return nil
-}
+	packed, err := r.peek(int64(header.CompressedPageSize))
+	if err != nil {
+		return header, nil, err
+	}
+	r.skip(len(packed))
+	if header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(packed) {
+		return header, nil, errors.New("a page's checksum is wrong")
+	}
 
-func numberOf(v parquet.Value, decimal *format.DecimalType) (number float64, ok bool) {
-	switch kind := v.Kind(); {
-	case kind == parquet.Int32:
-		number = float64(v.Int32())
-	case kind == parquet.Int64:
-		number = float64(v.Int64())
-	case kind == parquet.Float:
-		number = float64(v.Float())
-	case kind == parquet.Double:
-		number = v.Double()
-	case decimal != nil: // Big-endian two's complement.
-		for i, digit := range v.ByteArray() {
-			if number = 256*number + float64(digit); i == 0 {
-				number = float64(int8(digit))
-			}
-		}
-	default:
-		return 0, false
+	// The second kind of data page leaves its levels uncompressed, and perhaps all.
+	v2, size, codec := &header.DataPageHeaderV2.V, int64(header.UncompressedPageSize), r.codec
+	levels := int64(v2.RepetitionLevelsByteLength) + int64(v2.DefinitionLevelsByteLength)
+	if min(v2.RepetitionLevelsByteLength, v2.DefinitionLevelsByteLength) < 0 || levels > min(size, int64(len(packed))) {
+		return header, nil, errors.New("a page's sizes disagree")
 	}
-	if decimal != nil {
-		number /= math.Pow10(int(decimal.Scale))
+	if v2.IsCompressed.Valid && !v2.IsCompressed.V || levels == size {
+		codec = format.Uncompressed
 	}
-	return number, true
-}
-
-// take moves the next n rows of the page into dst.
-func (c *pageCursor) take(dst *column, n int) {
-	if c.asNumber {
-		dst.numbers = gather(c, dst.numbers, c.values.numbers, n, math.NaN())
-	} else {
-		dst.text = gather(c, dst.text, c.values.text, n, nil)
+	if err := r.file.spend(size); err != nil {
+		return header, nil, err
 	}
-	c.left -= n
-}
-
-func gather[T any](c *pageCursor, dst, values []T, n int, null T) []T {
-	dst = slices.Grow(dst, n)[:n]
-	switch {
-	case len(c.present) > 0:
-		for i, present := range c.present[:n] {
-			switch {
-			case present == 0:
-				dst[i] = null
-				continue
-			case c.isDictionary:
-				dst[i] = values[c.indexes[c.taken]]
-			default:
-				dst[i] = values[c.taken]
-			}
-			c.taken++
-		}
-		c.present = c.present[n:]
-		return dst
-	case c.isDictionary:
-		for i, index := range c.indexes[c.taken:][:n] {
-			dst[i] = values[index]
-		}
-	default:
-		copy(dst, values[c.taken:len(values):len(values)][:n])
-	}
-	c.taken += n
-	return dst
+	r.data = resized(r.data, int(size))
+	copy(r.data, packed[:levels])
+	return header, r.data, r.file.decompress(r.data[levels:], packed[levels:], codec)
 }

@@ -1,107 +1,106 @@
 package table
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 
-	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// parquetSource reads the columns that the layout uses, a page at a time.
+// parquetSource reads the columns that the layout uses, a page at a time. The
+// Parquet library's own reader allocates whatever a file's counts and lengths
+// ask for, so that one wrong byte can take all memory. Here each is checked first.
 type parquetSource struct {
 	layout  *layout
-	leaves  []int // The file's index of each column of the layout.
-	groups  []parquet.RowGroup
+	groups  []format.RowGroup
 	cursors []pageCursor
 	row     int
 	left    int64 // Rows of the current group not yet read.
 }
 
-// survive turns a panic of the Parquet library on a damaged file into an error.
-func survive(err *error) {
-	if cause := recover(); cause != nil {
-		*err = damaged(fmt.Errorf("%v", cause))
-	}
-}
+var errTooDense = fmt.Errorf("the Parquet file is damaged, or unpacks to more than %d times its size or %d rows a byte, "+
+	"which no real typing does; if it is right, save it as CSV", maxExpansion, maxRowsPerByte)
 
 func damaged(err error) error {
+	if errors.Is(err, errTooDense) {
+		return err
+	}
 	return fmt.Errorf("the Parquet file is damaged or cut short: %q", err.Error())
 }
 
-func openParquet(input io.ReaderAt, size int64, columns Columns) (_ source, err error) {
-	defer survive(&err)
-	if err := checkFooter(input, size); err != nil {
-		return nil, damaged(err)
-	}
-	file, err := parquet.OpenFile(input, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(1<<16))
+func openParquet(input io.ReaderAt, size int64, columns Columns) (source, error) {
+	file := &parquetFile{SectionReader: io.NewSectionReader(input, 0, size), budget: maxExpansion * size}
+	footer, err := readFooter(file.SectionReader)
 	if err != nil {
 		return nil, damaged(err)
 	}
-	if file.NumRows() > maxRows {
-		return nil, errTooManyRows
-	}
-	s := &parquetSource{groups: file.RowGroups()}
-	var names []string
-	for _, c := range file.Root().Columns() {
-		if c.Leaf() && !c.Repeated() {
-			names, s.leaves = append(names, c.Name()), append(s.leaves, c.Index())
-		}
+	s, leaves := &parquetSource{groups: footer.RowGroups}, flatLeaves(footer.Schema)
+	names := make([]string, len(leaves))
+	for i, l := range leaves {
+		names[i] = l.Name
 	}
 	if s.layout, err = newLayout(names, columns); err != nil {
 		return nil, err
 	}
+	if err := checkGroups(s.groups, leaves[len(leaves)-1].chunk+1, size); err != nil {
+		return nil, err
+	}
 	for r := rolePress; r <= roleTime; r++ {
 		if s.layout.has(r) {
-			if scale := timestampScale(file.Root().Column(names[s.layout.index[r]]).Type()); scale != 0 {
+			if scale := leaves[s.layout.index[r]].timestampScale(); scale != 0 {
 				s.layout.scales[r] = scale
 			}
 		}
 	}
+	for _, i := range s.layout.used {
+		_, isDecimal := leaves[i].decimals()
+		isText := leaves[i].Type.V == format.ByteArray && !isDecimal
+		// A column with two roles is given as text, which serves for both.
+		asNumber := !isText && slices.Contains(s.layout.index[rolePress:], i) && !slices.Contains(s.layout.index[:rolePress], i)
+		if asNumber && !leaves[i].isNumber() {
+			return nil, fmt.Errorf("column %q: cannot read %s as a number; store it as integers or doubles", names[i], leaves[i].Type.V)
+		}
+		s.cursors = append(s.cursors, pageCursor{leaf: leaves[i], pages: pageReader{file: file}, column: i, asNumber: asNumber})
+	}
 	return s, nil
 }
 
-// checkFooter keeps the library from allocating a footer longer than the file.
-func checkFooter(input io.ReaderAt, size int64) error {
-	var tail [8]byte
-	if _, err := input.ReadAt(tail[:], max(size-8, 0)); err != nil {
-		return err
-	}
-	if length := int64(binary.LittleEndian.Uint32(tail[:])); length > size {
-		return errors.New("no footer")
+// checkGroups refuses more rows than a file of its size can be believed to hold.
+func checkGroups(groups []format.RowGroup, chunks int, size int64) error {
+	var rows int64
+	for _, group := range groups {
+		if group.NumRows < 0 || len(group.Columns) < chunks {
+			return damaged(errors.New("a row group does not fit the schema"))
+		}
+		switch rows += min(group.NumRows, maxRows+1); {
+		case rows > maxRowsPerByte*size:
+			return errTooDense
+		case rows > maxRows:
+			return errTooManyRows
+		}
 	}
 	return nil
 }
 
-// timestampScale returns the milliseconds per unit of a timestamp, or else zero.
-func timestampScale(t parquet.Type) float64 {
-	if logical := t.LogicalType(); logical != nil {
-		if timestamp, ok := logical.Value.(*format.TimestampType); ok {
-			return map[string]float64{"MILLIS": 1, "MICROS": 1e-3, "NANOS": 1e-6}[timestamp.Unit.String()]
-		}
-	}
-	return 0
-}
-
-func (s *parquetSource) next(b *batch) (err error) {
-	defer survive(&err)
-	for s.left <= 0 {
-		s.closeGroup()
+func (s *parquetSource) next(b *batch) error {
+	for ; s.left == 0; s.groups = s.groups[1:] {
 		if len(s.groups) == 0 {
 			return io.EOF
 		}
-		s.openGroup()
+		s.left = s.groups[0].NumRows
+		for i := range s.cursors {
+			s.cursors[i].start(&s.groups[0])
+		}
 	}
 	b.reset(s.layout)
 	b.unit = "row"
 	n := int(min(s.left, batchRows))
 	for i := range s.cursors {
 		c := &s.cursors[i]
-		if err := c.load(); err != nil {
-			return fmt.Errorf("row %d, column %q: %w", s.row+1, s.layout.names[c.column], err)
+		if err := c.load(s.left); err != nil {
+			return fmt.Errorf("row %d, column %q: %w", s.row+1, c.Name, damaged(err))
 		}
 		n = min(n, c.left)
 	}
@@ -114,25 +113,4 @@ func (s *parquetSource) next(b *batch) (err error) {
 	}
 	s.left -= int64(n)
 	return nil
-}
-
-func (s *parquetSource) openGroup() {
-	group := s.groups[0]
-	s.groups, s.left = s.groups[1:], group.NumRows()
-	for _, i := range s.layout.used {
-		chunk := group.ColumnChunks()[s.leaves[i]]
-		decimal := decimalOf(chunk.Type())
-		isText := chunk.Type().Kind() == parquet.ByteArray && decimal == nil
-		// A column with two roles is given as text, which serves for both.
-		asNumber := !isText && slices.Contains(s.layout.index[rolePress:], i) && !slices.Contains(s.layout.index[:rolePress], i)
-		s.cursors = append(s.cursors, pageCursor{column: i, asNumber: asNumber, decimal: decimal, pages: chunk.Pages()})
-	}
-}
-
-func (s *parquetSource) closeGroup() {
-	for _, c := range s.cursors {
-		parquet.Release(c.page)
-		_ = c.pages.Close() // Nothing was written, so nothing can be lost.
-	}
-	s.cursors = s.cursors[:0]
 }

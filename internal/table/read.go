@@ -66,7 +66,7 @@ func (r *reader) addBatch() error {
 	for _, f := range r.broken {
 		r.noteFault(f.position, func() string { return f.cause })
 	}
-	r.unreadable = slices.Grow(r.unreadable[:0], n)[:n]
+	r.unreadable = resized(r.unreadable, n)
 	clear(r.unreadable)
 	r.parseColumns()
 	for from := 0; from < n; {

@@ -23,6 +23,10 @@ const (
 	maxSamples      = 5_000_000
 	maxKeyNames     = 100_000
 	maxPipedParquet = 1 << 30
+
+	// Parquet takes about three bytes for a row of typing, a tenth of its size unpacked.
+	maxRowsPerByte = 100
+	maxExpansion   = 1000
 )
 
 // A Sample is the input of one subject in one session.
@@ -162,7 +166,7 @@ func openSource(input io.Reader, columns Columns) (source, error) {
 			return nil, errors.New(format.advice)
 		}
 	}
-	if string(magic) != "PAR1" {
+	if string(magic) != parquetMagic {
 		return openText(buffered, columns)
 	}
 	if file, ok := input.(*os.File); ok {

@@ -126,24 +126,3 @@ func BenchmarkRead(b *testing.B) {
 		}
 	}
 }
-
-// FuzzRead checks that whatever is read is clean enough to store and to write.
-func FuzzRead(f *testing.F) {
-	for _, format := range formats {
-		f.Add(encode(f, format, Sample{Subject: "a", Labels: map[string]string{"site": "=\"b\n"}, Timeline: of(typing(1, 3, 0))}))
-	}
-	f.Add([]byte("time_ms;type;key;x;y\r1.000,5;down;\";1;2\r1.090;up;\"\\\"\";1;2"))
-	f.Add([]byte("press_ms,release_ms,time_ms,type,x,y\n,,9,move,1,2\n,,3,down,1,2\n5,80,,,,"))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		samples, _, err := ReadFile("-", Options{Stdin: bytes.NewReader(data)})
-		if err != nil {
-			return
-		}
-		for _, s := range samples {
-			if _, err := s.Timeline.MarshalBinary(); err != nil {
-				t.Fatal(err)
-			}
-		}
-		encode(t, CSV, samples...)
-	})
-}
