@@ -140,26 +140,37 @@ func (e *Engine) RemoveDevice(ctx context.Context, account string, id int) error
 		if !p.Remove(id) {
 			return aboutAccount(account, kindError{fmt.Errorf("it has no device %d", id), ErrNotFound})
 		}
+		c.edit.Log = store.DeviceRemoved
 		return nil
 	})
 }
 
 // Erase removes an account with its sessions, its memory of typing seen, its
-// presses and its notifications, and every byte of them from the store's files. It
-// returns [ErrNotFound] if there is none.
+// presses and its notifications, and from the embedded store's files every byte
+// of them. It returns [ErrNotFound] if there is none.
 func (e *Engine) Erase(ctx context.Context, account string) error {
 	err := e.store.Erase(ctx, account)
 	e.dossiers.evict(func(name string, _ time.Time) bool { return name == account })
+	if err == nil {
+		err = e.forgetErased(ctx)
+	}
+	return aboutAccount(account, err)
+}
+
+// forgetErased takes erased accounts out of this process's memory.
+func (e *Engine) forgetErased(ctx context.Context) error {
 	e.gallery.mu.Lock()
 	searched := e.gallery.index != nil
 	e.gallery.mu.Unlock()
-	if err == nil && searched {
-		_, err = e.refreshGallery(ctx)
+	if searched {
+		if _, err := e.refreshGallery(ctx); err != nil {
+			return err
+		}
 	}
 	e.roster.mu.Lock()
 	defer e.roster.mu.Unlock()
-	if err == nil && e.roster.listed != nil {
-		err = e.roster.refresh(ctx, e.store)
+	if e.roster.listed == nil {
+		return nil
 	}
-	return aboutAccount(account, err)
+	return e.roster.refresh(ctx, e.store)
 }

@@ -3,6 +3,7 @@ package tactus
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"sync"
@@ -103,11 +104,11 @@ func (e *Engine) accountOf(ctx context.Context, id store.ID) (string, error) {
 func (e *Engine) update(ctx context.Context, account string, do func(*change) error) (err error) {
 	for tries := range mostAttempts {
 		if err = e.attempt(ctx, account, do); !errors.Is(err, store.ErrConflict) {
-			break
+			return err
 		}
 		time.Sleep(rand.N(time.Duration(tries)*time.Millisecond + 1))
 	}
-	return err
+	return fmt.Errorf("%w: %w, again and again", ErrUnavailable, err)
 }
 
 // updateOrCreate is update for an account that may have no dossier yet. The
@@ -117,7 +118,12 @@ func (e *Engine) updateOrCreate(ctx context.Context, account string, do func(*ch
 		if c.stamp != (store.Stamp{}) {
 			return do(c)
 		}
-		commit, err := e.store.Submit(ctx, store.Edit{Name: account})
+		// With no record, a dossier would not know its own name.
+		memory := store.Record{ID: c.newID(), Kind: store.Memory}
+		if c.err != nil {
+			return nil
+		}
+		commit, err := e.store.Submit(ctx, store.Edit{Name: account, Time: c.now, Put: []store.Record{memory}})
 		if err == nil {
 			err = commit.Wait()
 		}
@@ -174,7 +180,7 @@ func (e *Engine) stage(ctx context.Context, slot *dossierSlot, account string, d
 	}
 
 	if d.last != nil && d.last.Wait() != nil {
-		return nil, nil, store.ErrConflict
+		return nil, nil, store.ErrConflict // to start again from what the store has
 	}
 	stamp, err := e.store.Stamp(ctx, account)
 	switch {

@@ -45,8 +45,8 @@ const MaxCandidates = 1000
 // since the nearest is not always the likeliest.
 const shortlist = 10
 
-// Identify returns the top accounts most like typing, best first. The first
-// call reads every account's embeddings into memory.
+// Identify returns the top accounts most like typing, best first. With the
+// embedded store, the first call reads every account's embeddings into memory.
 func (e *Engine) Identify(ctx context.Context, typing timeline.Timeline, top int) (Identification, error) {
 	if top < 1 || top > MaxCandidates {
 		return Identification{}, invalid("the number of candidates must be from 1 to %d, not %d", MaxCandidates, top)
@@ -58,21 +58,20 @@ func (e *Engine) Identify(ctx context.Context, typing timeline.Timeline, top int
 	if _, unusable := decide.Unusable(typing.Unmixed()); unusable {
 		return found, nil
 	}
-	accounts, err := e.refreshGallery(ctx)
+	probe := profile.NewProbe(e.model.inner.Model, typing)
+	names, among, err := e.nearest(ctx, probe.Both, max(top, shortlist))
 	if err != nil {
 		return Identification{}, err
 	}
-
-	probe := profile.NewProbe(e.model.inner.Model, typing)
-	for _, hit := range accounts.Search(probe.Both, max(top, shortlist)) {
-		result, err := e.judge(ctx, hit.Key, probe)
+	for _, name := range names {
+		result, err := e.judge(ctx, name, probe)
 		if errors.Is(err, ErrNotFound) {
 			continue // erased since the search
 		} else if err != nil {
 			return Identification{}, err
 		}
 		if score, compared := decide.AgainstCrowd(result); compared {
-			found.Candidates = append(found.Candidates, Candidate{hit.Key, score, result.Verdict})
+			found.Candidates = append(found.Candidates, Candidate{name, score, result.Verdict})
 		}
 	}
 	slices.SortStableFunc(found.Candidates, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
@@ -80,7 +79,7 @@ func (e *Engine) Identify(ctx context.Context, typing timeline.Timeline, top int
 	switch all := found.Candidates; {
 	case len(all) == 0:
 		found.Verdict = Learning
-	case all[0].Verdict == Match && all[0].Score > math.Log(float64(accounts.Len())):
+	case all[0].Verdict == Match && all[0].Score > math.Log(float64(among)):
 		found.Verdict, found.Account = Match, all[0].Account
 	case slices.ContainsFunc(all, func(c Candidate) bool { return c.Verdict != Mismatch }):
 		found.Verdict = Uncertain

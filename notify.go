@@ -54,7 +54,7 @@ func (e *Engine) ClaimNotifications(ctx context.Context, limit int, lease time.D
 
 // DismissNotification deletes one that was claimed.
 func (e *Engine) DismissNotification(ctx context.Context, n Notification) error {
-	return e.store.DeleteMessage(ctx, n.record)
+	return e.store.Discard(ctx, n.record)
 }
 
 // PostponeNotification makes one that was claimed fall due at another time.

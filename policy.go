@@ -24,11 +24,15 @@ const (
 const (
 	DefaultFresh    = 15 * time.Minute
 	DefaultIdle     = 2 * time.Hour
-	DefaultLifetime = 24 * time.Hour
+	DefaultLifetime = day
+
+	DefaultLogRetention = 400 * day
 )
 
-// A Policy says how long sessions last, and which action each verdict leads to.
-// The zero value has the defaults.
+const day = 24 * time.Hour
+
+// A Policy says how long sessions and data last, and which action each verdict
+// leads to. The zero value has the defaults.
 type Policy struct {
 	// Fresh is how long a match, a confirm or a trusted start allows a session.
 	Fresh time.Duration
@@ -49,6 +53,14 @@ type Policy struct {
 	// Notify queues a Notification for each change of a session's verdict.
 	Notify bool
 
+	// Retention, unless zero, has Engine.Expire erase an account that has gone this
+	// long with no session, no screened call and no change to its profile.
+	Retention time.Duration
+
+	// LogRetention has it delete older entries of the audit log, except erasures
+	// and revocations of keys.
+	LogRetention time.Duration
+
 	// TestMode enables Engine.ForceVerdict.
 	TestMode bool
 }
@@ -56,6 +68,9 @@ type Policy struct {
 func (p Policy) withDefaults() (Policy, error) {
 	if min(p.Fresh, p.Idle, p.Lifetime) < 0 {
 		return p, errors.New("a session's freshness, idle time and lifetime cannot be negative")
+	}
+	if p.LogRetention = cmp.Or(p.LogRetention, DefaultLogRetention); p.LogRetention < 0 || p.Retention != 0 && p.Retention < 2*day {
+		return p, errors.New("accounts must be retained for at least 2 days, and the log's retention cannot be negative")
 	}
 	for _, v := range p.Allow {
 		if v != Learning && v != Insufficient {

@@ -151,7 +151,8 @@ func uploadsIn(r store.Record) (Uploads, error) {
 	return uploads, aboutAccount(r.Account, err)
 }
 
-// Uploads yields what [Engine.AddPresses] has kept, for each account that has any.
+// Uploads yields what [Engine.AddPresses] has kept, for each account that has
+// any. Each is logged as an export.
 func (e *Engine) Uploads(ctx context.Context) iter.Seq2[Uploads, error] {
 	const perRead = 16
 	return func(yield func(Uploads, error) bool) {
@@ -164,7 +165,14 @@ func (e *Engine) Uploads(ctx context.Context) iter.Seq2[Uploads, error] {
 				return
 			}
 			for _, r := range records {
-				if uploads, err := uploadsIn(r); !yield(uploads, err) || err != nil {
+				uploads, err := uploadsIn(r)
+				if err == nil {
+					err = e.store.Note(ctx, store.Exported, r.Account)
+				}
+				if err != nil {
+					yield(Uploads{}, err)
+				}
+				if err != nil || !yield(uploads, nil) {
 					return
 				}
 				before = r.ID
@@ -175,7 +183,7 @@ func (e *Engine) Uploads(ctx context.Context) iter.Seq2[Uploads, error] {
 
 // Export returns all that is kept about an account, with its presses with keys,
 // which it may have without ever having been enrolled. Otherwise an account that
-// was never enrolled gives [ErrNotFound].
+// was never enrolled gives [ErrNotFound]. The export is logged.
 func (e *Engine) Export(ctx context.Context, name string) (Export, error) {
 	stored, err := e.store.Dossier(ctx, name)
 	if err != nil {
@@ -191,7 +199,13 @@ func (e *Engine) Export(ctx context.Context, name string) (Export, error) {
 	if errors.Is(err, ErrNotFound) && uploads.Batches != nil {
 		account, err = Account{Name: name}, nil
 	}
+	if err == nil {
+		err = e.store.Note(ctx, store.Exported, name)
+	}
+	if err != nil {
+		return Export{}, err
+	}
 	export := account.Export()
 	export.Presses = uploads.Batches
-	return export, err
+	return export, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/forgery"
 	"github.com/tactus-auth/tactus/internal/session"
+	"github.com/tactus-auth/tactus/internal/store"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -30,6 +31,7 @@ func (e *Engine) EnrollScreened(ctx context.Context, account string, typing time
 		if reasons := c.screen(typing); reasons != nil {
 			return &ForgeryError{reasons}
 		}
+		c.edit.Log = store.Enrolled
 		enrolled = enrollment(account, typing, c.editProfile().Learn(e.model.inner, typing, c.now))
 		return nil
 	})

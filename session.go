@@ -1,6 +1,7 @@
 package tactus
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
@@ -58,6 +59,10 @@ type SessionState struct {
 	Expires    time.Time `json:"expires_at"` // unless it is used again
 }
 
+// MaxSessions is the most that an account has at once. One more ends the one
+// that was used longest ago.
+const MaxSessions = 1000
+
 // StartSession starts following a visit to an account, which need not have been
 // enrolled. Trusted says that the visitor has just proved to be the owner, so
 // that the profile learns their typing until the typist changes.
@@ -72,6 +77,9 @@ func (e *Engine) StartSession(ctx context.Context, account string, trusted bool)
 	names := NewSession{e.store.NewHandle(id), e.store.NewHandle(id)}
 	err = e.updateOrCreate(ctx, account, func(c *change) error {
 		c.settle(nil)
+		if len(c.sessions) >= MaxSessions {
+			c.end(slices.MinFunc(c.sessions, func(a, b *liveSession) int { return cmp.Compare(a.Used, b.Used) }))
+		}
 		c.memories(nil) // now, rather than while a batch waits
 		s := &liveSession{Session: session.New(trusted, c.now), id: id}
 		s.ID, s.TokenHash = names.ID, hashToken(names.Token)
@@ -214,39 +222,6 @@ func (c *change) schedule(s *liveSession) {
 	c.save(s)
 }
 
-// Sweep ends the sessions that have expired, and returns how many. They stop
-// working without it, but their timings stay. Call it every minute or so.
-func (e *Engine) Sweep(ctx context.Context) (ended int, err error) {
-	const perClaim, lease = 64, time.Minute
-	now := e.now()
-	defer e.dossiers.evict(func(_ string, used time.Time) bool { return now.Sub(used) > cachedFor })
-	for {
-		due, claimErr := e.store.Claim(ctx, store.Session, now, now.Add(lease), perClaim)
-		if len(due) == 0 {
-			return ended, errors.Join(err, claimErr)
-		}
-		for _, r := range due {
-			expired, sweepErr := e.sweepSession(ctx, r)
-			if err = errors.Join(err, sweepErr); expired && sweepErr == nil {
-				ended++
-			}
-		}
-	}
-}
-
-func (e *Engine) sweepSession(ctx context.Context, r store.Record) (expired bool, err error) {
-	err = e.update(ctx, r.Account, func(c *change) error {
-		s := c.find(r.ID)
-		if expired = s != nil && c.expired(s); expired {
-			c.end(s)
-		} else if s != nil {
-			c.schedule(s)
-		}
-		return nil
-	})
-	return expired, err
-}
-
 func (c *change) find(id store.ID) *liveSession {
 	for _, s := range c.sessions {
 		if s.id == id {
@@ -289,6 +264,10 @@ func (e *Engine) onSession(ctx context.Context, id string, fresh time.Duration, 
 		state = c.state(s, fresh)
 		return err
 	})
+	if err == nil && state.Action == Allow {
+		// While batches are being refused, the state may be a stranger's.
+		err = e.Ready(ctx)
+	}
 	if err != nil {
 		return SessionState{}, err
 	}

@@ -22,36 +22,18 @@ import (
 
 // Errors that callers can tell apart with [errors.Is].
 var (
-	ErrNotFound = store.ErrNotFound // there is no such account
-	ErrNoStore  = store.ErrNoStore  // Config.MustExist is set, and there is no store
-	ErrWrongKey = store.ErrWrongKey // the store was made with another key
+	ErrNotFound   = store.ErrNotFound   // there is no such account
+	ErrNoStore    = store.ErrNoStore    // Config.MustExist is set, and there is no store
+	ErrMissingKey = store.ErrMissingKey // the store or backup needs an encryption key
+	ErrWrongKey   = store.ErrWrongKey   // it needs another
+
+	// ErrUnavailable marks a failure of the database, from which an engine recovers
+	// by itself. A change that gives it may or may not have been stored.
+	ErrUnavailable = store.ErrUnavailable
 
 	// ErrInvalid marks an account name or typing that cannot be accepted.
 	ErrInvalid = errors.New("invalid input")
 )
-
-// Config says where an [Engine] keeps profiles and which model judges them.
-type Config struct {
-	// Dir is the directory of the embedded store.
-	Dir string
-
-	// MustExist refuses to make a store where there is none.
-	MustExist bool
-
-	// EncryptionKey is 32 bytes in base64. Without it, a new store makes its own
-	// key and keeps it in Dir.
-	EncryptionKey string
-
-	// Model defaults to the built-in one. Profiles made with one model work with
-	// any other.
-	Model *Model
-
-	// Policy governs sessions.
-	Policy Policy
-
-	// Now defaults to time.Now.
-	Now func() time.Time
-}
 
 // An Engine enrols people and judges their typing. It is safe for concurrent
 // use, and several processes may share one store.
@@ -67,8 +49,9 @@ type Engine struct {
 
 // Open opens the store that cfg names, making it first if there is none.
 func Open(ctx context.Context, cfg Config) (_ *Engine, err error) {
-	if cfg.Dir == "" {
-		return nil, errors.New("no directory is given for the store")
+	options, err := cfg.storeOptions()
+	if err != nil {
+		return nil, err
 	}
 	e := &Engine{model: cfg.Model, now: cfg.Now}
 	e.dossiers.slots, e.dossiers.accounts = map[string]*dossierSlot{}, map[store.ID]string{}
@@ -86,17 +69,7 @@ func Open(ctx context.Context, cfg Config) (_ *Engine, err error) {
 	if err := e.model.inner.Calibration.Check(); err != nil {
 		return nil, err
 	}
-	var key *store.Key
-	if cfg.EncryptionKey != "" {
-		if key, err = store.ParseKey(cfg.EncryptionKey); err != nil {
-			return nil, err
-		}
-	}
-	open := store.Open
-	if cfg.MustExist {
-		open = store.OpenExisting
-	}
-	if e.store, err = open(ctx, cfg.Dir, key); err != nil {
+	if e.store, err = store.Open(ctx, options); err != nil {
 		return nil, err
 	}
 	return e, nil
@@ -104,6 +77,15 @@ func Open(ctx context.Context, cfg Config) (_ *Engine, err error) {
 
 // Now returns the time by the engine's clock.
 func (e *Engine) Now() time.Time { return e.now() }
+
+// Ready returns [ErrUnavailable] unless the store is taking writes. It also
+// makes the engine follow a restore by another process, so a service should call
+// it every few seconds.
+func (e *Engine) Ready(ctx context.Context) error { return e.store.Writable(ctx) }
+
+// Secret returns 32 bytes for some purpose of the caller's. They are the same in
+// every process that shares the store, and after a rotation of its key.
+func (e *Engine) Secret(purpose string) []byte { return e.store.Secret("caller " + purpose) }
 
 // Close releases the store.
 func (e *Engine) Close() error { return e.store.Close() }

@@ -2,6 +2,7 @@ package tactus_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/model"
+	"github.com/tactus-auth/tactus/internal/pgtest"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/timeline"
 )
@@ -35,10 +37,21 @@ func ok[T any](value T, err error) func(testing.TB) T {
 	}
 }
 
+var (
+	onPostgres = flag.Bool("postgres", false, "keep the engines' stores in PostgreSQL")
+	databases  = map[string]string{} // by the directories that they stand in for
+)
+
 func openIn(t testing.TB, cfg tactus.Config) *tactus.Engine {
 	t.Helper()
 	if cfg.Dir == "" {
 		cfg.Dir = t.TempDir()
+	}
+	if *onPostgres {
+		if databases[cfg.Dir] == "" {
+			databases[cfg.Dir] = pgtest.URL(t)
+		}
+		cfg.Dir, cfg.Database, cfg.EncryptionKey = "", databases[cfg.Dir], pgtest.Key
 	}
 	engine := ok(tactus.Open(t.Context(), cfg))(t)
 	t.Cleanup(func() {

@@ -18,7 +18,7 @@ type accountsCmd struct {
 	Show         showCmd         `cmd:"" help:"Show an account and its devices."`
 	Export       exportCmd       `cmd:"" help:"Print all that is kept about an account, as JSON."`
 	Presses      pressesCmd      `cmd:"" help:"Write all uploaded presses with keys as a table."`
-	Erase        eraseCmd        `cmd:"" help:"Erase accounts, leaving no bytes behind."`
+	Erase        eraseCmd        `cmd:"" help:"Erase accounts, with all that is kept about them."`
 	RemoveDevice removeDeviceCmd `cmd:"" help:"Forget one of an account's devices."`
 }
 
@@ -46,27 +46,21 @@ type accountArg struct {
 	Name string `arg:"" help:"The account."`
 }
 
-func (arg accountArg) load(ctx context.Context, a *app) (account tactus.Account, err error) {
-	err = a.withEngine(ctx, false, func(engine *tactus.Engine) error {
-		account, err = engine.Account(ctx, arg.Name)
-		return err
-	})
-	return account, err
-}
-
 type showCmd struct{ accountArg }
 
 func (c *showCmd) Run(ctx context.Context, a *app) error {
-	account, err := c.load(ctx, a)
-	if err != nil || a.out.object(account) {
-		return err
-	}
-	a.out.line("%s: %s, created %s, updated %s", account.Name, readiness(account.Ready), account.Created.Format(time.RFC3339), account.Updated.Format(time.RFC3339))
-	a.out.columns("device", "mode", "keystrokes", "stored", "last used")
-	for _, d := range account.Devices {
-		a.out.row(d.ID, d.Mode, d.Keystrokes, d.Stored, d.LastUsed.Format(time.DateOnly))
-	}
-	return nil
+	return a.withEngine(ctx, false, func(engine *tactus.Engine) error {
+		account, err := engine.Account(ctx, c.Name)
+		if err != nil || a.out.object(account) {
+			return err
+		}
+		a.out.line("%s: %s, created %s, updated %s", account.Name, readiness(account.Ready), account.Created.Format(time.RFC3339), account.Updated.Format(time.RFC3339))
+		a.out.columns("device", "mode", "keystrokes", "stored", "last used")
+		for _, d := range account.Devices {
+			a.out.row(d.ID, d.Mode, d.Keystrokes, d.Stored, d.LastUsed.Format(time.DateOnly))
+		}
+		return nil
+	})
 }
 
 type exportCmd struct {
@@ -75,26 +69,22 @@ type exportCmd struct {
 }
 
 func (c *exportCmd) Run(ctx context.Context, a *app) error {
-	if c.Output == "" {
-		return a.withEngine(ctx, false, func(engine *tactus.Engine) error {
-			export, err := engine.Export(ctx, c.Name)
-			if err != nil {
-				return err
-			}
+	return a.withEngine(ctx, false, func(engine *tactus.Engine) error {
+		export, err := engine.Export(ctx, c.Name)
+		if err != nil {
+			return err
+		}
+		if c.Output == "" {
 			return json.NewEncoder(a.out.stdout).Encode(export)
-		})
-	}
-	account, err := c.load(ctx, a)
-	if err != nil {
-		return err
-	}
-	var samples []table.Sample
-	for _, d := range account.Devices {
-		s := table.Sample{Subject: account.Name, Session: strconv.Itoa(d.ID)}
-		s.SetKeyless(d.Typing)
-		samples = append(samples, s)
-	}
-	return a.writeTable(c.Output, slices.Values(samples))
+		}
+		var samples []table.Sample
+		for _, d := range export.Devices {
+			s := table.Sample{Subject: export.Name, Session: strconv.Itoa(d.ID)}
+			s.SetKeyless(d.Typing)
+			samples = append(samples, s)
+		}
+		return a.writeTable(c.Output, slices.Values(samples))
+	})
 }
 
 type eraseCmd struct {

@@ -2,12 +2,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"runtime/debug"
-	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -18,23 +17,27 @@ type cli struct {
 	app
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Serve    serveCmd    `cmd:"" help:"Run the service."`
-	Health   healthCmd   `cmd:"" help:"Ask a running service whether it is ready. Exits 0 if so, else 1."`
-	Enroll   enrollCmd   `cmd:"" help:"Add each sample to an account."`
-	Verify   verifyCmd   `cmd:"" help:"Judge each sample against an account. Exits 0 if all match, else 1."`
-	Identify identifyCmd `cmd:"" help:"Rank the accounts that each sample may belong to."`
-	Compare  compareCmd  `cmd:"" help:"Judge two samples against each other, with no store."`
-	Accounts accountsCmd `cmd:"" help:"List, show, export and erase accounts."`
-	Keys     keysCmd     `cmd:"" help:"List, create and revoke the keys of backends."`
-	Embed    embedCmd    `cmd:"" help:"Print each sample's person and device vectors."`
-	Convert  convertCmd  `cmd:"" help:"Write the cleaned table, without any key's identity."`
-	Eval     evalCmd     `cmd:"" help:"Measure error rates on typing, touches or pointer events from many subjects."`
-	FitTouch fitTouchCmd `cmd:"" help:"Fit the touch model's population on the touches of your own users."`
-	Inspect  inspectCmd  `cmd:"" help:"Find the clocks behind each sample, such as USB polling."`
-	Study    studyCmd    `cmd:"" help:"Run an analysis of the device-fingerprinting paper."`
-	Audit    auditCmd    `cmd:"" help:"Measure how trackable typing stays behind each defence."`
-	Simulate simulateCmd `cmd:"" help:"Write simulated typists on simulated devices."`
-	Card     cardCmd     `cmd:"" name:"model" help:"Show where the model came from."`
+	Serve     serveCmd     `cmd:"" help:"Run the service."`
+	Health    healthCmd    `cmd:"" help:"Ask a running service whether it is ready. Exits 0 if so, else 1."`
+	Enroll    enrollCmd    `cmd:"" help:"Add each sample to an account."`
+	Verify    verifyCmd    `cmd:"" help:"Judge each sample against an account. Exits 0 if all match, else 1."`
+	Identify  identifyCmd  `cmd:"" help:"Rank the accounts that each sample may belong to."`
+	Compare   compareCmd   `cmd:"" help:"Judge two samples against each other, with no store."`
+	Accounts  accountsCmd  `cmd:"" help:"List, show, export and erase accounts."`
+	Keys      keysCmd      `cmd:"" help:"List, create and revoke the keys of backends."`
+	Log       logCmd       `cmd:"" help:"Print the audit log of enrolments, exports and erasures."`
+	Backup    backupCmd    `cmd:"" help:"Write an encrypted copy of the store, even while it is in use."`
+	Restore   restoreCmd   `cmd:"" help:"Fill a store of either kind from a backup."`
+	RotateKey rotateKeyCmd `cmd:"" help:"Change the encryption key, and encrypt the store anew."`
+	Embed     embedCmd     `cmd:"" help:"Print each sample's person and device vectors."`
+	Convert   convertCmd   `cmd:"" help:"Write the cleaned table, without any key's identity."`
+	Eval      evalCmd      `cmd:"" help:"Measure error rates on typing, touches or pointer events from many subjects."`
+	FitTouch  fitTouchCmd  `cmd:"" help:"Fit the touch model's population on the touches of your own users."`
+	Inspect   inspectCmd   `cmd:"" help:"Find the clocks behind each sample, such as USB polling."`
+	Study     studyCmd     `cmd:"" help:"Run an analysis of the device-fingerprinting paper."`
+	Audit     auditCmd     `cmd:"" help:"Measure how trackable typing stays behind each defence."`
+	Simulate  simulateCmd  `cmd:"" help:"Write simulated typists on simulated devices."`
+	Card      cardCmd      `cmd:"" name:"model" help:"Show where the model came from."`
 	completionCmds
 }
 
@@ -48,7 +51,7 @@ const (
 var errNoMatch = errors.New("not every sample matched")
 
 func main() {
-	unsetEmptyVariables()
+	environmentErr := prepareEnvironment()
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
 	}
@@ -58,11 +61,14 @@ func main() {
 		kong.Description("Tell who is typing, and on which device, from when keys go down and up."),
 		kong.Vars{"version": "tactus " + version()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.BindTo(context.Background(), (*context.Context)(nil)),
+		kong.BindTo(tactus.WithActor(context.Background(), actor()), (*context.Context)(nil)),
 		kong.Exit(func(code int) { os.Exit(min(code, 1) * exitError) }))
 
 	c.out = newOutput(os.Stdout, os.Stderr, c.JSON)
-	err := command.Run(&c.app)
+	err := cmp.Or(environmentErr, c.checkOneStore(command))
+	if err == nil {
+		err = command.Run(&c.app)
+	}
 	if flushErr := c.out.close(); flushErr != nil && (err == nil || errors.Is(err, errNoMatch)) {
 		err = flushErr
 	}
@@ -72,16 +78,6 @@ func main() {
 	case err != nil:
 		c.out.note("%v", err)
 		os.Exit(exitError)
-	}
-}
-
-// unsetEmptyVariables lets an empty TACTUS_ variable, as from a template with a
-// blank in it, stand for the default and not for an empty address or directory.
-func unsetEmptyVariables() {
-	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); value == "" && strings.HasPrefix(name, "TACTUS_") {
-			_ = os.Unsetenv(name) // fails only for a name that cannot have been set
-		}
 	}
 }
 
@@ -96,7 +92,7 @@ func version() string {
 // app holds the flags that every command takes, and where it prints.
 type app struct {
 	Data     string `env:"TACTUS_DATA" default:"tactus-data" placeholder:"DIR" help:"Directory of the embedded store (default: ${default})."`
-	Database string `env:"TACTUS_DATABASE" hidden:""`
+	Database string `env:"TACTUS_DATABASE" placeholder:"URL" help:"Use this PostgreSQL database instead. It needs TACTUS_ENCRYPTION_KEY."`
 	Model    string `env:"TACTUS_MODEL" default:"default" placeholder:"NAME|FILE" help:"The built-in model, \"default\", or a model file."`
 	JSON     bool   `env:"TACTUS_JSON" help:"Print one JSON object a line."`
 
@@ -104,27 +100,4 @@ type app struct {
 
 	out    *output
 	policy tactus.Policy // set by serve
-}
-
-// withEngine runs do on the store. Only with create does it make one.
-func (a *app) withEngine(ctx context.Context, create bool, do func(*tactus.Engine) error) error {
-	// Ignoring the flag would put profiles somewhere that the user did not mean.
-	if a.Database != "" {
-		return errors.New("--database: this version has only the embedded store; use --data")
-	}
-	m, err := a.loadModel()
-	if err != nil {
-		return err
-	}
-	engine, err := tactus.Open(ctx, tactus.Config{Dir: a.Data, MustExist: !create, EncryptionKey: os.Getenv("TACTUS_ENCRYPTION_KEY"), Model: m, Policy: a.policy})
-	if errors.Is(err, tactus.ErrNoStore) {
-		return fmt.Errorf("%w; enrol someone first, or name another directory with --data", err)
-	} else if err != nil {
-		return err
-	}
-	err = do(engine)
-	if closeErr := engine.Close(); closeErr != nil {
-		return closeErr
-	}
-	return err
 }

@@ -96,6 +96,13 @@ func (o *output) progress(label string) func(done, total int) {
 	}
 }
 
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
 func printable(text string) string {
 	var b strings.Builder
 	for _, r := range text {

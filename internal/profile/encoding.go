@@ -2,16 +2,12 @@ package profile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/decide"
-	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -107,50 +103,4 @@ func Parse(data []byte) (*Profile, error) {
 		p.lessons = append(p.lessons, lesson{device, l.Source, l.Tentative})
 	}
 	return p, nil
-}
-
-// A template's bytes are only a cache, so their form is free to change along
-// with the version in CacheKey. For each device they hold the mode's number,
-// the count of keystrokes, and the three vectors, as 32-bit words.
-const templateVersion = "1:"
-
-var cachedModes = slices.Concat(decide.Modes, []decide.Mode{decide.Touch})
-
-// CacheKey names the templates that m makes. Any under another key must be
-// rebuilt from their profiles.
-func CacheKey(m Model) string { return templateVersion + m.Hash }
-
-// Bytes returns the template's cached form.
-func (t Template) Bytes() []byte {
-	var data []byte
-	for _, r := range t.references {
-		data = binary.LittleEndian.AppendUint32(data, uint32(slices.Index(cachedModes, r.mode)))
-		data = binary.LittleEndian.AppendUint32(data, uint32(r.keystrokes))
-		for _, x := range slices.Concat(r.Person, r.Device, r.Both) {
-			data = binary.LittleEndian.AppendUint32(data, math.Float32bits(x))
-		}
-	}
-	return data
-}
-
-// ParseTemplate reads a template that was cached under m's key.
-func ParseTemplate(m Model, data []byte) (Template, error) {
-	person, device, both := m.Dimensions()
-	size := 4 * (2 + person + device + both)
-	t := Template{model: m}
-	for record := range slices.Chunk(data, size) {
-		if len(record) < size || binary.LittleEndian.Uint32(record) >= uint32(len(cachedModes)) {
-			return Template{}, errors.New("the cached template is damaged")
-		}
-		values := make([]float32, person+device+both)
-		for i := range values {
-			values[i] = math.Float32frombits(binary.LittleEndian.Uint32(record[8+4*i:]))
-		}
-		t.references = append(t.references, reference{
-			Embedding:  model.Embedding{Person: values[:person], Device: values[person:][:device], Both: values[person+device:]},
-			mode:       cachedModes[binary.LittleEndian.Uint32(record)],
-			keystrokes: int(binary.LittleEndian.Uint32(record[4:])),
-		})
-	}
-	return t, nil
 }

@@ -2,82 +2,194 @@ package store
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 )
 
-// A lookup is the keyed hash of a name, by which a backend finds its row.
+// A lookup is the keyed hash of a name, by which a backend finds its rows.
 type lookup [16]byte
 
 // A row is an account as a backend sees it.
 type row struct {
+	key      lookup // not set when read
 	id       ID
 	revision Revision // set by the backend
 
 	// The head is all but the profile, sealed apart so that an index can be
 	// filled without reading profiles. It is empty once the account is erased.
 	head, profile []byte
+
+	search searchEntry // only for a backend that is a searcher; not set when read
 }
 
-// A recordRow is a record as a backend sees it.
+type dossierRow struct {
+	Stamp
+	used int64 // the day of its last edit
+}
+
 type recordRow struct {
 	id, dossier ID
 	kind        Kind
 	body        []byte
+
+	// Of the reads, only allRecords sets these.
+	due  *int64 // in Unix milliseconds
+	used int64  // its dossier's
 }
 
-// A backend is one kind of database. Each must pass the conformance suite.
-type backend interface {
+type keyringRow struct {
+	generation     int64
+	check, secrets []byte
+}
+
+type keyRow struct {
+	ID, Label string
+	Digest    []byte
+	Created   int64 // in Unix seconds
+}
+
+type countRow struct {
+	Day  int64
+	Name string
+	N    int
+}
+
+// A logRow is an entry of the audit log, which is ordered by time and then by ID.
+type logRow struct {
+	time   int64 // in Unix microseconds
+	id     ID
+	action Action
+	body   []byte
+}
+
+// A reader reads a database, or one transaction's view of it.
+type reader interface {
+	keyring(ctx context.Context) (keyringRow, error)
+
 	// get returns a row, or ErrNotFound.
 	get(ctx context.Context, key lookup) (row, error)
-	// changed returns the first rows after a revision, without their profiles.
-	// Revisions must become visible in order.
-	changed(ctx context.Context, after Revision, limit int) ([]row, error)
+	// changed returns the first rows whose revisions are above after, up to last.
+	changed(ctx context.Context, after, last Revision, withProfiles bool, limit int) ([]row, error)
 
-	// stamp returns zero for a key that has no dossier.
-	stamp(ctx context.Context, key lookup) (Stamp, error)
+	// dossier returns zero for a key that has none.
+	dossier(ctx context.Context, key lookup) (dossierRow, error)
 	// recordsOf returns all of a dossier but its messages, from one snapshot.
 	recordsOf(ctx context.Context, dossier ID) ([]recordRow, error)
+	// record returns the one record with an ID and a kind, or none.
+	record(ctx context.Context, kind Kind, id ID) ([]recordRow, error)
 	records(ctx context.Context, kind Kind, before ID, limit int) ([]recordRow, error)
-	claim(ctx context.Context, kind Kind, now, until time.Time, limit int) ([]recordRow, error)
-	counts(ctx context.Context, firstDay, lastDay int64) (map[string]int, error)
-	hasKey(ctx context.Context, digest []byte) (bool, error)
-	apiKeys(ctx context.Context) ([]APIKey, error)
+	allRecords(ctx context.Context, after ID, limit int) ([]recordRow, error)
 
-	// write runs do as if no other writer existed, and commits durably if it
+	counts(ctx context.Context, firstDay, lastDay int64) ([]countRow, error)
+	log(ctx context.Context, after logRow, limit int) ([]logRow, error)
+	hasKey(ctx context.Context, digest []byte) (bool, error)
+	apiKeys(ctx context.Context) ([]keyRow, error)
+}
+
+// A backend is one kind of database. Each must pass the conformance suite, and
+// must mark the database's own failures as [ErrUnavailable].
+type backend interface {
+	reader
+
+	// snapshot shows do the database as of one moment, and holds up no writer.
+	snapshot(ctx context.Context, do func(reader) error) error
+	// settled returns a revision that covers every commit so far, and at or below
+	// which no row will appear later.
+	settled(ctx context.Context) (Revision, error)
+
+	// write runs do with no other writer in its scope, and commits durably if it
 	// returns nil.
-	write(ctx context.Context, do func(transaction) error) error
-	// purge destroys the copies of erased rows that the database still holds.
+	write(ctx context.Context, in scope, do func(transaction) error) error
+	// writers is how many writes can usefully run at once.
+	writers() int
+	claim(ctx context.Context, kind Kind, now, until time.Time, limit int) ([]recordRow, error)
+	// purge destroys the copies of erased rows that the database still holds, if it can.
 	purge(ctx context.Context) error
 	close() error
 }
 
+// A scope is what a write must have to itself.
+type scope struct {
+	dossiers   []lookup // each stands for all that is kept under a name, if anything is
+	everything bool
+
+	// generation is the writer's keyring's. Under any other, the write fails with
+	// errStaleKeys.
+	generation int64
+}
+
 // A transaction gives each row that it puts or erases a new revision.
 type transaction interface {
-	// get returns a row, or ErrNotFound.
-	get(ctx context.Context, key lookup) (row, error)
+	reader
+
 	// allocate ties a key that has no row to a new ID, which must be put next.
 	allocate(ctx context.Context, key lookup) (ID, error)
 	put(ctx context.Context, r row) error
 	// erase forgets the key and empties its row, or returns ErrNotFound.
 	erase(ctx context.Context, key lookup) error
 
-	// reserveIDs returns the last of n that no dossier or record has had.
-	reserveIDs(ctx context.Context, n int) (ID, error)
-	// createDossier returns ErrConflict, having written nothing, if the key has one.
-	createDossier(ctx context.Context, key lookup, stamp Stamp) error
-	// restamp returns ErrConflict, having written nothing, unless from is current.
-	restamp(ctx context.Context, from, to Stamp) error
-	// touchDossier gives the key's dossier a new version, if it has one.
-	touchDossier(ctx context.Context, key lookup, version int64) error
+	// reserveIDs returns the last of n, all above floor, that no dossier or record has had.
+	reserveIDs(ctx context.Context, floor ID, n int) (ID, error)
+	// putDossier returns ErrConflict, having written nothing, unless from is current.
+	putDossier(ctx context.Context, key lookup, from Stamp, to dossierRow) error
 	// eraseDossier removes a dossier and its records, or returns ErrNotFound.
 	eraseDossier(ctx context.Context, key lookup) error
-	// putRecord leaves the schedule as it is if due is zero.
-	putRecord(ctx context.Context, r recordRow, due time.Time) error
+	// putRecord leaves the schedule as it is if the row is not due.
+	putRecord(ctx context.Context, r recordRow) error
+	// resealRecord gives a record r's body, if it still has the old one.
+	resealRecord(ctx context.Context, r recordRow, old []byte) error
 	postpone(ctx context.Context, id ID, due time.Time) error
 	deleteRecord(ctx context.Context, id ID) error
-	count(ctx context.Context, day int64, name string) error
 
-	addKey(ctx context.Context, key APIKey, digest []byte) error
+	count(ctx context.Context, c countRow) error
+	// putLog adds an entry, or replaces its body.
+	putLog(ctx context.Context, r logRow) error
+	// pruneLog deletes the entries before a time, except those that a restore needs.
+	pruneLog(ctx context.Context, before int64) error
+	// addKey does nothing if the key is there.
+	addKey(ctx context.Context, key keyRow) error
 	// deleteKey returns ErrNotFound if there is none.
 	deleteKey(ctx context.Context, id string) error
+
+	putKeyring(ctx context.Context, r keyringRow) error
+	putProbe(ctx context.Context, filler []byte) error
+	// refill erases every account, dossier, record and count, and runs load.
+	refill(ctx context.Context, load func() error) error
+}
+
+// unavailable marks an error of the database.
+func unavailable(err error) error {
+	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, ErrUnavailable) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", ErrUnavailable, err)
+}
+
+// The fields that both databases' queries fill, in order.
+
+func (r *row) fields() []any        { return []any{&r.id, &r.revision, &r.head, &r.profile} }
+func (r *dossierRow) fields() []any { return []any{&r.id, &r.version, &r.used} }
+func (r *recordRow) fields() []any  { return []any{&r.id, &r.dossier, &r.kind, &r.body} }
+func (r *recordRow) allFields() []any {
+	return append(r.fields(), &r.due, &r.used)
+}
+func (r *keyringRow) fields() []any { return []any{&r.generation, &r.check, &r.secrets} }
+func (r *keyRow) fields() []any     { return []any{&r.ID, &r.Digest, &r.Label, &r.Created} }
+func (r *countRow) fields() []any   { return []any{&r.Day, &r.Name, &r.N} }
+func (r *logRow) fields() []any     { return []any{&r.time, &r.id, &r.action, &r.body} }
+
+// pages calls do with each page of rows that next returns after the last row
+// so far, which is first at the start.
+func pages[R any](first R, next func(after R) ([]R, error), do func([]R) error) error {
+	for after := first; ; {
+		rows, err := next(after)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		after = rows[len(rows)-1]
+		if err := do(rows); err != nil {
+			return err
+		}
+	}
 }

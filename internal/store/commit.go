@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"hash/maphash"
 	"math/rand/v2"
 	"sync"
 	"time"
@@ -24,9 +25,14 @@ type Edit struct {
 	// shows that the account has not changed.
 	Account *Account
 
-	// Count names the counts to raise by one, on the day of Time.
-	Count []string
+	// Time is when the name was in use, and Count names the counts to raise by one
+	// on that day.
 	Time  time.Time
+	Count []string
+
+	// Log, unless empty, is added to the audit log. An edit that makes the account
+	// is logged as an enrolment in any case.
+	Log Action
 }
 
 // A Commit is an edit on its way to disk.
@@ -35,10 +41,10 @@ type Commit struct {
 	// it without waiting, and fails if this one does.
 	Stamp Stamp
 
-	edit Edit
-	rows []recordRow
-	done chan struct{}
-	err  error
+	edit  Edit
+	actor string
+	done  chan struct{}
+	err   error
 }
 
 // Wait returns nil once the edit is durable, or else why it was not made.
@@ -47,10 +53,10 @@ func (c *Commit) Wait() error {
 	return c.err
 }
 
-// Submit queues an edit. Edits are made in order, and those that wait together
+// Submit queues an edit. An account's edits are made in order, and those that wait together
 // share one transaction and one sync of the disk.
 func (s *Store) Submit(ctx context.Context, edit Edit) (_ *Commit, err error) {
-	c := &Commit{Stamp: Stamp{edit.From.id, newVersion()}, edit: edit, done: make(chan struct{})}
+	c := &Commit{Stamp: Stamp{edit.From.id, newVersion()}, edit: edit, actor: actorOf(ctx), done: make(chan struct{})}
 	if edit.From == (Stamp{}) {
 		if edit.Account != nil {
 			return nil, errors.New("an account cannot be edited along with a new dossier")
@@ -59,16 +65,13 @@ func (s *Store) Submit(ctx context.Context, edit Edit) (_ *Commit, err error) {
 			return nil, err
 		}
 	}
-	for _, r := range edit.Put {
-		c.rows = append(c.rows, s.keys.sealRecord(c.Stamp.id, edit.Name, r))
-	}
 
-	q := &s.queue
+	q := &s.queues[maphash.String(queueSeed, edit.Name)%uint64(len(s.queues))]
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.waiting = append(q.waiting, c); !q.draining {
 		q.draining = true
-		q.drainer.Go(s.drain)
+		q.drainer.Go(func() { s.drain(q) })
 	}
 	return c, nil
 }
@@ -76,6 +79,8 @@ func (s *Store) Submit(ctx context.Context, edit Edit) (_ *Commit, err error) {
 // newVersion is random, so that an edit that built on a failed one cannot
 // mistake another process's edit for it.
 func newVersion() int64 { return rand.Int64() | 1<<62 }
+
+var queueSeed = maphash.MakeSeed()
 
 type commitQueue struct {
 	mu       sync.Mutex
@@ -92,8 +97,8 @@ const (
 	largestGroup = 512
 )
 
-func (s *Store) drain() {
-	for q := &s.queue; ; {
+func (s *Store) drain(q *commitQueue) {
+	for {
 		q.mu.Lock()
 		n := min(len(q.waiting), largestGroup)
 		group := q.waiting[:n:n]
@@ -112,10 +117,16 @@ func (s *Store) drain() {
 }
 
 func (s *Store) commit(group []*Commit) {
-	ctx := context.Background() // no one caller may cancel the others' edits
-	err := s.backend.write(ctx, func(tx transaction) error {
+	// No one caller may cancel the others' edits.
+	ctx, cancel := context.WithTimeout(context.Background(), longestWrite)
+	defer cancel()
+	names := make([]string, len(group))
+	for i, c := range group {
+		names[i] = c.edit.Name
+	}
+	err := s.write(ctx, names, func(tx transaction, k *keyring) error {
 		for _, c := range group {
-			if c.err = s.apply(ctx, tx, c); c.err != nil && !errors.Is(c.err, ErrConflict) {
+			if c.err = s.apply(ctx, tx, k, c); c.err != nil && !errors.Is(c.err, ErrConflict) {
 				return c.err
 			}
 		}
@@ -132,24 +143,19 @@ func (s *Store) commit(group []*Commit) {
 		if err != nil {
 			c.err = err
 		}
-		c.edit, c.rows = Edit{}, nil
+		c.edit = Edit{}
 		close(c.done)
 	}
 }
 
 // apply finds any conflict before it writes.
-func (s *Store) apply(ctx context.Context, tx transaction, c *Commit) (err error) {
-	edit := c.edit
-	if edit.From == (Stamp{}) {
-		err = tx.createDossier(ctx, s.keys.dossierLookup(edit.Name), c.Stamp)
-	} else {
-		err = tx.restamp(ctx, edit.From, c.Stamp)
-	}
-	if err != nil {
+func (s *Store) apply(ctx context.Context, tx transaction, k *keyring, c *Commit) error {
+	edit, day := c.edit, dayOf(c.edit.Time)
+	if err := tx.putDossier(ctx, k.dossierLookup(edit.Name), edit.From, dossierRow{c.Stamp, day}); err != nil {
 		return err
 	}
-	for i, r := range c.rows {
-		if err := tx.putRecord(ctx, r, edit.Put[i].Due); err != nil {
+	for _, r := range edit.Put {
+		if err := tx.putRecord(ctx, k.sealRecord(c.Stamp.id, edit.Name, r)); err != nil {
 			return err
 		}
 	}
@@ -159,15 +165,24 @@ func (s *Store) apply(ctx context.Context, tx transaction, c *Commit) (err error
 		}
 	}
 	for _, name := range edit.Count {
-		if err := tx.count(ctx, dayOf(edit.Time), name); err != nil {
+		if err := tx.count(ctx, countRow{day, name, 1}); err != nil {
 			return err
 		}
 	}
 	if edit.Account != nil {
-		_, err = s.update(ctx, tx, edit.Name, func(a *Account) error {
+		done, err := s.update(ctx, tx, k, edit.Name, func(a *Account) error {
 			a.Profile, a.Cache = edit.Account.Profile, edit.Account.Cache
 			return nil
 		})
+		if err != nil {
+			return err
+		}
+		if done == created {
+			edit.Log = Enrolled
+		}
 	}
-	return err
+	if edit.Log == "" {
+		return nil
+	}
+	return s.note(WithActor(ctx, c.actor), tx, k, edit.Log, k.subject(edit.Name))
 }

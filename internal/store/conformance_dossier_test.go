@@ -55,8 +55,8 @@ func wantTexts(t *testing.T, got []string, want ...string) {
 	}
 }
 
-func testDossiers(t *testing.T, open opener) {
-	s, other := open(), open()
+func testDossiers(t *testing.T, db database) {
+	s, other := db.open(t), db.open(t)
 	first, second := newRecord(t, s, Session, "first"), newRecord(t, s, Session, "second")
 	stamp := commit(t, s, Edit{Name: "a", Put: []Record{first, second, newRecord(t, s, Message, "news")}})
 	commit(t, other, Edit{Name: "b", Put: []Record{newRecord(t, other, Session, "third")}})
@@ -83,8 +83,8 @@ func testDossiers(t *testing.T, open opener) {
 	}
 }
 
-func testStaleEditsFail(t *testing.T, open opener) {
-	s, other := open(), open()
+func testStaleEditsFail(t *testing.T, db database) {
+	s, other := db.open(t), db.open(t)
 	stamp := commit(t, s, Edit{Name: "a"})
 	wantError(t, submit(t, other, Edit{Name: "a"}).Wait(), ErrConflict)
 	check(t, other.Update(t.Context(), "a", grow))
@@ -101,9 +101,9 @@ func testStaleEditsFail(t *testing.T, open opener) {
 	}
 }
 
-func testRacingEdits(t *testing.T, open opener) {
+func testRacingEdits(t *testing.T, db database) {
 	const racers, rounds = 4, 10
-	stores, day := []*Store{open(), open()}, time.Date(2030, 1, 2, 23, 0, 0, 0, time.UTC)
+	stores, day := []*Store{db.open(t), db.open(t)}, time.Date(2030, 1, 2, 23, 0, 0, 0, time.UTC)
 	commit(t, stores[0], Edit{Name: "a", Put: []Record{newRecord(t, stores[0], Memory, "")}})
 	var wg sync.WaitGroup
 	for i := range racers {
@@ -127,8 +127,8 @@ func testRacingEdits(t *testing.T, open opener) {
 	}
 }
 
-func testSchedule(t *testing.T, open opener) {
-	s, other := open(), open()
+func testSchedule(t *testing.T, db database) {
+	s, other := db.open(t), db.open(t)
 	at := func(minute int) time.Time { return time.Date(2030, 1, 1, 0, minute, 0, 0, time.UTC) }
 	claim := func(s *Store, now int) []string { return texts(s.Claim(t.Context(), Message, at(now), at(now+10), 5)) }
 	late, early, session := newRecord(t, s, Message, "late"), newRecord(t, s, Message, "early"), newRecord(t, s, Session, "session")
@@ -140,7 +140,7 @@ func testSchedule(t *testing.T, open opener) {
 	wantTexts(t, claim(other, 2))
 	check(t, s.Postpone(t.Context(), early.ID, at(30)))
 	wantTexts(t, claim(other, 12), "late")
-	check(t, other.DeleteMessage(t.Context(), late.ID))
+	check(t, other.Discard(t.Context(), late.ID))
 	wantTexts(t, claim(s, 30), "early")
 
 	session.Due = time.Time{}
@@ -148,8 +148,8 @@ func testSchedule(t *testing.T, open opener) {
 	wantTexts(t, texts(s.Claim(t.Context(), Session, at(1), at(2), 5)), "session")
 }
 
-func testAPIKeys(t *testing.T, open opener) {
-	s, other := open(), open()
+func testAPIKeys(t *testing.T, db database) {
+	s, other := db.open(t), db.open(t)
 	key := APIKey{"id", "label", time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
 	has := func(secret string) bool {
 		found, err := other.HasKey(t.Context(), secret)

@@ -12,28 +12,64 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/tactus-auth/tactus/internal/pgtest"
 )
 
-// An opener returns a new connection to one database, as another process would.
-type opener func() *Store
+// A database is the options that lead to one store.
+type database Options
 
-// testConformance holds a backend to the Store's promises. Each call of
-// newDatabase makes an empty database.
-func testConformance(t *testing.T, newDatabase func(testing.TB) opener) {
-	for name, test := range map[string]func(*testing.T, opener){
-		"round trip":               testRoundTrip,
-		"failure writes nothing":   testFailureWritesNothing,
-		"no change writes nothing": testNoChangeWritesNothing,
-		"racing updates":           testRacingUpdates,
-		"agrees with a map":        testAgreesWithMap,
-		"writing while streaming":  testWritingWhileStreaming,
-		"dossiers":                 testDossiers,
-		"stale edits fail":         testStaleEditsFail,
-		"racing edits":             testRacingEdits,
-		"schedule":                 testSchedule,
-		"api keys":                 testAPIKeys,
+// open connects to it anew, as another process would.
+func (d database) open(t testing.TB) *Store {
+	t.Helper()
+	s, err := Open(t.Context(), Options(d))
+	check(t, err)
+	t.Cleanup(func() { check(t, s.Close()) })
+	return s
+}
+
+func (d database) withKeys(key, next *Key) database {
+	d.Key, d.NewKey = key, next
+	return d
+}
+
+// Each of these makes an empty database.
+var backends = map[string]func(testing.TB) database{
+	"sqlite": func(t testing.TB) database { return database{Dir: t.TempDir(), Key: &Key{1}} },
+	"postgres": func(t testing.TB) database {
+		return database{Database: pgtest.URL(t), Key: &Key{1}, Vectors: vectorsIn}
+	},
+}
+
+// TestConformance holds each backend to the Store's promises.
+func TestConformance(t *testing.T) {
+	for name, test := range map[string]func(*testing.T, database){
+		"round trip":                     testRoundTrip,
+		"failure writes nothing":         testFailureWritesNothing,
+		"no change writes nothing":       testNoChangeWritesNothing,
+		"racing updates":                 testRacingUpdates,
+		"agrees with a map":              testAgreesWithMap,
+		"writing while streaming":        testWritingWhileStreaming,
+		"dossiers":                       testDossiers,
+		"stale edits fail":               testStaleEditsFail,
+		"racing edits":                   testRacingEdits,
+		"schedule":                       testSchedule,
+		"api keys":                       testAPIKeys,
+		"edits racing updates":           testEditsRacingUpdates,
+		"following racing writers":       testFollowingRacingWriters,
+		"racing to make the store":       testRacingToMakeTheStore,
+		"only the right key opens":       testOnlyTheRightKeyOpens,
+		"log":                            testLog,
+		"retention":                      testRetention,
+		"rotation under load":            testRotationUnderLoad,
+		"rotation cut short":             testRotationCutShort,
+		"backup is of one moment":        testBackupIsOfOneMoment,
+		"restore over a live store":      testRestoreOverLiveStore,
+		"failed restore changes nothing": testFailedRestoreChangesNothing,
 	} {
-		t.Run(name, func(t *testing.T) { test(t, newDatabase(t)) })
+		for kind, newDatabase := range backends {
+			t.Run(kind+"/"+name, func(t *testing.T) { test(t, newDatabase(t)) })
+		}
 	}
 }
 
@@ -81,9 +117,9 @@ func grow(a *Account) error {
 	return nil
 }
 
-func testRoundTrip(t *testing.T, open opener) {
+func testRoundTrip(t *testing.T, db database) {
 	const name = "Zoë'; --\x00\xff"
-	s, start := open(), time.Now().Truncate(time.Millisecond)
+	s, start := db.open(t), time.Now().Truncate(time.Millisecond)
 	check(t, s.Update(t.Context(), name, func(a *Account) error {
 		if a.Name != name || !a.Created.IsZero() {
 			t.Errorf("a new account arrived as %+v", a)
@@ -91,7 +127,7 @@ func testRoundTrip(t *testing.T, open opener) {
 		*a = Account{Profile: []byte("profile"), Cache: Cache{"old", []byte("vectors")}}
 		return nil
 	}))
-	first := get(t, open(), name)
+	first := get(t, db.open(t), name)
 	if string(first.Profile) != "profile" || string(first.Cache.Vectors) != "vectors" || first.Cache.Model != "old" ||
 		first.Created.Before(start) || !first.Updated.Equal(first.Created) {
 		t.Errorf("read back %+v", first)
@@ -108,8 +144,8 @@ func testRoundTrip(t *testing.T, open opener) {
 	}
 }
 
-func testFailureWritesNothing(t *testing.T, open opener) {
-	s, refusal := open(), errors.New("refused")
+func testFailureWritesNothing(t *testing.T, db database) {
+	s, refusal := db.open(t), errors.New("refused")
 	check(t, s.Update(t.Context(), "a", grow))
 	wantError(t, s.UpdateMany(t.Context(), []string{"a", "b", "c"}, func(a *Account) error {
 		if a.Name == "c" {
@@ -127,8 +163,8 @@ func testFailureWritesNothing(t *testing.T, open opener) {
 	}
 }
 
-func testNoChangeWritesNothing(t *testing.T, open opener) {
-	s := open()
+func testNoChangeWritesNothing(t *testing.T, db database) {
+	s := db.open(t)
 	check(t, s.Update(t.Context(), "a", grow))
 	since := collect(t, s.Changes(t.Context(), 0))[0].Revision
 	check(t, s.UpdateMany(t.Context(), []string{"a", "b"}, func(*Account) error { return nil }))
@@ -139,9 +175,9 @@ func testNoChangeWritesNothing(t *testing.T, open opener) {
 	wantError(t, err, ErrNotFound)
 }
 
-func testRacingUpdates(t *testing.T, open opener) {
+func testRacingUpdates(t *testing.T, db database) {
 	const racers, rounds = 6, 15
-	stores := []*Store{open(), open()}
+	stores := []*Store{db.open(t), db.open(t)}
 	var wg sync.WaitGroup
 	for i := range racers {
 		wg.Go(func() {
@@ -161,8 +197,8 @@ func testRacingUpdates(t *testing.T, open opener) {
 
 // testAgreesWithMap writes at random through one connection while an index
 // follows through another.
-func testAgreesWithMap(t *testing.T, open opener) {
-	writer, reader := open(), open()
+func testAgreesWithMap(t *testing.T, db database) {
+	writer, reader := db.open(t), db.open(t)
 	rng, names := rand.New(rand.NewPCG(1, 2)), numbered(12)
 	want, index := map[string]string{}, map[ID]Change{}
 	var since Revision
@@ -203,8 +239,8 @@ func testAgreesWithMap(t *testing.T, open opener) {
 	}
 }
 
-func testWritingWhileStreaming(t *testing.T, open opener) {
-	s, names := open(), numbered(changesPerRead+10)
+func testWritingWhileStreaming(t *testing.T, db database) {
+	s, names := db.open(t), numbered(rowsPerRead+10)
 	check(t, s.UpdateMany(t.Context(), names, func(a *Account) error { a.Cache.Vectors = []byte(a.Name); return nil }))
 	live := map[ID]bool{}
 	for change, err := range s.Changes(t.Context(), 0) {

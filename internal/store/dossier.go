@@ -3,9 +3,7 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"sync"
 	"time"
 )
 
@@ -34,7 +32,7 @@ type Record struct {
 	Data    []byte
 
 	// Due, unless zero, puts the record on the schedule that [Store.Claim] reads.
-	// It is not set when read.
+	// It is not set when read, except from a backup.
 	Due time.Time
 }
 
@@ -48,6 +46,7 @@ const (
 	Memory  Kind = 3 // of typing seen before
 	Message Kind = 4 // waiting to be sent
 	Presses Kind = 5 // with their keys, for training
+	Pass    Kind = 6 // of someone signed in; it belongs to no dossier
 )
 
 // Dossier returns the named account's dossier, which may be empty. The records
@@ -57,22 +56,23 @@ func (s *Store) Dossier(ctx context.Context, name string) (Dossier, error) {
 	if err != nil || stamp == (Stamp{}) {
 		return Dossier{}, err
 	}
-	records, err := s.openRecords(s.backend.recordsOf(ctx, stamp.id))
+	records, err := s.readRecords(ctx, func() ([]recordRow, error) { return s.backend.recordsOf(ctx, stamp.id) })
 	return Dossier{stamp, records}, err
 }
 
 // Stamp returns the present stamp of the named account's dossier.
 func (s *Store) Stamp(ctx context.Context, name string) (Stamp, error) {
-	return s.backend.stamp(ctx, s.keys.dossierLookup(name))
+	d, err := s.backend.dossier(ctx, s.keys.Load().dossierLookup(name))
+	return d.Stamp, err
 }
 
 // Record returns one record of a kind, or [ErrNotFound].
 func (s *Store) Record(ctx context.Context, kind Kind, id ID) (Record, error) {
-	records, err := s.Records(ctx, kind, id+1, 1)
+	records, err := s.readRecords(ctx, func() ([]recordRow, error) { return s.backend.record(ctx, kind, id) })
 	if err != nil {
 		return Record{}, err
 	}
-	if len(records) == 0 || records[0].ID != id {
+	if len(records) == 0 {
 		return Record{}, ErrNotFound
 	}
 	return records[0], nil
@@ -80,74 +80,74 @@ func (s *Store) Record(ctx context.Context, kind Kind, id ID) (Record, error) {
 
 // Records returns the records of a kind whose IDs are below before, highest first.
 func (s *Store) Records(ctx context.Context, kind Kind, before ID, limit int) ([]Record, error) {
-	return s.openRecords(s.backend.records(ctx, kind, before, limit))
+	return s.readRecords(ctx, func() ([]recordRow, error) { return s.backend.records(ctx, kind, before, limit) })
 }
 
 // Claim returns records that are due by now, earliest first, and makes them due
 // at until instead, so that no other process takes them meanwhile.
 func (s *Store) Claim(ctx context.Context, kind Kind, now, until time.Time, limit int) ([]Record, error) {
-	return s.openRecords(s.backend.claim(ctx, kind, now, until, limit))
+	rows, err := s.backend.claim(ctx, kind, now, until, limit)
+	return s.readRecords(ctx, func() ([]recordRow, error) { return rows, err })
 }
 
 // Postpone moves a record on the schedule, if it is still there.
 func (s *Store) Postpone(ctx context.Context, id ID, due time.Time) error {
-	return s.backend.write(ctx, func(tx transaction) error { return tx.postpone(ctx, id, due) })
+	return s.write(ctx, nil, func(tx transaction, _ *keyring) error { return tx.postpone(ctx, id, due) })
 }
 
-// DeleteMessage removes a message, which leaves its dossier's stamp as it is.
-func (s *Store) DeleteMessage(ctx context.Context, id ID) error {
-	return s.backend.write(ctx, func(tx transaction) error { return tx.deleteRecord(ctx, id) })
+// PutPass stores a record outside any dossier.
+func (s *Store) PutPass(ctx context.Context, id ID, data []byte, due time.Time) error {
+	return s.write(ctx, nil, func(tx transaction, k *keyring) error {
+		return tx.putRecord(ctx, k.sealRecord(0, "", Record{ID: id, Kind: Pass, Data: data, Due: due}))
+	})
+}
+
+// Discard removes a message or a pass, which no dossier's stamp covers.
+func (s *Store) Discard(ctx context.Context, id ID) error {
+	return s.write(ctx, nil, func(tx transaction, _ *keyring) error { return tx.deleteRecord(ctx, id) })
 }
 
 // Counts returns the sums of what edits have counted, from the UTC day of since.
 func (s *Store) Counts(ctx context.Context, since time.Time) (map[string]int, error) {
-	return s.backend.counts(ctx, dayOf(since), math.MaxInt64)
+	return s.sumCounts(ctx, dayOf(since), math.MaxInt64)
 }
 
 // CountsOn is [Store.Counts] for one UTC day.
 func (s *Store) CountsOn(ctx context.Context, day time.Time) (map[string]int, error) {
-	return s.backend.counts(ctx, dayOf(day), dayOf(day))
+	return s.sumCounts(ctx, dayOf(day), dayOf(day))
+}
+
+func (s *Store) sumCounts(ctx context.Context, firstDay, lastDay int64) (map[string]int, error) {
+	rows, err := s.backend.counts(ctx, firstDay, lastDay)
+	sums := map[string]int{}
+	for _, c := range rows {
+		sums[c.Name] += c.N
+	}
+	return sums, err
 }
 
 func dayOf(t time.Time) int64 { return t.Unix() / (24 * 60 * 60) }
 
-func (s *Store) openRecords(rows []recordRow, err error) ([]Record, error) {
-	if err != nil {
-		return nil, fmt.Errorf("reading the store: %w", err)
-	}
-	records := make([]Record, len(rows))
+func (s *Store) readRecords(ctx context.Context, read func() ([]recordRow, error)) ([]Record, error) {
+	return withKeys(ctx, s, func(k *keyring) ([]Record, error) {
+		rows, err := read()
+		if err != nil {
+			return nil, err
+		}
+		return k.openRecords(rows)
+	})
+}
+
+func (k *keyring) openRecords(rows []recordRow) (records []Record, err error) {
+	records = make([]Record, len(rows))
 	for i, r := range rows {
-		if records[i], err = s.keys.openRecord(r); err != nil {
+		if records[i], err = k.openRecord(r); err != nil {
 			return nil, err
 		}
 	}
 	return records, nil
 }
 
-// idsPerReservation spares most new records a write of their own.
-const idsPerReservation = 1024
-
-// An idRange holds the IDs that this process has reserved and not yet used.
-type idRange struct {
-	mu         sync.Mutex
-	used, last ID
-}
-
-// NewID returns an ID that no record has ever had. Those of one process rise.
-func (s *Store) NewID(ctx context.Context) (ID, error) {
-	s.ids.mu.Lock()
-	defer s.ids.mu.Unlock()
-	if s.ids.used == s.ids.last {
-		var last ID
-		err := s.backend.write(ctx, func(tx transaction) (err error) {
-			last, err = tx.reserveIDs(ctx, idsPerReservation)
-			return err
-		})
-		if err != nil {
-			return 0, err
-		}
-		s.ids.used, s.ids.last = last-idsPerReservation, last
-	}
-	s.ids.used++
-	return s.ids.used, nil
+func recordPages(ctx context.Context, from reader, do func([]recordRow) error) error {
+	return pages(recordRow{}, func(after recordRow) ([]recordRow, error) { return from.allRecords(ctx, after.id, rowsPerWrite) }, do)
 }

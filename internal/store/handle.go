@@ -18,7 +18,7 @@ func (s *Store) NewHandle(id ID) string {
 	handle := make([]byte, handleSize)
 	_, _ = rand.Read(handle) // never fails
 	binary.BigEndian.PutUint64(handle, uint64(id))
-	s.keys.handles.Encrypt(handle, handle)
+	s.keys.Load().handles.Encrypt(handle, handle)
 	return base64.RawURLEncoding.EncodeToString(handle)
 }
 
@@ -29,9 +29,12 @@ func (s *Store) Locate(handle string) ID {
 	if err != nil || len(raw) != handleSize {
 		return 0
 	}
-	s.keys.handles.Decrypt(raw, raw)
+	s.keys.Load().handles.Decrypt(raw, raw)
 	return ID(binary.BigEndian.Uint64(raw))
 }
 
-// Secret returns a key for some purpose of the caller's, derived from the store's.
-func (s *Store) Secret(purpose string) []byte { return s.keys.derive("secret " + purpose) }
+// Secret returns a key for some purpose of the caller's, which is the same in every process
+// and lasts through rotations and restores.
+func (s *Store) Secret(purpose string) []byte {
+	return s.keys.Load().identity.derive("secret " + purpose)
+}

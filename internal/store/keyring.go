@@ -1,60 +1,46 @@
 package store
 
 import (
+	"context"
 	"crypto/aes"
 	"crypto/cipher"
-	"crypto/hkdf"
 	"crypto/hmac"
 	"crypto/sha256"
-	"encoding/base64"
-	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 )
 
-// A Key is the secret from which all of a store's keys are derived.
-type Key [32]byte
-
-// ParseKey reads a key written in base64. Its errors never quote the text.
-func ParseKey(text string) (*Key, error) {
-	raw, err := base64.StdEncoding.DecodeString(strings.TrimSpace(text))
-	if err != nil {
-		return nil, fmt.Errorf("the encryption key is not base64 (make one with: openssl rand -base64 32): %w", err)
-	}
-	if len(raw) != len(Key{}) {
-		return nil, fmt.Errorf("the encryption key has %d bytes, not 32 (make one with: openssl rand -base64 32)", len(raw))
-	}
-	return (*Key)(raw), nil
-}
-
-// A keyring turns accounts into rows and back.
+// A keyring holds a store's secrets, which the store keeps sealed with the
+// operator's encryption key. It never changes; a new generation replaces it.
 type keyring struct {
-	root                  Key
+	generation int64
+	encryption Key
+
+	// The identity keys what cannot be made again from the store alone: hashes of
+	// erased names and of API keys, handles, and callers' sketches. It lasts
+	// through rotations and restores.
+	identity              Key
 	lookupKey, dossierKey []byte
 	handles               cipher.Block
+
+	// The first of the data keys seals rows. Any others are being rotated out.
+	data []Key
 }
 
-func newKeyring(root Key) keyring {
-	k := keyring{root: root}
-	k.lookupKey, k.dossierKey = k.derive("lookup"), k.derive("dossier lookup")
-	k.handles = must(aes.NewCipher(k.derive("handles")))
-	return k
+func newKeyring(generation int64, encryption, identity Key, data ...Key) *keyring {
+	return &keyring{
+		generation: generation, encryption: encryption, identity: identity, data: data,
+		lookupKey: identity.derive("lookup"), dossierKey: identity.derive("dossier lookup"),
+		handles: must(aes.NewCipher(identity.derive("handles"))),
+	}
 }
 
-// derive skips HKDF's extraction step, as RFC 5869 allows for a random key.
-func (k keyring) derive(purpose string) []byte {
-	return must(hkdf.Expand(sha256.New, k.root[:], "tactus "+purpose, len(k.root)))
-}
+func firstKeyring(encryption Key) *keyring { return newKeyring(0, encryption, newKey(), newKey()) }
 
-// check returns a value that identifies the key without revealing it.
-func (k keyring) check() []byte { return k.derive("check") }
+func (k *keyring) lookup(name string) lookup { return hashName(k.lookupKey, name) }
 
-func (k keyring) lookup(name string) lookup { return hashName(k.lookupKey, name) }
-
-func (k keyring) dossierLookup(name string) lookup { return hashName(k.dossierKey, name) }
+func (k *keyring) dossierLookup(name string) lookup { return hashName(k.dossierKey, name) }
 
 func hashName(key []byte, name string) lookup {
 	mac := hmac.New(sha256.New, key)
@@ -62,109 +48,74 @@ func hashName(key []byte, name string) lookup {
 	return lookup(mac.Sum(nil))
 }
 
-// A rowCipher seals the parts of one row. Each row has a key of its own, which
-// keeps a busy store far from GCM's limit of 2³² random nonces a key.
-type rowCipher struct {
-	aead cipher.AEAD
-	row  string
+func (k *keyring) sealed() keyringRow {
+	plain := slices.Clone(k.identity[:])
+	for _, key := range k.data {
+		plain = append(plain, key[:]...)
+	}
+	return keyringRow{k.generation, k.encryption.check(), newRowCipher("keyring", k.encryption).seal("secrets", plain)}
 }
 
-func (k keyring) cipherFor(table string, id ID) rowCipher {
-	name := table + " " + strconv.FormatInt(int64(id), 10)
-	return rowCipher{must(cipher.NewGCMWithRandomNonce(must(aes.NewCipher(k.derive(name))))), name}
-}
-
-func (c rowCipher) seal(part string, plain []byte) []byte {
-	return c.aead.Seal(nil, nil, plain, []byte(c.row+" "+part))
-}
-
-func (c rowCipher) open(part string, sealed []byte) ([]byte, error) {
-	plain, err := c.aead.Open(nil, nil, sealed, []byte(c.row+" "+part))
+// readKeyring opens the stored keyring with whichever of the options' keys fits.
+func (o Options) readKeyring(ctx context.Context, from reader) (*keyring, error) {
+	r, err := from.keyring(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("%w: the %s of %s does not decrypt", ErrDamaged, part, c.row)
+		return nil, err
 	}
-	return plain, nil
-}
-
-func (k keyring) sealAccount(id ID, a Account) row {
-	c := k.cipherFor("account", id)
-	return row{id: id, head: c.seal("head", encodeHead(a)), profile: c.seal("profile", a.Profile)}
-}
-
-func (k keyring) openAccount(r row, name string) (Account, error) {
-	c := k.cipherFor("account", r.id)
-	head, err := c.open("head", r.head)
+	candidates, err := o.encryptionKeys()
 	if err != nil {
-		return Account{}, err
+		return nil, err
 	}
-	a := decodeHead(head)
-	if a.Name != name {
-		return Account{}, fmt.Errorf("%w: the name leads to another person's row", ErrDamaged)
+	i := slices.IndexFunc(candidates, func(key Key) bool { return hmac.Equal(key.check(), r.check) })
+	if i < 0 {
+		source := "the key given"
+		if o.Key == nil {
+			source = keyFile
+		}
+		return nil, fmt.Errorf("%w: %s is not the one that the store was made with or last rotated to; check TACTUS_ENCRYPTION_KEY", ErrWrongKey, source)
 	}
-	if a.Profile, err = c.open("profile", r.profile); err != nil {
-		return Account{}, err
+	key := candidates[i]
+	if r.secrets == nil { // up to schema 2, the one key did every job
+		return newKeyring(r.generation, key, key, key), nil
 	}
-	return a, nil
-}
-
-func (k keyring) openChange(r row) (Change, error) {
-	if len(r.head) == 0 {
-		return Change{ID: r.id, Revision: r.revision, Erased: true}, nil
-	}
-	head, err := k.cipherFor("account", r.id).open("head", r.head)
+	plain, err := newRowCipher("keyring", key).open("secrets", r.secrets)
 	if err != nil {
-		return Change{}, err
+		return nil, err
 	}
-	a := decodeHead(head)
-	return Change{ID: r.id, Revision: r.revision, Name: a.Name, Cache: a.Cache}, nil
+	var secrets []Key
+	for secret := range slices.Chunk(plain, len(Key{})) {
+		secrets = append(secrets, Key(secret))
+	}
+	return newKeyring(r.generation, key, secrets[0], secrets[1:]...), nil
 }
 
-func (k keyring) sealRecord(dossier ID, account string, r Record) recordRow {
-	sealed := recordRow{id: r.ID, dossier: dossier, kind: r.Kind}
-	plain := slices.Concat(binary.AppendUvarint(nil, uint64(len(account))), []byte(account), r.Data)
-	sealed.body = k.cipherFor("record", r.ID).seal(sealed.part(), plain)
-	return sealed
-}
+// errStaleKeys refuses a write that was sealed with an earlier keyring.
+var errStaleKeys = errors.New("the store's keys have changed")
 
-func (k keyring) openRecord(r recordRow) (Record, error) {
-	plain, err := k.cipherFor("record", r.id).open(r.part(), r.body)
+// reloadKeys catches up with a rotation or a restore by any process.
+func (s *Store) reloadKeys(ctx context.Context) (*keyring, error) {
+	k, err := s.options.readKeyring(ctx, s.backend)
 	if err != nil {
-		return Record{}, err
+		return nil, unavailable(err)
 	}
-	length, n := binary.Uvarint(plain)
-	return Record{ID: r.id, Kind: r.kind, Account: string(plain[n:][:length]), Data: plain[n:][length:]}, nil
+	s.keys.Store(k)
+	return k, nil
 }
 
-// part ties a record's ciphertext to its kind and its dossier.
-func (r recordRow) part() string { return fmt.Sprintf("body (kind %d, dossier %d)", r.kind, r.dossier) }
-
-func encodeHead(a Account) []byte {
-	head := binary.BigEndian.AppendUint64(nil, uint64(a.Created.UnixMilli()))
-	head = binary.BigEndian.AppendUint64(head, uint64(a.Updated.UnixMilli()))
-	for _, text := range []string{a.Name, a.Cache.Model} {
-		head = append(binary.AppendUvarint(head, uint64(len(text))), text...)
+// withKeys runs do, and runs it again if it failed for want of newer keys.
+func withKeys[T any](ctx context.Context, s *Store, do func(*keyring) (T, error)) (T, error) {
+	for k := s.keys.Load(); ; {
+		value, err := do(k)
+		if !errors.Is(err, errStaleKeys) && !errors.Is(err, ErrDamaged) {
+			return value, err
+		}
+		newer, reloadErr := s.reloadKeys(ctx)
+		if reloadErr != nil {
+			return value, reloadErr
+		}
+		if newer.generation == k.generation {
+			return value, err
+		}
+		k = newer
 	}
-	return append(head, a.Cache.Vectors...)
-}
-
-// decodeHead trusts its input, which decryption has shown to be encodeHead's.
-func decodeHead(head []byte) Account {
-	var a Account
-	for _, t := range []*time.Time{&a.Created, &a.Updated} {
-		*t, head = time.UnixMilli(int64(binary.BigEndian.Uint64(head))).UTC(), head[8:]
-	}
-	for _, text := range []*string{&a.Name, &a.Cache.Model} {
-		length, n := binary.Uvarint(head)
-		*text, head = string(head[n:][:length]), head[n:][length:]
-	}
-	a.Cache.Vectors = head
-	return a
-}
-
-// must unwraps calls that fail only on key sizes, which are constant here.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }

@@ -2,98 +2,86 @@ package store
 
 import (
 	"context"
-	"crypto/hmac"
+	"database/sql"
+	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"time"
+
+	"github.com/pressly/goose/v3"
 )
 
-// The files of a data directory.
-const (
-	databaseFile = "tactus.db"
-	keyFile      = "encryption.key"
-	lockFile     = "setup.lock"
-)
+// Options say where a store is and how to open it.
+type Options struct {
+	Dir      string // of the embedded store
+	Database string // the URL of a PostgreSQL database, to use instead
 
-// Open opens the embedded store in dir, making it first if there is none. With
-// a nil key it uses the one in dir, which a new store makes for itself.
-func Open(ctx context.Context, dir string, key *Key) (*Store, error) {
-	s, err := OpenExisting(ctx, dir, key)
-	if !errors.Is(err, ErrNoStore) {
-		return s, err
-	}
-	if err := create(ctx, dir, key); err != nil {
-		return nil, fmt.Errorf("making a store in %s: %w", dir, err)
-	}
-	return OpenExisting(ctx, dir, key)
+	// MustExist returns [ErrNoStore] instead of making a store.
+	MustExist bool
+
+	// Key may be nil for an embedded store, which then keeps its own in Dir.
+	// NewKey, unless nil, is what [Store.Rotate] changes to, and opens the store too.
+	Key, NewKey *Key
+
+	// Vectors returns the unit vectors in a cache, for [Store.Nearest] to search.
+	Vectors func(Cache) [][]float32
+
+	Now func() time.Time // defaults to time.Now
 }
 
-// OpenExisting is [Open], except that where there is no store it makes nothing
-// and returns [ErrNoStore].
-func OpenExisting(ctx context.Context, dir string, key *Key) (*Store, error) {
-	path := filepath.Join(dir, databaseFile)
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%w in %s", ErrNoStore, dir)
-	} else if err != nil {
-		return nil, fmt.Errorf("opening the store: %w", err)
+// Open opens a store, after making or upgrading it if need be.
+func Open(ctx context.Context, o Options) (*Store, error) {
+	if o.Now == nil {
+		o.Now = time.Now
 	}
-	db, err := newSQLite(path)
+	open := openSQLite
+	if o.Database != "" {
+		open = openPostgres
+	}
+	db, keys, err := open(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	keys, err := db.prepare(ctx, dir, key)
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("opening the store in %s: %w", dir, err), db.close())
-	}
-	return &Store{backend: db, keys: keys}, nil
+	s := &Store{options: o, backend: db, queues: make([]commitQueue, db.writers())}
+	s.keys.Store(keys)
+	return s, nil
 }
 
-// prepare checks the schema and the key, and only then changes anything.
-func (s *sqliteBackend) prepare(ctx context.Context, dir string, key *Key) (keyring, error) {
-	var version int
-	if err := s.readers.QueryRowContext(ctx, `SELECT max(version_id) FROM `+versionTable).Scan(&version); err != nil {
-		return keyring{}, fmt.Errorf("reading the schema version of %s: %w", databaseFile, err)
-	}
-	if version > schemaVersion {
-		return keyring{}, fmt.Errorf("%w (its schema is %d and this one knows %d); upgrade tactus", ErrLaterSchema, version, schemaVersion)
-	}
+//go:embed migrations
+var migrations embed.FS
 
-	source := "the key given"
-	if key == nil {
-		var err error
-		if key, err = readKey(dir); err != nil {
-			return keyring{}, err
-		}
-		source = keyFile
-	}
-	keys := newKeyring(*key)
-	var check []byte
-	if err := s.readers.QueryRowContext(ctx, `SELECT key_check FROM encryption`).Scan(&check); err != nil {
-		return keyring{}, err
-	}
-	if !hmac.Equal(check, keys.check()) {
-		return keyring{}, fmt.Errorf("%w: %s is not the one that the store was made with; check TACTUS_ENCRYPTION_KEY", ErrWrongKey, source)
-	}
+// A schema is the layout of one kind of database.
+type schema struct {
+	dialect goose.Dialect
+	dir     string // of its migrations
+	table   string // of those applied
 
-	if version < schemaVersion {
-		return keys, withSetupLock(ctx, dir, func() error { return migrate(ctx, s.writer.DB) })
-	}
-	return keys, nil
+	// version is the number of the last migration. Knowing it spares an ordinary
+	// start the cost of goose.
+	version int
 }
 
-func readKey(dir string) (*Key, error) {
-	text, err := os.ReadFile(filepath.Join(dir, keyFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%w: set TACTUS_ENCRYPTION_KEY, or put %s back", ErrMissingKey, keyFile)
-	} else if err != nil {
-		return nil, err
+// isBehind reports whether a stored version needs migrating, and refuses a later one.
+func (s schema) isBehind(stored int) (bool, error) {
+	if stored > s.version {
+		return false, fmt.Errorf("%w (its schema is %d and this one knows %d); upgrade tactus", ErrLaterSchema, stored, s.version)
 	}
-	key, err := ParseKey(string(text))
+	return stored < s.version, nil
+}
+
+func (s schema) migrate(ctx context.Context, db *sql.DB) error {
+	files, err := fs.Sub(migrations, s.dir)
 	if err != nil {
-		// ParseKey suggests making a key, which would not open this store.
-		return nil, fmt.Errorf("%w: %s does not hold 32 bytes in base64; restore it from a backup", ErrWrongKey, keyFile)
+		return err
 	}
-	return key, nil
+	provider, err := goose.NewProvider(s.dialect, db, files, goose.WithTableName(s.table), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	_, err = provider.Up(ctx)
+	if partial, ok := errors.AsType[*goose.PartialError](err); ok {
+		return partial.Err
+	}
+	return err
 }

@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/tactus-auth/tactus/internal/pgtest"
 )
 
 func TestParseKey(t *testing.T) {
@@ -19,16 +21,16 @@ func TestParseKey(t *testing.T) {
 	if key, err := ParseKey(" " + text + "\n"); err != nil || *key != want {
 		t.Errorf("got %v, %v", key, err)
 	}
-	for _, bad := range []string{"", "not base64!", text[:40], hex.EncodeToString(want[:])} {
-		if _, err := ParseKey(bad); err == nil || bad != "" && strings.Contains(err.Error(), bad) {
+	for _, bad := range []string{" ", "not base64!", text[:40], hex.EncodeToString(want[:])} {
+		if _, err := ParseKey(bad); err == nil || bad != " " && strings.Contains(err.Error(), bad) {
 			t.Errorf("ParseKey(%q) gave error %v", bad, err)
 		}
 	}
 }
 
-func TestOpenExistingMakesNothing(t *testing.T) {
+func TestMustExistMakesNothing(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "data")
-	_, err := OpenExisting(t.Context(), dir, nil)
+	_, err := Open(t.Context(), Options{Dir: dir, MustExist: true})
 	wantError(t, err, ErrNoStore)
 	_, err = os.Stat(dir)
 	wantError(t, err, fs.ErrNotExist)
@@ -49,46 +51,48 @@ func TestFilesArePrivate(t *testing.T) {
 	}
 }
 
-func TestOnlyTheRightKeyOpens(t *testing.T) {
+func TestOnlyTheRightKeyFileOpens(t *testing.T) {
 	dir, key := t.TempDir(), &Key{1}
 	keyPath := filepath.Join(dir, keyFile)
-	s, err := Open(t.Context(), dir, key)
-	check(t, err)
-	check(t, s.Update(t.Context(), "a", grow))
-	check(t, s.Close())
+	check(t, database{Dir: dir, Key: key}.open(t).Update(t.Context(), "a", grow))
 
-	_, err = Open(t.Context(), dir, &Key{2})
-	wantError(t, err, ErrWrongKey)
-	_, err = Open(t.Context(), dir, nil)
+	_, err := Open(t.Context(), Options{Dir: dir})
 	wantError(t, err, ErrMissingKey)
 	_, err = os.Stat(keyPath)
 	wantError(t, err, fs.ErrNotExist)
 
 	check(t, os.WriteFile(keyPath, nil, 0o600))
-	_, err = Open(t.Context(), dir, nil)
+	_, err = Open(t.Context(), Options{Dir: dir})
 	wantError(t, err, ErrWrongKey)
-	check(t, os.WriteFile(keyPath, []byte(base64.StdEncoding.EncodeToString(key[:])), 0o600))
+	check(t, writeKey(keyPath, *key))
 	get(t, openAt(t, dir), "a")
 }
 
 func TestSchemaVersion(t *testing.T) {
-	files, err := migrations.ReadDir("migrations/sqlite")
-	check(t, err)
-	if len(files) != schemaVersion {
-		t.Errorf("there are %d migrations, but schemaVersion is %d", len(files), schemaVersion)
+	for _, schema := range []schema{sqliteSchema, postgresSchema} {
+		files, err := migrations.ReadDir(schema.dir)
+		if check(t, err); len(files) != schema.version {
+			t.Errorf("%s has %d migrations, but its version is %d", schema.dir, len(files), schema.version)
+		}
 	}
+	const later = ` (version_id, is_applied) VALUES (1000, true)`
 	dir := t.TempDir()
-	_, err = writerOf(openAt(t, dir)).ExecContext(t.Context(),
-		`INSERT INTO `+versionTable+` (version_id, is_applied) VALUES (?, true)`, schemaVersion+1)
+	_, err := writerOf(openAt(t, dir)).ExecContext(t.Context(), `INSERT INTO `+sqliteSchema.table+later)
 	check(t, err)
-	_, err = Open(t.Context(), dir, nil)
+	_, err = Open(t.Context(), Options{Dir: dir})
+	wantError(t, err, ErrLaterSchema)
+
+	db := backends["postgres"](t)
+	db.open(t)
+	pgtest.Exec(t, db.Database, `INSERT INTO `+postgresSchema.table+later)
+	_, err = Open(t.Context(), Options(db))
 	wantError(t, err, ErrLaterSchema)
 }
 
 func TestForeignFileIsLeftAlone(t *testing.T) {
 	dir, content := t.TempDir(), bytes.Repeat([]byte("not a database "), 100)
 	check(t, os.WriteFile(filepath.Join(dir, databaseFile), content, 0o600))
-	if _, err := Open(t.Context(), dir, nil); err == nil {
+	if _, err := Open(t.Context(), Options{Dir: dir}); err == nil {
 		t.Error("it opened")
 	}
 	if !bytes.Equal(allBytes(t, dir), content) {
@@ -101,7 +105,7 @@ func TestForeignFileIsLeftAlone(t *testing.T) {
 func TestProcessesRace(t *testing.T) {
 	const processes, rounds, variable = 4, 25, "TACTUS_TEST_RACE_DIR"
 	if dir := os.Getenv(variable); dir != "" {
-		s, err := Open(t.Context(), dir, nil)
+		s, err := Open(t.Context(), Options{Dir: dir})
 		check(t, err)
 		for range rounds {
 			check(t, s.Update(t.Context(), "shared", grow))

@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
+	"math"
 	"net/url"
 	"path/filepath"
 	"runtime"
@@ -22,7 +24,8 @@ const (
 	// short and whileBusy repeats it.
 	writerOptions = "mode=rw&_txlock=immediate&_pragma=busy_timeout(50)" +
 		"&_pragma=synchronous(full)&_pragma=fullfsync(1)&_pragma=wal_autocheckpoint(65536)" +
-		"&_pragma=secure_delete(1)&_pragma=temp_store(memory)&_pragma=cache_size(-49152)"
+		"&_pragma=secure_delete(1)&_pragma=temp_store(memory)&_pragma=cache_size(-49152)" +
+		"&_pragma=journal_size_limit(134217728)"
 
 	longestWait = time.Minute
 )
@@ -32,7 +35,7 @@ var errBusy = errors.New("another process is keeping the store locked")
 // sqliteBackend has one writing connection, for which goroutines queue fairly,
 // and a pool of readers that never wait for it. All connect on first use.
 type sqliteBackend struct {
-	readers      statements
+	statements   // on the readers
 	writer       *pool
 	checkpointer checkpointer
 }
@@ -69,62 +72,74 @@ func connect(path, options string, connections int) (*sql.DB, error) {
 }
 
 func (s *sqliteBackend) close() error {
-	return errors.Join(s.checkpointer.close(), s.readers.Close(), s.writer.Close())
+	return errors.Join(s.checkpointer.close(), s.Close(), s.writer.Close())
 }
 
-func (s *sqliteBackend) get(ctx context.Context, key lookup) (row, error) {
-	return readRow(ctx, s.readers, key)
+func (s *sqliteBackend) snapshot(ctx context.Context, do func(reader) error) error {
+	return transact(ctx, s.DB, func(tx *sql.Tx) error { return do(inTransaction(s.pool, tx)) })
 }
 
-// readRow needs no transaction, because IDs are never reused.
-func readRow(ctx context.Context, q statements, key lookup) (r row, err error) {
-	if r.id, err = findID(ctx, q, key); err != nil {
-		return row{}, err
-	}
-	err = q.scan(ctx, `SELECT revision, head, profile FROM accounts WHERE id = ?`, []any{r.id}, &r.revision, &r.head, &r.profile)
-	if err != nil {
-		return row{}, fmt.Errorf("reading the store: %w", err)
-	}
-	if len(r.head) == 0 {
-		return row{}, ErrNotFound // erased between the two reads
-	}
-	return r, nil
-}
+// settled need not look, since revisions appear in order where writers take turns.
+func (*sqliteBackend) settled(context.Context) (Revision, error) { return math.MaxInt64, nil }
 
-func (s *sqliteBackend) changed(ctx context.Context, after Revision, limit int) ([]row, error) {
-	rows, err := queryAll(ctx, s.readers, func(r *row) []any { return []any{&r.id, &r.revision, &r.head} },
-		`SELECT id, revision, head FROM accounts WHERE revision > ? ORDER BY revision LIMIT ?`, after, limit)
-	if err != nil {
-		return nil, fmt.Errorf("reading the store: %w", err)
-	}
-	return rows, nil
-}
+func (*sqliteBackend) writers() int { return 1 }
 
-func (s *sqliteBackend) write(ctx context.Context, do func(transaction) error) error {
-	return s.transact(ctx, func(t sqliteTx) error { return do(t) })
+func (s *sqliteBackend) write(ctx context.Context, in scope, do func(transaction) error) error {
+	return s.transact(ctx, func(t sqliteTx) error {
+		var generation int64
+		if err := t.scan(ctx, `SELECT generation FROM encryption`, nil, &generation); err != nil {
+			return err
+		}
+		if generation != in.generation {
+			return errStaleKeys
+		}
+		return do(t)
+	})
 }
 
 func (s *sqliteBackend) transact(ctx context.Context, do func(sqliteTx) error) error {
-	used := map[string]*sql.Stmt{}
-	err := transact(ctx, s.writer.DB, func(tx *sql.Tx) error { return do(sqliteTx{statements{s.writer, tx, used}}) })
-	for query := range used {
+	var t sqliteTx
+	err := transact(ctx, s.writer.DB, func(tx *sql.Tx) error {
+		t = sqliteTx{inTransaction(s.writer, tx)}
+		return do(t)
+	})
+	for query := range t.local {
 		_, _ = s.writer.remember(ctx, query) // if this fails, the next use prepares it
 	}
 	s.checkpointSoon()
 	return err
 }
 
+func (s *sqliteBackend) claim(ctx context.Context, kind Kind, now, until time.Time, limit int) (rows []recordRow, err error) {
+	// Most polls find nothing, and need not queue for the writer.
+	if rows, err = s.due(ctx, kind, now, 1); len(rows) == 0 {
+		return nil, err
+	}
+	err = s.transact(ctx, func(t sqliteTx) error {
+		if rows, err = t.due(ctx, kind, now, limit); err != nil {
+			return err
+		}
+		for _, r := range rows {
+			if err := t.postpone(ctx, r.id, until); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return rows, err
+}
+
 // purge copies the log's zeroed pages into the database and empties the log,
 // which holds the rows' earlier versions.
 func (s *sqliteBackend) purge(ctx context.Context) error {
-	return whileBusy(ctx, func() error {
+	return unavailable(whileBusy(ctx, func() error {
 		var busy, logged, copied int
 		err := s.writer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &logged, &copied)
 		if err == nil && busy != 0 {
 			return errBusy
 		}
 		return err
-	})
+	}))
 }
 
 func transact(ctx context.Context, db *sql.DB, do func(*sql.Tx) error) error {
@@ -134,14 +149,14 @@ func transact(ctx context.Context, db *sql.DB, do func(*sql.Tx) error) error {
 		return err
 	})
 	if err != nil {
-		return fmt.Errorf("writing to the store: %w", err)
+		return unavailable(err)
 	}
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
 	if err := do(tx); err != nil {
 		return err
 	}
 	if err := tx.Commit(); err != nil {
-		return fmt.Errorf("writing to the store: %w", err)
+		return unavailable(cmp.Or(ctx.Err(), err))
 	}
 	return nil
 }
@@ -161,38 +176,4 @@ func whileBusy(ctx context.Context, try func() error) error {
 		}
 	}
 	return errBusy
-}
-
-type sqliteTx struct{ statements }
-
-const nextRevision = `(SELECT coalesce(max(revision), 0) + 1 FROM accounts)`
-
-func (t sqliteTx) get(ctx context.Context, key lookup) (row, error) {
-	return readRow(ctx, t.statements, key)
-}
-
-func (t sqliteTx) allocate(ctx context.Context, key lookup) (ID, error) {
-	var id ID
-	if err := t.scan(ctx, `SELECT coalesce(max(id), 0) + 1 FROM accounts`, nil, &id); err != nil {
-		return 0, err
-	}
-	b, err := readBucket(ctx, t.statements, key)
-	if err != nil {
-		return 0, err
-	}
-	b.add(key, id)
-	return id, b.write(ctx, t.statements)
-}
-
-func (t sqliteTx) put(ctx context.Context, r row) error {
-	return t.exec(ctx, `REPLACE INTO accounts VALUES (?, `+nextRevision+`, zeroblob(?), ?, ?, zeroblob(?))`,
-		r.id, guardSize, r.head, r.profile, padding(len(r.head)+len(r.profile)))
-}
-
-func (t sqliteTx) erase(ctx context.Context, key lookup) error {
-	id, err := forgetID(ctx, t.statements, key)
-	if err != nil {
-		return err
-	}
-	return t.exec(ctx, `REPLACE INTO accounts (id, revision) VALUES (?, `+nextRevision+`)`, id)
 }

@@ -24,6 +24,8 @@ type statements struct {
 	local map[string]*sql.Stmt
 }
 
+func inTransaction(p *pool, tx *sql.Tx) statements { return statements{p, tx, map[string]*sql.Stmt{}} }
+
 func (s statements) statement(ctx context.Context, query string) (stmt *sql.Stmt, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -67,14 +69,14 @@ func (s statements) exec(ctx context.Context, query string, args ...any) error {
 func (s statements) change(ctx context.Context, ifNone error, query string, args ...any) error {
 	stmt, err := s.statement(ctx, query)
 	if err != nil {
-		return err
+		return unavailable(err)
 	}
 	result, err := stmt.ExecContext(context.WithoutCancel(ctx), args...)
 	if err != nil {
-		return err
+		return unavailable(err)
 	}
 	if n, err := result.RowsAffected(); err != nil || n > 0 {
-		return err
+		return unavailable(err)
 	}
 	return ifNone
 }
@@ -83,29 +85,29 @@ func (s statements) change(ctx context.Context, ifNone error, query string, args
 func (s statements) scan(ctx context.Context, query string, args []any, fields ...any) error {
 	stmt, err := s.statement(ctx, query)
 	if err != nil {
-		return err
+		return unavailable(err)
 	}
-	return stmt.QueryRowContext(context.WithoutCancel(ctx), args...).Scan(fields...)
+	return unavailable(stmt.QueryRowContext(context.WithoutCancel(ctx), args...).Scan(fields...))
 }
 
 // queryAll reads each row of a query into the fields of a new T.
 func queryAll[T any](ctx context.Context, s statements, fields func(*T) []any, query string, args ...any) ([]T, error) {
 	stmt, err := s.statement(ctx, query)
 	if err != nil {
-		return nil, err
+		return nil, unavailable(err)
 	}
 	rows, err := stmt.QueryContext(context.WithoutCancel(ctx), args...)
 	if err != nil {
-		return nil, err
+		return nil, unavailable(err)
 	}
 	defer func() { _ = rows.Close() }() // rows.Err reports what matters
 	var all []T
 	for rows.Next() {
 		var item T
 		if err := rows.Scan(fields(&item)...); err != nil {
-			return nil, err
+			return nil, unavailable(err)
 		}
 		all = append(all, item)
 	}
-	return all, rows.Err()
+	return all, unavailable(rows.Err())
 }

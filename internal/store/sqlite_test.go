@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
+	"encoding/binary"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -11,22 +13,9 @@ import (
 	"time"
 )
 
-func openAt(t testing.TB, dir string) *Store {
-	t.Helper()
-	s, err := Open(t.Context(), dir, nil)
-	check(t, err)
-	t.Cleanup(func() { check(t, s.Close()) })
-	return s
-}
+func openAt(t testing.TB, dir string) *Store { return database{Dir: dir}.open(t) }
 
 func writerOf(s *Store) *sql.DB { return s.backend.(*sqliteBackend).writer.DB }
-
-func TestSQLiteConformance(t *testing.T) {
-	testConformance(t, func(t testing.TB) opener {
-		dir := t.TempDir()
-		return func() *Store { return openAt(t, dir) }
-	})
-}
 
 func allBytes(t *testing.T, dir string) []byte {
 	t.Helper()
@@ -82,7 +71,7 @@ func TestErasureLeavesNoBytes(t *testing.T) {
 			return nil
 		}))
 		for _, name := range names {
-			key := s.keys.lookup(name)
+			key := s.keys.Load().lookup(name)
 			r, err := s.backend.get(t.Context(), key)
 			check(t, err)
 			history[name] = append(history[name], tracesOf(key[:], r.head, r.profile)...)
@@ -124,9 +113,9 @@ func TestErasureLeavesNoBytesOfDossiers(t *testing.T) {
 		}
 		check(t, last.Wait())
 		for _, name := range names {
-			rows, err := queryAll(t.Context(), s.backend.(*sqliteBackend).readers, recordFields, selectRecords+`WHERE dossier = ?`, stamps[name].id)
+			rows, err := queryAll(t.Context(), s.backend.(*sqliteBackend).statements, (*recordRow).fields, selectRecords+`WHERE dossier = ?`, stamps[name].id)
 			check(t, err)
-			key := s.keys.dossierLookup(name)
+			key := s.keys.Load().dossierLookup(name)
 			for _, r := range rows {
 				history[name] = append(history[name], tracesOf(key[:], r.body)...)
 			}
@@ -169,14 +158,59 @@ func TestRowsStayOutOfTreePages(t *testing.T) {
 	}
 }
 
+func TestDirectorySplitsAsItGrows(t *testing.T) {
+	const keys = 2000
+	s, rng := openAt(t, t.TempDir()), rand.New(rand.NewPCG(7, 8))
+	check(t, s.backend.(*sqliteBackend).transact(t.Context(), func(tx sqliteTx) error {
+		ids := map[lookup]ID{}
+		for id := range ID(keys) {
+			key := lookup{0: 255, 1: 254 + byte(id%2)} // in the last two buckets
+			binary.BigEndian.PutUint64(key[2:], rng.Uint64())
+			ids[key] = id
+			check(t, tx.addID(t.Context(), key, id))
+		}
+		for key, want := range ids {
+			b, err := tx.bucketOf(t.Context(), key)
+			if id, _, _ := b.find(key); err != nil || id != want || len(b.entries) > bucketSize {
+				t.Fatalf("found %d in a bucket of %d bytes, want %d; %v", id, len(b.entries), want, err)
+			}
+		}
+		return nil
+	}))
+}
+
+func TestFullDiskIsUnavailableUntilThereIsRoom(t *testing.T) {
+	s := openAt(t, t.TempDir())
+	limit := func(pages int) {
+		_, err := writerOf(s).ExecContext(t.Context(), fmt.Sprint(`PRAGMA max_page_count = `, pages))
+		check(t, err)
+	}
+	check(t, s.Update(t.Context(), "a", grow))
+	check(t, s.Writable(t.Context()))
+
+	limit(1)
+	wantError(t, s.Update(t.Context(), "a", func(a *Account) error { a.Profile = make([]byte, 50_000); return nil }), ErrUnavailable)
+	check(t, s.Discard(t.Context(), 1)) // a small write still fits
+	wantError(t, s.Writable(t.Context()), ErrUnavailable)
+	s.health.refused = time.Time{}
+	wantError(t, s.Writable(t.Context()), ErrUnavailable)
+
+	limit(1 << 30)
+	s.health.refused = time.Time{}
+	check(t, s.Writable(t.Context()))
+	if a := get(t, s, "a"); string(a.Profile) != "x" {
+		t.Errorf("the profile is %.9q", a.Profile)
+	}
+}
+
 func TestErasureWaitsForReaders(t *testing.T) {
 	dir := t.TempDir()
 	s := openAt(t, dir)
 	check(t, s.Update(t.Context(), "a", grow))
-	key := s.keys.lookup("a")
-	reading, err := openAt(t, dir).backend.(*sqliteBackend).readers.BeginTx(t.Context(), nil)
+	key := s.keys.Load().lookup("a")
+	reading, err := openAt(t, dir).backend.(*sqliteBackend).BeginTx(t.Context(), nil)
 	check(t, err)
-	r, err := readRow(t.Context(), statements{&pool{}, reading, map[string]*sql.Stmt{}}, key)
+	r, err := inTransaction(&pool{}, reading).get(t.Context(), key)
 	check(t, err)
 
 	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
@@ -217,7 +251,7 @@ func BenchmarkStore(b *testing.B) {
 		a.Profile, a.Cache = make([]byte, 16_000), Cache{time.Now().String(), make([]byte, 1024)}
 		return nil
 	}
-	s, err := Open(b.Context(), dir, nil)
+	s, err := Open(b.Context(), Options{Dir: dir})
 	check(b, err)
 	check(b, s.UpdateMany(b.Context(), names, fill))
 	check(b, s.Close())
@@ -226,7 +260,7 @@ func BenchmarkStore(b *testing.B) {
 
 	b.Run("open, get and close", func(b *testing.B) {
 		for b.Loop() {
-			s, err := OpenExisting(b.Context(), dir, nil)
+			s, err := Open(b.Context(), Options{Dir: dir})
 			check(b, err)
 			get(b, s, names[0])
 			check(b, s.Close())

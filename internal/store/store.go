@@ -1,9 +1,9 @@
-// Package store keeps accounts, encrypted, in a database that several
-// processes may share. It knows nothing of typing: profiles and their caches
+// Package store keeps accounts, encrypted, in SQLite or PostgreSQL, which
+// several processes may share. It knows nothing of typing: profiles and their caches
 // are opaque bytes.
 //
 // A [Store] does the encryption and is the same for every database. A backend
-// sees only keyed hashes and ciphertext.
+// sees only keyed hashes, ciphertext and disguised vectors.
 package store
 
 import (
@@ -11,8 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
-	"slices"
+	"sync/atomic"
 	"time"
 )
 
@@ -24,6 +23,10 @@ var (
 	ErrWrongKey    = errors.New("wrong encryption key")
 	ErrLaterSchema = errors.New("the store was written by a later version of tactus")
 	ErrDamaged     = errors.New("the store is damaged")
+
+	// ErrUnavailable marks a failure of the database. A write that gives it may
+	// have been made, if the connection broke during its commit.
+	ErrUnavailable = errors.New("the store is unavailable")
 )
 
 // An Account is all that is kept about one person.
@@ -46,49 +49,73 @@ type Cache struct {
 // It says nothing of the account's name.
 type ID int64
 
-// A Revision is a point in the store's history. Zero comes before everything.
-type Revision int64
-
-// A Change is the latest state of an account, less its profile. Of an erased
-// account only the ID and the Revision remain.
-type Change struct {
-	ID       ID
-	Revision Revision
-	Erased   bool
-	Name     string
-	Cache    Cache
-}
-
 // A Store is safe for concurrent use.
 type Store struct {
+	options Options
 	backend backend
-	keys    keyring
+	keys    atomic.Pointer[keyring]
 	ids     idRange
-	queue   commitQueue
+	queues  []commitQueue
+	health  health
 }
+
+// These bound memory, and keep each step of a long job short: an open read
+// holds up erasure, and a write holds up other writers.
+const rowsPerRead, rowsPerWrite = 1024, 64
 
 // Close finishes the edits submitted so far, and releases the database.
 func (s *Store) Close() error {
-	s.queue.drainer.Wait()
+	for i := range s.queues {
+		s.queues[i].drainer.Wait()
+	}
 	return s.backend.close()
+}
+
+// write runs do in a transaction that has the names to itself, and again if the
+// store's keys have changed.
+func (s *Store) write(ctx context.Context, names []string, do func(transaction, *keyring) error) error {
+	_, err := withKeys(ctx, s, func(k *keyring) (struct{}, error) {
+		in := scope{generation: k.generation, dossiers: make([]lookup, len(names))}
+		for i, name := range names {
+			in.dossiers[i] = k.dossierLookup(name)
+		}
+		return struct{}{}, s.backend.write(ctx, in, func(tx transaction) error { return do(tx, k) })
+	})
+	s.health.note(err)
+	return err
 }
 
 // Get returns an account, or [ErrNotFound].
 func (s *Store) Get(ctx context.Context, name string) (Account, error) {
-	r, err := s.backend.get(ctx, s.keys.lookup(name))
+	return withKeys(ctx, s, func(k *keyring) (Account, error) {
+		a, _, err := k.readAccount(ctx, s.backend, name)
+		return a, err
+	})
+}
+
+func (k *keyring) readAccount(ctx context.Context, from reader, name string) (Account, ID, error) {
+	r, err := from.get(ctx, k.lookup(name))
 	if err != nil {
-		return Account{}, err
+		return Account{}, 0, err
 	}
-	return s.keys.openAccount(r, name)
+	a, err := k.openAccount(r)
+	if err == nil && (a.Name != name || r.profile == nil) {
+		err = fmt.Errorf("%w: the name leads to another person's row, or half of one", ErrDamaged)
+	}
+	if err != nil {
+		return Account{}, 0, err
+	}
+	return a, r.id, nil
 }
 
 // Update passes the named account to edit and durably stores the Profile and
 // Cache that edit leaves in it, with no other writer in between. An account
 // that does not exist yet arrives with a zero Created. If edit fails or changes
-// nothing, nothing is written and no account is made.
+// nothing, nothing is written and no account is made. A change of profile is logged
+// as an enrolment.
 //
 // Other writers wait for edit, so it should be quick and must not itself write
-// to the store. A backend may run it more than once.
+// to the store. It may run more than once.
 func (s *Store) Update(ctx context.Context, name string, edit func(*Account) error) error {
 	return s.UpdateMany(ctx, []string{name}, edit)
 }
@@ -96,11 +123,14 @@ func (s *Store) Update(ctx context.Context, name string, edit func(*Account) err
 // UpdateMany is [Store.Update] for each name in turn, in one transaction: all
 // the edits are stored or none is.
 func (s *Store) UpdateMany(ctx context.Context, names []string, edit func(*Account) error) error {
-	return s.backend.write(ctx, func(tx transaction) error {
+	return s.write(ctx, names, func(tx transaction, k *keyring) error {
 		for _, name := range names {
-			changed, err := s.update(ctx, tx, name, edit)
-			if changed && err == nil {
-				err = tx.touchDossier(ctx, s.keys.dossierLookup(name), newVersion())
+			done, err := s.update(ctx, tx, k, name, edit)
+			if err == nil && done != unchanged {
+				err = touchDossier(ctx, tx, k.dossierLookup(name))
+			}
+			if err == nil && done >= taught {
+				err = s.note(ctx, tx, k, Enrolled, k.subject(name))
 			}
 			if err != nil {
 				return err
@@ -110,118 +140,51 @@ func (s *Store) UpdateMany(ctx context.Context, names []string, edit func(*Accou
 	})
 }
 
-func (s *Store) update(ctx context.Context, tx transaction, name string, edit func(*Account) error) (changed bool, _ error) {
-	key, now := s.keys.lookup(name), time.Now()
-	before := Account{Name: name}
-	r, err := tx.get(ctx, key)
-	if err == nil {
-		before, err = s.keys.openAccount(r, name)
+// touchDossier gives the key's dossier a new version, if it has one.
+func touchDossier(ctx context.Context, tx transaction, key lookup) error {
+	d, err := tx.dossier(ctx, key)
+	if err != nil || d.id == 0 {
+		return err
 	}
-	isNew := errors.Is(err, ErrNotFound)
-	if err != nil && !isNew {
-		return false, err
+	return tx.putDossier(ctx, key, d.Stamp, dossierRow{Stamp{d.id, newVersion()}, d.used})
+}
+
+// An outcome says how much an update changed. Each includes those before it.
+type outcome int
+
+const (
+	unchanged outcome = iota
+	recached
+	taught
+	created
+)
+
+func (s *Store) update(ctx context.Context, tx transaction, k *keyring, name string, edit func(*Account) error) (outcome, error) {
+	before, id, err := k.readAccount(ctx, tx, name)
+	if ignoreNotFound(err) != nil {
+		return unchanged, err
 	}
+	before.Name = name
 
 	edited := before
 	edited.Profile, edited.Cache.Vectors = bytes.Clone(before.Profile), bytes.Clone(before.Cache.Vectors)
 	if err := edit(&edited); err != nil {
-		return false, err
+		return unchanged, err
 	}
-	after := before
+	after, done, now := before, recached, s.options.Now()
 	after.Profile, after.Cache = edited.Profile, edited.Cache
 	switch {
 	case !bytes.Equal(after.Profile, before.Profile):
-		after.Updated = now
+		after.Updated, done = now, taught
 	case after.Cache.Model == before.Cache.Model && bytes.Equal(after.Cache.Vectors, before.Cache.Vectors):
-		return false, nil
+		return unchanged, nil
 	}
 
-	if isNew {
-		after.Created, after.Updated = now, now
-		if r.id, err = tx.allocate(ctx, key); err != nil {
-			return false, err
+	if id == 0 {
+		after.Created, after.Updated, done = now, now, created
+		if id, err = tx.allocate(ctx, k.lookup(name)); err != nil {
+			return unchanged, err
 		}
 	}
-	return true, tx.put(ctx, s.keys.sealAccount(r.id, after))
-}
-
-// Erase removes an account, its dossier and every byte of them from the
-// database's files, or returns [ErrNotFound] if there is neither. After any
-// other error, calling it again finishes the job.
-func (s *Store) Erase(ctx context.Context, name string) error {
-	err := s.backend.write(ctx, func(tx transaction) error {
-		first := tx.erase(ctx, s.keys.lookup(name))
-		if first != nil && !errors.Is(first, ErrNotFound) {
-			return first
-		}
-		if err := tx.eraseDossier(ctx, s.keys.dossierLookup(name)); !errors.Is(err, ErrNotFound) {
-			return err
-		}
-		return first
-	})
-	if err != nil && !errors.Is(err, ErrNotFound) {
-		return err
-	}
-	// A missing account may be one whose erasure was cut short here.
-	if err := s.backend.purge(ctx); err != nil {
-		return fmt.Errorf("the account is gone but its bytes may remain; erase it again: %w", err)
-	}
-	return err
-}
-
-// changesPerRead bounds memory and keeps each read short, since an open read
-// holds up erasure.
-const changesPerRead = 1024
-
-// Changes yields, oldest first, the accounts written or erased after since.
-// From zero that is every account. To follow the store, call it again with the
-// last Revision seen. The loop's body may write to the store; an account that
-// is written during the loop can appear twice.
-func (s *Store) Changes(ctx context.Context, since Revision) iter.Seq2[Change, error] {
-	return func(yield func(Change, error) bool) {
-		for after := since; ; {
-			rows, err := s.backend.changed(ctx, after, changesPerRead)
-			if err != nil {
-				yield(Change{}, err)
-				return
-			}
-			for _, r := range rows {
-				change, err := s.keys.openChange(r)
-				if !yield(change, err) || err != nil {
-					return
-				}
-				after = r.revision
-			}
-			if len(rows) < changesPerRead {
-				return
-			}
-		}
-	}
-}
-
-// List yields every account, sorted by name. The database cannot sort
-// encrypted names, so they are held in memory; profiles are read one at a time.
-func (s *Store) List(ctx context.Context) iter.Seq2[Account, error] {
-	return func(yield func(Account, error) bool) {
-		var names []string
-		for change, err := range s.Changes(ctx, 0) {
-			if err != nil {
-				yield(Account{}, err)
-				return
-			}
-			if !change.Erased {
-				names = append(names, change.Name)
-			}
-		}
-		slices.Sort(names)
-		for _, name := range slices.Compact(names) {
-			account, err := s.Get(ctx, name)
-			if errors.Is(err, ErrNotFound) {
-				continue // erased meanwhile
-			}
-			if !yield(account, err) || err != nil {
-				return
-			}
-		}
-	}
+	return done, s.putAccount(ctx, tx, k, id, after)
 }

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/atomicfile"
+)
+
+type backupCmd struct {
+	File string `arg:"" help:"Where to write it, or - for standard output. An earlier backup there is replaced once the new one is whole."`
+}
+
+func (c *backupCmd) Run(ctx context.Context, a *app) error {
+	if err := c.checkDestination(a.JSON); err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM) // so that the draft is removed
+	defer stop()
+	return a.withEngine(ctx, false, func(engine *tactus.Engine) (err error) {
+		if c.File == "-" {
+			_, err = engine.Backup(ctx, a.out.stdout)
+			return err
+		}
+		var contents tactus.BackupContents
+		err = atomicfile.Write(c.File, func(draft *os.File) error {
+			contents, err = engine.Backup(ctx, draft)
+			return err
+		})
+		if err == nil && !a.out.object(contents) {
+			a.out.line("backed up %s to %s", describeContents(contents), c.File)
+			a.out.note("the backup opens only with the encryption key, which is not in it; keep a copy of the key elsewhere")
+		}
+		return err
+	})
+}
+
+// checkDestination spares a file of any other kind, such as the store itself or its key.
+func (c *backupCmd) checkDestination(asJSON bool) error {
+	if c.File == "-" {
+		if asJSON || term.IsTerminal(int(os.Stdout.Fd())) {
+			return errors.New("a backup can go to standard output only through a pipe or into a file, and without --json")
+		}
+		return nil
+	}
+	existing, err := os.Open(c.File)
+	if err != nil {
+		return checkDir(c.File)
+	}
+	defer func() { _ = existing.Close() }() // only read
+	if info, err := existing.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > 0 && !tactus.IsBackup(existing) {
+		return fmt.Errorf("%s exists and is not a backup; choose another name", c.File)
+	}
+	return nil
+}
+
+func describeContents(c tactus.BackupContents) string {
+	return counted(c.Accounts, "account") + " and " + counted(c.Sessions, "live session")
+}
+
+type restoreCmd struct {
+	File     string `arg:"" help:"The backup, or - for standard input. If it was made under another key than the store's, set TACTUS_BACKUP_KEY."`
+	Replace  bool   `help:"Erase what the store holds, if it is not empty."`
+	Erasures string `placeholder:"FILE" help:"Output of \"tactus log --json\", whose erasures are applied again as well as those in the store's own log."`
+}
+
+func (c *restoreCmd) Run(ctx context.Context, a *app) (err error) {
+	options := tactus.RestoreOptions{Replace: c.Replace, BackupKey: os.Getenv("TACTUS_BACKUP_KEY")}
+	if c.Erasures != "" {
+		if options.Log, err = readLog(c.Erasures); err != nil {
+			return fmt.Errorf("--erasures: %w", err)
+		}
+	}
+	from := os.Stdin
+	if c.File != "-" {
+		if from, err = os.Open(c.File); err != nil {
+			return err
+		}
+		defer func() { _ = from.Close() }() // only read
+	}
+	restored, err := tactus.Restore(ctx, a.storeConfig(), from, options)
+	if errors.Is(err, tactus.ErrNotEmpty) {
+		return fmt.Errorf("%w; to erase what %s holds and put the backup in its place, add --replace", err, a.storeName())
+	} else if err != nil {
+		return fmt.Errorf("restoring %s: %w", c.File, err)
+	}
+	if !a.out.object(restored) {
+		a.out.line("restored %s to %s, as of %s", describeContents(restored.Contents), a.storeName(), restored.Taken.Format(time.RFC3339))
+		if restored.Erased > 0 {
+			a.out.line("left out %s erased since", counted(restored.Erased, "account"))
+		}
+	}
+	return nil
+}
+
+// readLog refuses a file with anything but entries in it, since an erasure that
+// was passed over would bring a person back.
+func readLog(path string) (entries []tactus.LogEntry, _ error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // only read
+	for lines := json.NewDecoder(bufio.NewReader(file)); ; {
+		var e tactus.LogEntry
+		switch err := lines.Decode(&e); {
+		case errors.Is(err, io.EOF):
+			return entries, nil
+		case err != nil, e.ID == 0, e.Action == "", e.Time.IsZero():
+			return nil, fmt.Errorf("entry %d of %s is not as \"tactus log --json\" prints it, in UTF-8", len(entries)+1, path)
+		}
+		entries = append(entries, e)
+	}
+}
+
+type rotateKeyCmd struct{}
+
+func (rotateKeyCmd) Help() string {
+	return "Give the new key as TACTUS_NEW_ENCRYPTION_KEY, first to every running server and then to this command. " +
+		"A store that keeps its own key needs neither. If the command is cut short, run it again."
+}
+
+func (rotateKeyCmd) Run(ctx context.Context, a *app) error {
+	return a.withEngine(ctx, false, func(engine *tactus.Engine) error {
+		rotation, err := engine.RotateKey(ctx)
+		if err != nil || a.out.object(rotation) {
+			return err
+		}
+		a.out.line("the store is under its new key; encrypted %s anew", counted(rotation.Accounts, "account"))
+		if rotation.OldKeyFile != "" {
+			a.out.line("the old key, which earlier backups need, is in %s", rotation.OldKeyFile)
+		} else {
+			a.out.line("now make the new key TACTUS_ENCRYPTION_KEY, and keep the old one for as long as its backups")
+		}
+		return nil
+	})
+}

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/tactus-auth/tactus"
+)
+
+type logCmd struct {
+	Account string             `placeholder:"NAME" help:"Only this account's entries, even if it has been erased."`
+	Action  []tactus.LogAction `placeholder:"ACTION" enum:"enroll,export,erase,remove_device,create_key,revoke_key,backup,restore,rotate_key" help:"Only these: ${enum}."`
+	Since   time.Time          `placeholder:"YYYY-MM-DD" format:"2006-01-02" help:"Only from this day on, in UTC."`
+}
+
+func (c *logCmd) Run(ctx context.Context, a *app) error {
+	return a.withEngine(ctx, false, func(engine *tactus.Engine) error {
+		a.out.columns("time", "action", "about", "actor")
+		for entry, err := range engine.Log(ctx, tactus.LogQuery{Since: c.Since, Actions: c.Action, Account: c.Account}) {
+			if err != nil {
+				return err
+			}
+			a.out.record(entry, entry.Time.Format(time.RFC3339), entry.Action, cmp.Or(entry.Account, c.Account, entry.Subject, "-"), entry.Actor)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/tactus-auth/tactus"
+)
+
+// checkOneStore refuses a --data that the database would silently override. A
+// TACTUS_DATA may be only an image's or a service's default.
+func (a *app) checkOneStore(command *kong.Context) error {
+	if a.Database != "" && slices.ContainsFunc(command.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == "data" }) {
+		return errors.New("--data names one store, and --database or TACTUS_DATABASE another; keep one")
+	}
+	return nil
+}
+
+func (a *app) storeConfig() tactus.Config {
+	cfg := tactus.Config{Database: a.Database, EncryptionKey: os.Getenv("TACTUS_ENCRYPTION_KEY"), NewEncryptionKey: os.Getenv("TACTUS_NEW_ENCRYPTION_KEY")}
+	if a.Database == "" {
+		cfg.Dir = a.Data
+	}
+	return cfg
+}
+
+func (a *app) storeName() string { return a.storeConfig().StoreName() }
+
+// withEngine runs do on the store. Only with create does it make one.
+func (a *app) withEngine(ctx context.Context, create bool, do func(*tactus.Engine) error) (err error) {
+	cfg := a.storeConfig()
+	cfg.MustExist, cfg.Policy = !create, a.policy
+	if cfg.Model, err = a.loadModel(); err != nil {
+		return err
+	}
+	engine, err := tactus.Open(ctx, cfg)
+	if errors.Is(err, tactus.ErrNoStore) {
+		return fmt.Errorf("%w; enrol someone first, or name another store with --data or --database", err)
+	} else if err != nil {
+		return err
+	}
+	err = do(engine)
+	if closeErr := engine.Close(); closeErr != nil {
+		return closeErr
+	}
+	return err
+}

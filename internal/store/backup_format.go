@@ -1,0 +1,141 @@
+package store
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"filippo.io/age"
+)
+
+// A backup is an age file (https://age-encryption.org/v1) whose passphrase is
+// the encryption key in base64. It holds a stream of gobs: a backupHeader, and
+// then backupParts with the log first and the end last. Fields may be added, but
+// the names of those in these types are part of the format.
+const backupVersion = 1
+
+type backupHeader struct {
+	Version  int
+	Taken    time.Time
+	Identity Key
+}
+
+type backupPart struct {
+	Log      []Entry
+	Keys     []keyRow
+	Counts   []countRow
+	Accounts []Account
+	Records  []backupRecord
+	End      bool
+}
+
+type backupRecord struct {
+	Record  Record
+	Dossier ID
+	Used    int64
+}
+
+// scryptWork is slight, since the passphrase has 256 random bits.
+const scryptWork = 10
+
+type backupWriter struct {
+	*gob.Encoder
+	sealer io.WriteCloser
+}
+
+func newBackupWriter(to io.Writer, key Key, header backupHeader) (backupWriter, error) {
+	recipient := must(age.NewScryptRecipient(key.text()))
+	recipient.SetWorkFactor(scryptWork)
+	sealer, err := age.Encrypt(to, recipient)
+	if err != nil {
+		return backupWriter{}, err
+	}
+	w := backupWriter{gob.NewEncoder(sealer), sealer}
+	return w, w.Encode(header)
+}
+
+func (w backupWriter) end() error {
+	return errors.Join(w.Encode(backupPart{End: true}), w.sealer.Close())
+}
+
+// A Backup is a backup that has been opened, and can be restored once.
+type Backup struct {
+	header backupHeader
+	parts  *gob.Decoder
+}
+
+// longestAgeHeader is many times the length of ours.
+const longestAgeHeader = 4096
+
+// IsBackup reports whether a file starts as a backup does.
+func IsBackup(file io.Reader) bool {
+	header, err := age.ExtractHeader(io.LimitReader(file, longestAgeHeader))
+	return err == nil && bytes.Contains(header, fmt.Appendf(nil, " %d\n", scryptWork))
+}
+
+// OpenBackup reads the start of a backup. If key is nil, it tries those that the
+// options' store has or has retired.
+func OpenBackup(from io.Reader, key *Key, o Options) (*Backup, error) {
+	// Looking at a bounded start first keeps another kind of file out of memory.
+	buffered := bufio.NewReaderSize(from, longestAgeHeader)
+	start, err := buffered.Peek(longestAgeHeader)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if !IsBackup(bytes.NewReader(start)) {
+		return nil, errors.New("it is not a backup that tactus made")
+	}
+	keys := o.keysEverHeld()
+	if key != nil {
+		keys = []Key{*key}
+	}
+	if len(keys) == 0 {
+		return nil, fmt.Errorf("%w: a backup does not hold its key; set TACTUS_ENCRYPTION_KEY to the one that it was made under, which the first store may keep in %s", ErrMissingKey, keyFile)
+	}
+	identities := make([]age.Identity, len(keys))
+	for i, key := range keys {
+		identity := must(age.NewScryptIdentity(key.text()))
+		identity.SetMaxWorkFactor(scryptWork)
+		identities[i] = identity
+	}
+	plain, err := age.Decrypt(buffered, identities...)
+	if _, wrong := errors.AsType[*age.NoIdentityMatchError](err); wrong {
+		return nil, fmt.Errorf("%w: the backup was made under another; give that one as TACTUS_BACKUP_KEY", ErrWrongKey)
+	} else if err != nil {
+		return nil, damagedBackup(err)
+	}
+	return decodeBackup(plain)
+}
+
+func decodeBackup(plain io.Reader) (*Backup, error) {
+	b := &Backup{parts: gob.NewDecoder(plain)}
+	if err := b.parts.Decode(&b.header); err != nil {
+		return nil, damagedBackup(err)
+	}
+	if b.header.Version != backupVersion {
+		return nil, fmt.Errorf("the backup is in format %d, which needs a later version of tactus", b.header.Version)
+	}
+	return b, nil
+}
+
+// each calls do with every part, and fails unless the backup is whole.
+func (b *Backup) each(do func(backupPart) error) error {
+	for {
+		var part backupPart
+		if err := b.parts.Decode(&part); err != nil {
+			return damagedBackup(err)
+		}
+		if part.End {
+			return nil
+		}
+		if err := do(part); err != nil {
+			return err
+		}
+	}
+}
+
+func damagedBackup(err error) error { return fmt.Errorf("the backup is cut short or damaged: %w", err) }

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"time"
+)
+
+// A Revision is a point in the store's history. Zero comes before everything.
+type Revision int64
+
+// A Change is the latest state of an account, less its profile. Of an erased
+// account only the ID and the Revision remain.
+type Change struct {
+	ID       ID
+	Revision Revision
+	Erased   bool
+	Name     string
+	Cache    Cache
+	Updated  time.Time
+}
+
+// Changes yields, oldest first, the accounts written or erased after since.
+// From zero that is every account. To follow the store, call it again with the
+// last Revision seen. The loop's body may write to the store; an account that
+// is written during the loop can appear twice.
+func (s *Store) Changes(ctx context.Context, since Revision) iter.Seq2[Change, error] {
+	return func(yield func(Change, error) bool) {
+		for after := since; ; {
+			changes, err := withKeys(ctx, s, func(k *keyring) ([]Change, error) { return s.changesAfter(ctx, k, after) })
+			if err != nil {
+				yield(Change{}, err)
+				return
+			}
+			for _, change := range changes {
+				if !yield(change, nil) {
+					return
+				}
+				after = change.Revision
+			}
+			if len(changes) < rowsPerRead {
+				return
+			}
+		}
+	}
+}
+
+func (s *Store) changesAfter(ctx context.Context, k *keyring, after Revision) ([]Change, error) {
+	last, err := s.backend.settled(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.backend.changed(ctx, after, last, false, rowsPerRead)
+	changes := make([]Change, len(rows))
+	for i, r := range rows {
+		var a Account
+		if err == nil && len(r.head) > 0 {
+			a, err = k.openAccount(r)
+		}
+		changes[i] = Change{r.id, r.revision, len(r.head) == 0, a.Name, a.Cache, a.Updated}
+	}
+	return changes, err
+}
+
+// List yields every account, sorted by name. The database cannot sort
+// encrypted names, so they are held in memory; profiles are read one at a time.
+func (s *Store) List(ctx context.Context) iter.Seq2[Account, error] {
+	return func(yield func(Account, error) bool) {
+		var names []string
+		for change, err := range s.Changes(ctx, 0) {
+			if err != nil {
+				yield(Account{}, err)
+				return
+			}
+			if !change.Erased {
+				names = append(names, change.Name)
+			}
+		}
+		slices.Sort(names)
+		for _, name := range slices.Compact(names) {
+			account, err := s.Get(ctx, name)
+			if errors.Is(err, ErrNotFound) {
+				continue // erased meanwhile
+			}
+			if !yield(account, err) || err != nil {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,164 @@
+package store
+
+import (
+	"context"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"time"
+)
+
+// An Action is a kind of entry in the audit log. The names are stored.
+type Action string
+
+// The actions.
+const (
+	Enrolled      Action = "enroll"
+	Exported      Action = "export"
+	Erased        Action = "erase"
+	DeviceRemoved Action = "remove_device"
+	KeyCreated    Action = "create_key"
+	KeyRevoked    Action = "revoke_key"
+	BackedUp      Action = "backup"
+	Restored      Action = "restore"
+	Rotated       Action = "rotate_key"
+)
+
+// An Entry is one line of the audit log.
+type Entry struct {
+	ID     ID        `json:"id,string"`
+	Time   time.Time `json:"time"`
+	Action Action    `json:"action"`
+	Actor  string    `json:"actor"`
+
+	// Subject is a keyed hash of the account's name, or the ID of an API key.
+	Subject string `json:"subject,omitempty"`
+
+	// Account is not stored. It is looked up, so it is empty once the account is erased.
+	Account string `json:"account,omitempty"`
+}
+
+type actorKey struct{}
+
+// WithActor names who is acting, for the entries made under ctx.
+func WithActor(ctx context.Context, actor string) context.Context {
+	return context.WithValue(ctx, actorKey{}, actor)
+}
+
+func actorOf(ctx context.Context) string {
+	actor, _ := ctx.Value(actorKey{}).(string)
+	return actor
+}
+
+func (k *keyring) subject(account string) string {
+	key := k.lookup(account)
+	return hex.EncodeToString(key[:])
+}
+
+// note adds an entry in the transaction that does what it tells of.
+func (s *Store) note(ctx context.Context, tx transaction, k *keyring, action Action, subject string) error {
+	return tx.putLog(ctx, k.sealEntry(Entry{ID: ID(newVersion()), Time: s.options.Now(), Action: action, Actor: actorOf(ctx), Subject: subject}))
+}
+
+// Note adds an entry about an account for an action that changes nothing.
+func (s *Store) Note(ctx context.Context, action Action, account string) error {
+	return s.write(ctx, nil, func(tx transaction, k *keyring) error { return s.note(ctx, tx, k, action, k.subject(account)) })
+}
+
+type entryBody struct {
+	Actor   string `json:"a"`
+	Subject string `json:"s"`
+}
+
+// part ties an entry's ciphertext to its action and its time.
+func (r logRow) part() string { return fmt.Sprintf("body (%s at %d)", r.action, r.time) }
+
+func (k *keyring) sealEntry(e Entry) logRow {
+	r := logRow{time: e.Time.UnixMicro(), id: e.ID, action: e.Action}
+	r.body = k.cipherFor("entry", r.id).seal(r.part(), must(json.Marshal(entryBody{e.Actor, e.Subject})))
+	return r
+}
+
+func (k *keyring) openEntry(r logRow) (Entry, error) {
+	var body entryBody
+	plain, err := k.cipherFor("entry", r.id).open(r.part(), r.body)
+	if err == nil {
+		err = json.Unmarshal(plain, &body)
+	}
+	return Entry{ID: r.id, Time: time.UnixMicro(r.time).UTC(), Action: r.action, Actor: body.Actor, Subject: body.Subject}, err
+}
+
+var startOfLog = logRow{time: math.MinInt64}
+
+func logPages(ctx context.Context, from reader, after logRow, do func([]logRow) error) error {
+	return pages(after, func(after logRow) ([]logRow, error) { return from.log(ctx, after, rowsPerRead) }, do)
+}
+
+// A LogQuery picks entries. Its zero value picks all.
+type LogQuery struct {
+	Since   time.Time
+	Actions []Action
+	Account string // which may have been erased
+}
+
+var errStopped = errors.New("the caller has stopped reading")
+
+// Log yields entries of the audit log, oldest first.
+func (s *Store) Log(ctx context.Context, q LogQuery) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		subject := s.keys.Load().subject(q.Account)
+		err := logPages(ctx, s.backend, logRow{time: q.Since.UnixMicro()}, func(rows []logRow) error {
+			for _, r := range rows {
+				if len(q.Actions) > 0 && !slices.Contains(q.Actions, r.action) {
+					continue
+				}
+				e, err := withKeys(ctx, s, func(k *keyring) (Entry, error) { return k.openEntry(r) })
+				if err == nil && q.Account != "" && e.Subject != subject {
+					continue
+				}
+				if err == nil {
+					e.Account, err = s.accountOf(ctx, e.Subject)
+				}
+				if err != nil {
+					return err
+				}
+				if !yield(e, nil) {
+					return errStopped
+				}
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(Entry{}, err)
+		}
+	}
+}
+
+// accountOf returns the name that a subject stands for, if it has an account.
+func (s *Store) accountOf(ctx context.Context, subject string) (string, error) {
+	key, _ := hex.DecodeString(subject)
+	if len(key) != len(lookup{}) {
+		return "", nil
+	}
+	a, err := withKeys(ctx, s, func(k *keyring) (Account, error) {
+		r, err := s.backend.get(ctx, lookup(key))
+		if err != nil {
+			return Account{}, err
+		}
+		return k.openAccount(row{id: r.id, head: r.head})
+	})
+	if errors.Is(err, ErrNotFound) {
+		return "", nil
+	}
+	return a.Name, err
+}
+
+// PruneLog deletes the entries before a time. Erasures and revocations stay, so
+// that any backup can be restored without undoing them.
+func (s *Store) PruneLog(ctx context.Context, before time.Time) error {
+	return s.write(ctx, nil, func(tx transaction, _ *keyring) error { return tx.pruneLog(ctx, before.UnixMicro()) })
+}

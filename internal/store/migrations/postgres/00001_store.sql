@@ -1,0 +1,100 @@
+-- Rows are found by a lookup, which is the keyed hash of an account's name, or
+-- by the ID in a session's token. No foreign key or unique index spans accounts,
+-- so the tables can be sharded.
+
+-- +goose Up
+CREATE EXTENSION IF NOT EXISTS vector;
+
+CREATE TABLE tactus_encryption (
+    one        boolean PRIMARY KEY DEFAULT true CHECK (one),
+    generation bigint NOT NULL,
+    key_check  bytea NOT NULL,
+    secrets    bytea NOT NULL
+);
+
+-- It numbers both accounts and their revisions.
+CREATE SEQUENCE tactus_revisions;
+
+CREATE TABLE tactus_accounts (
+    lookup   bytea PRIMARY KEY,
+    id       bigint NOT NULL,
+    revision bigint NOT NULL,
+    model    bytea NOT NULL,
+    head     bytea NOT NULL,
+    profile  bytea NOT NULL
+);
+-- Ciphertext does not compress.
+ALTER TABLE tactus_accounts ALTER head SET STORAGE EXTERNAL, ALTER profile SET STORAGE EXTERNAL;
+CREATE INDEX ON tactus_accounts (revision);
+CREATE INDEX ON tactus_accounts (model);
+
+-- How other processes learn that an account is gone.
+CREATE TABLE tactus_erased (
+    revision bigint PRIMARY KEY,
+    id       bigint NOT NULL
+);
+
+-- A space holds the vectors of one model under one key.
+CREATE TABLE tactus_vectors (
+    lookup    bytea NOT NULL,
+    space     bigint NOT NULL,
+    n         integer NOT NULL,
+    embedding halfvec(256) NOT NULL,
+    PRIMARY KEY (lookup, n)
+);
+CREATE INDEX tactus_vectors_nearest ON tactus_vectors USING hnsw (embedding halfvec_ip_ops);
+
+-- A row here is also the lock on all that is kept under a name. One whose id is
+-- zero exists only for that, and only inside a transaction.
+CREATE TABLE tactus_dossiers (
+    lookup  bytea PRIMARY KEY,
+    id      bigint NOT NULL DEFAULT 0,
+    version bigint NOT NULL DEFAULT 0,
+    used    bigint NOT NULL DEFAULT 0
+) WITH (fillfactor = 70);
+CREATE INDEX ON tactus_dossiers (id);
+
+-- Most sessions fit in a page, where rewriting them is cheapest.
+CREATE TABLE tactus_records (
+    id      bigint PRIMARY KEY,
+    dossier bigint NOT NULL,
+    due     bigint,
+    kind    integer NOT NULL,
+    body    bytea NOT NULL
+) WITH (toast_tuple_target = 8160);
+ALTER TABLE tactus_records ALTER body SET STORAGE EXTERNAL;
+CREATE INDEX ON tactus_records (dossier);
+CREATE INDEX ON tactus_records (kind, id);
+CREATE INDEX ON tactus_records (kind, due) WHERE due IS NOT NULL;
+
+CREATE TABLE tactus_last_id (id bigint NOT NULL);
+INSERT INTO tactus_last_id VALUES (0);
+
+-- A count is split over slots, so that replicas seldom wait for the same row.
+CREATE TABLE tactus_counts (
+    day  bigint NOT NULL,
+    name text NOT NULL,
+    slot integer NOT NULL,
+    n    bigint NOT NULL,
+    PRIMARY KEY (day, name, slot)
+);
+
+CREATE TABLE tactus_api_keys (
+    digest  bytea PRIMARY KEY,
+    id      text NOT NULL,
+    label   text NOT NULL,
+    created bigint NOT NULL,
+    n       bigint GENERATED ALWAYS AS IDENTITY
+);
+
+CREATE TABLE tactus_log (
+    time   bigint NOT NULL,
+    id     bigint NOT NULL,
+    action text NOT NULL,
+    body   bytea NOT NULL,
+    PRIMARY KEY (time, id)
+);
+
+-- Written only to learn whether writing works.
+CREATE TABLE tactus_probe (filler bytea);
+INSERT INTO tactus_probe VALUES (NULL);

@@ -1,0 +1,91 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// Advisory locks. Every write shares the store's, or holds it alone.
+const (
+	lockSpace = 0x74616374 // "tact"
+	setupLock = 1
+	storeLock = 2
+)
+
+// postgresBackend lets writes to different accounts run at once. A write takes
+// all its locks at the start and in order, so none can deadlock.
+type postgresBackend struct {
+	postgresReader
+	pool *pgxpool.Pool
+}
+
+func (p *postgresBackend) close() error {
+	p.pool.Close()
+	return nil
+}
+
+func (*postgresBackend) writers() int { return 4 }
+
+// purge leaves dead rows to PostgreSQL's vacuum.
+func (*postgresBackend) purge(context.Context) error { return nil }
+
+func (p *postgresBackend) snapshot(ctx context.Context, do func(reader) error) error {
+	tx, err := p.pool.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly})
+	if err != nil {
+		return unavailable(err)
+	}
+	defer func() { _ = tx.Rollback(ctx) }() // it wrote nothing
+	return do(postgresReader{tx})
+}
+
+// settled waits for the writes in progress, since a sequence's numbers commit
+// in any order. It watches their locks, so it holds none of them up.
+func (p *postgresBackend) settled(ctx context.Context) (last Revision, err error) {
+	err = p.pool.QueryRow(ctx, `SELECT last_value FROM tactus_revisions`).Scan(&last)
+	for writers := []string(nil); err == nil; time.Sleep(2 * time.Millisecond) {
+		err = p.pool.QueryRow(ctx, `
+			SELECT array_agg(virtualtransaction) FROM pg_locks
+			WHERE locktype = 'advisory' AND classid = $1 AND objid = $2 AND granted
+				AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+				AND ($3::text[] IS NULL OR virtualtransaction = ANY ($3))`, lockSpace, storeLock, writers).Scan(&writers)
+		if writers == nil {
+			break
+		}
+	}
+	return last, unavailable(err)
+}
+
+func (p *postgresBackend) claim(ctx context.Context, kind Kind, now, until time.Time, limit int) ([]recordRow, error) {
+	return collectRows(ctx, p.pool, (*recordRow).fields, `
+		WITH taken AS (
+			SELECT id, due FROM tactus_records WHERE kind = $1 AND due <= $2 ORDER BY due, id LIMIT $4 FOR UPDATE SKIP LOCKED
+		), postponed AS (
+			UPDATE tactus_records r SET due = $3 FROM taken WHERE r.id = taken.id RETURNING r.id, dossier, kind, body, taken.due
+		)
+		SELECT id, dossier, kind, body FROM postponed ORDER BY due, id`, kind, now.UnixMilli(), until.UnixMilli(), limit)
+}
+
+// write takes two round trips, and one more for each read but a dossier's.
+func (p *postgresBackend) write(ctx context.Context, in scope, do func(transaction) error) error {
+	conn, err := p.pool.Acquire(ctx)
+	if err != nil {
+		return unavailable(err)
+	}
+	defer conn.Release() // which closes a connection that is still in a transaction
+
+	t := &postgresTx{conn: conn, held: map[lookup]dossierRow{}, tallies: map[countRow]int{}}
+	t.postgresReader = postgresReader{t}
+	if err = t.begin(ctx, in); err == nil {
+		err = do(t)
+	}
+	if err == nil {
+		err = t.commit(ctx)
+	}
+	if err != nil {
+		_, _ = conn.Exec(ctx, `ROLLBACK`)
+	}
+	return err
+}

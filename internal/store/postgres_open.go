@@ -1,0 +1,108 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+)
+
+var postgresSchema = schema{goose.DialectPostgres, "migrations/postgres", "tactus_schema_versions", 1}
+
+func postgresConfig(url string) (*pgxpool.Config, error) {
+	cfg, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		// Its message quotes the URL, and cannot always find the password in one that is malformed.
+		return nil, errors.New("the database's URL is not of the form postgres://USER:PASSWORD@HOST:5432/NAME?sslmode=verify-full, or names a certificate that cannot be read")
+	}
+	if !strings.Contains(url, "pool_max_conns") {
+		cfg.MaxConns = 12
+	}
+	conn := cfg.ConnConfig
+	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 5*time.Second)
+	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "tactus")
+	return cfg, nil
+}
+
+// DatabaseName returns where a URL leads, without its password.
+func DatabaseName(url string) string {
+	cfg, err := postgresConfig(url)
+	if err != nil {
+		return "PostgreSQL"
+	}
+	conn := cfg.ConnConfig
+	_, address := pgconn.NetworkAddress(conn.Host, conn.Port)
+	return fmt.Sprintf("database %s at %s", cmp.Or(conn.Database, conn.User), address)
+}
+
+func openPostgres(ctx context.Context, o Options) (backend, *keyring, error) {
+	if _, err := o.encryptionKeys(); err != nil {
+		return nil, nil, err
+	}
+	cfg, err := postgresConfig(o.Database)
+	if err != nil {
+		return nil, nil, err
+	}
+	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), cfg)
+	if err != nil {
+		return nil, nil, err
+	}
+	db := &postgresBackend{postgresReader{pool}, pool}
+	keys, err := db.prepare(ctx, o)
+	if err != nil {
+		pool.Close()
+		if errors.Is(err, ErrNoStore) {
+			return nil, nil, fmt.Errorf("%w in %s", err, DatabaseName(o.Database))
+		}
+		return nil, nil, fmt.Errorf("opening the store in %s: %w", DatabaseName(o.Database), err)
+	}
+	return db, keys, nil
+}
+
+// prepare checks the schema and the key, and only then changes anything.
+func (p *postgresBackend) prepare(ctx context.Context, o Options) (*keyring, error) {
+	keys, behind, err := p.inspect(ctx, o)
+	if missing := errors.Is(err, ErrNoStore); !(missing && !o.MustExist || err == nil && behind) {
+		return keys, err
+	}
+	err = pgx.BeginFunc(ctx, p.pool, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1, $2)`, lockSpace, setupLock); err != nil {
+			return err
+		}
+		db := stdlib.OpenDB(*p.pool.Config().ConnConfig)
+		if err := errors.Join(postgresSchema.migrate(ctx, db), db.Close()); err != nil {
+			return err
+		}
+		r := firstKeyring(*o.Key).sealed()
+		_, err := tx.Exec(ctx, `INSERT INTO tactus_encryption VALUES (true, $1, $2, $3) ON CONFLICT DO NOTHING`, r.generation, r.check, r.secrets)
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%w (Tactus needs pgvector 0.8 or later, which a superuser enables with CREATE EXTENSION vector, and the right to create tables)", err)
+	}
+	return o.readKeyring(ctx, p)
+}
+
+func (p *postgresBackend) inspect(ctx context.Context, o Options) (keys *keyring, behind bool, err error) {
+	const undefinedTable = "42P01"
+	var version int
+	err = unavailable(p.pool.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM `+postgresSchema.table).Scan(&version))
+	if err == nil {
+		behind, err = postgresSchema.isBehind(version)
+	}
+	if err == nil {
+		keys, err = o.readKeyring(ctx, p)
+	}
+	if cause, ok := errors.AsType[*pgconn.PgError](err); ok && cause.Code == undefinedTable || errors.Is(err, pgx.ErrNoRows) {
+		err = ErrNoStore
+	}
+	return keys, behind, err
+}

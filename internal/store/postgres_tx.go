@@ -1,0 +1,134 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// A postgresTx holds statements back until it needs an answer, and then sends
+// them together.
+type postgresTx struct {
+	postgresReader
+	conn    *pgxpool.Conn
+	pending pgx.Batch
+
+	held         map[lookup]dossierRow // as the transaction has left them
+	placeholders [][]byte              // the lookups of the rows that it made only to lock
+	tallies      map[countRow]int
+}
+
+const (
+	mostPending = 1024
+	countSlots  = 16
+)
+
+func (t *postgresTx) begin(ctx context.Context, in scope) error {
+	t.pending.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
+	// Whatever the server's setting, a commit must have reached its disk.
+	t.pending.Queue(`SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`)
+	if in.everything {
+		t.pending.Queue(`SELECT pg_advisory_xact_lock($1, $2)`, lockSpace, storeLock)
+	} else {
+		// A replica that freezes or drops off the network must not keep its locks.
+		t.pending.Queue(`SELECT set_config('idle_in_transaction_session_timeout', '10s', true), pg_advisory_xact_lock_shared($1, $2)`, lockSpace, storeLock)
+	}
+	if len(in.dossiers) > 0 {
+		t.hold(in.dossiers)
+	}
+	generation, err := collectRow(ctx, t, itself[int64], `SELECT generation FROM tactus_encryption`)
+	if err == nil && generation != in.generation {
+		return errStaleKeys
+	}
+	return err
+}
+
+// hold locks dossiers, and reads them. An upsert locks a row even where it
+// changes nothing, and is the one way to lock a row that does not exist yet.
+func (t *postgresTx) hold(dossiers []lookup) {
+	keys := make([][]byte, len(dossiers))
+	for i := range dossiers {
+		keys[i] = dossiers[i][:]
+	}
+	t.pending.Queue(`
+		INSERT INTO tactus_dossiers (lookup) SELECT DISTINCT unnest($1::bytea[]) ORDER BY 1
+		ON CONFLICT (lookup) DO UPDATE SET used = 0 WHERE false`, keys)
+	t.pending.Queue(`SELECT id, version, used, lookup FROM tactus_dossiers WHERE lookup = ANY ($1)`, keys).Query(func(rows pgx.Rows) error {
+		var r dossierRow
+		var key []byte
+		_, err := pgx.ForEachRow(rows, append(r.fields(), &key), func() error {
+			if t.held[lookup(key)] = r; r.id == 0 {
+				t.placeholders = append(t.placeholders, slices.Clone(key))
+			}
+			return nil
+		})
+		return err
+	})
+}
+
+func (t *postgresTx) commit(ctx context.Context) error {
+	if t.placeholders != nil {
+		t.pending.Queue(`DELETE FROM tactus_dossiers WHERE lookup = ANY ($1) AND id = 0`, t.placeholders)
+	}
+	// Counts are shared between accounts, so they are locked last, and in order.
+	slot := rand.N(countSlots)
+	for _, c := range slices.SortedFunc(maps.Keys(t.tallies), func(a, b countRow) int { return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Name, b.Name)) }) {
+		t.pending.Queue(`INSERT INTO tactus_counts AS c VALUES ($1, $2, $3, $4) ON CONFLICT (day, name, slot) DO UPDATE SET n = c.n + $4`, c.Day, c.Name, slot, t.tallies[c])
+	}
+	t.pending.Queue(`COMMIT`)
+	return t.flush(ctx)
+}
+
+func (t *postgresTx) exec(ctx context.Context, query string, args ...any) error {
+	if t.pending.Queue(query, args...); t.pending.Len() < mostPending {
+		return nil
+	}
+	return t.flush(ctx)
+}
+
+func (t *postgresTx) flush(ctx context.Context) error {
+	batch := t.pending
+	t.pending = pgx.Batch{}
+	return unavailable(t.conn.SendBatch(ctx, &batch).Close())
+}
+
+// Query sends the pending statements ahead of its own, in the same round trip.
+func (t *postgresTx) Query(ctx context.Context, query string, args ...any) (pgx.Rows, error) {
+	batch := t.pending
+	t.pending = pgx.Batch{}
+	earlier := batch.QueuedQueries
+	batch.Queue(query, args...)
+	results := t.conn.SendBatch(ctx, &batch)
+	for _, q := range earlier {
+		var err error
+		if q.Fn != nil {
+			err = q.Fn(results)
+		} else {
+			_, err = results.Exec()
+		}
+		if err != nil {
+			return nil, cmp.Or(err, results.Close())
+		}
+	}
+	rows, err := results.Query()
+	if err != nil {
+		return nil, cmp.Or(err, results.Close())
+	}
+	return lastRows{rows, results}, nil
+}
+
+// lastRows are the answer to the last query of a batch, and end it.
+type lastRows struct {
+	pgx.Rows
+	batch pgx.BatchResults
+}
+
+func (r lastRows) Close() {
+	r.Rows.Close()
+	_ = r.batch.Close() // the connection's next use meets any error
+}

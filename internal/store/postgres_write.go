@@ -1,0 +1,120 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+func (t *postgresTx) allocate(ctx context.Context, _ lookup) (ID, error) {
+	return collectRow(ctx, t, itself[ID], `SELECT nextval('tactus_revisions')`)
+}
+
+func (t *postgresTx) put(ctx context.Context, r row) error {
+	return errors.Join(t.exec(ctx, `
+		INSERT INTO tactus_accounts VALUES ($1, $2, nextval('tactus_revisions'), $3, $4, $5)
+		ON CONFLICT (lookup) DO UPDATE SET revision = excluded.revision, model = $3, head = $4, profile = $5`,
+		r.key[:], r.id, []byte(r.search.model), r.head, r.profile), t.putVectors(ctx, r.key, r.search))
+}
+
+const bury = ` INSERT INTO tactus_erased SELECT nextval('tactus_revisions'), id FROM gone`
+
+func (t *postgresTx) erase(ctx context.Context, key lookup) error {
+	_, err := collectRow(ctx, t, itself[ID], `
+		WITH gone AS (DELETE FROM tactus_accounts WHERE lookup = $1 RETURNING id),
+			unindexed AS (DELETE FROM tactus_vectors WHERE lookup = $1)`+bury+` RETURNING id`, key[:])
+	return orNotFound(err)
+}
+
+func (t *postgresTx) reserveIDs(ctx context.Context, floor ID, n int) (ID, error) {
+	return collectRow(ctx, t, itself[ID], `UPDATE tactus_last_id SET id = greatest(id, $1) + $2 RETURNING id`, floor, n)
+}
+
+// dossier knows only those in the transaction's scope, or made since a refill.
+func (t *postgresTx) dossier(_ context.Context, key lookup) (dossierRow, error) {
+	return t.held[key], nil
+}
+
+func (t *postgresTx) putDossier(ctx context.Context, key lookup, from Stamp, to dossierRow) error {
+	if t.held[key].Stamp != from {
+		return ErrConflict
+	}
+	t.held[key] = to
+	return t.exec(ctx, `INSERT INTO tactus_dossiers VALUES ($1, $2, $3, $4) ON CONFLICT (lookup) DO UPDATE SET id = $2, version = $3, used = $4`,
+		key[:], to.id, to.version, to.used)
+}
+
+func (t *postgresTx) eraseDossier(ctx context.Context, key lookup) error {
+	id := t.held[key].id
+	if delete(t.held, key); id == 0 {
+		return ErrNotFound
+	}
+	return t.exec(ctx, `WITH records AS (DELETE FROM tactus_records WHERE dossier = $1) DELETE FROM tactus_dossiers WHERE lookup = $2`, id, key[:])
+}
+
+func (t *postgresTx) putRecord(ctx context.Context, r recordRow) error {
+	return t.exec(ctx, `INSERT INTO tactus_records AS r VALUES ($1, $2, $3, $4, $5) ON CONFLICT (id) DO UPDATE SET body = $5, due = coalesce($3, r.due)`,
+		r.id, r.dossier, r.due, r.kind, r.body)
+}
+
+func (t *postgresTx) resealRecord(ctx context.Context, r recordRow, old []byte) error {
+	return t.exec(ctx, `UPDATE tactus_records SET body = $1 WHERE id = $2 AND body = $3`, r.body, r.id, old)
+}
+
+func (t *postgresTx) postpone(ctx context.Context, id ID, due time.Time) error {
+	return t.exec(ctx, `UPDATE tactus_records SET due = $1 WHERE id = $2 AND due IS NOT NULL`, due.UnixMilli(), id)
+}
+
+func (t *postgresTx) deleteRecord(ctx context.Context, id ID) error {
+	return t.exec(ctx, `DELETE FROM tactus_records WHERE id = $1`, id)
+}
+
+func (t *postgresTx) count(_ context.Context, c countRow) error {
+	t.tallies[countRow{Day: c.Day, Name: c.Name}] += c.N
+	return nil
+}
+
+func (t *postgresTx) putLog(ctx context.Context, r logRow) error {
+	return t.exec(ctx, `INSERT INTO tactus_log VALUES ($1, $2, $3, $4) ON CONFLICT (time, id) DO UPDATE SET body = $4`, r.time, r.id, r.action, r.body)
+}
+
+func (t *postgresTx) pruneLog(ctx context.Context, before int64) error {
+	return t.exec(ctx, `DELETE FROM tactus_log WHERE time < $1 AND action NOT IN ($2, $3)`, before, Erased, KeyRevoked)
+}
+
+func (t *postgresTx) addKey(ctx context.Context, key keyRow) error {
+	return t.exec(ctx, `INSERT INTO tactus_api_keys VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, key.Digest, key.ID, key.Label, key.Created)
+}
+
+func (t *postgresTx) deleteKey(ctx context.Context, id string) error {
+	_, err := collectRow(ctx, t, itself[string], `DELETE FROM tactus_api_keys WHERE id = $1 RETURNING id`, id)
+	return orNotFound(err)
+}
+
+func (t *postgresTx) putKeyring(ctx context.Context, r keyringRow) error {
+	return t.exec(ctx, `UPDATE tactus_encryption SET generation = $1, key_check = $2, secrets = $3`, r.generation, r.check, r.secrets)
+}
+
+func (t *postgresTx) putProbe(ctx context.Context, filler []byte) error {
+	return t.exec(ctx, `UPDATE tactus_probe SET filler = $1`, filler)
+}
+
+// refill builds the index of vectors afterwards, which is several times quicker
+// than adding to it. It does not truncate, which a running backup would see.
+func (t *postgresTx) refill(ctx context.Context, load func() error) error {
+	index, err := collectRow(ctx, t, itself[string], `SELECT pg_get_indexdef('tactus_vectors_nearest'::regclass)`)
+	if err != nil {
+		return err
+	}
+	t.pending.Queue(`SET LOCAL statement_timeout = 0`)
+	t.pending.Queue(`DROP INDEX tactus_vectors_nearest`)
+	t.pending.Queue(`WITH gone AS (DELETE FROM tactus_accounts RETURNING id)` + bury)
+	for _, table := range []string{"vectors", "records", "dossiers", "counts"} {
+		t.pending.Queue(`DELETE FROM tactus_` + table)
+	}
+	if err := load(); err != nil {
+		return err
+	}
+	t.pending.Queue(index)
+	return t.exec(ctx, `ANALYZE tactus_accounts, tactus_vectors, tactus_dossiers, tactus_records, tactus_log`)
+}

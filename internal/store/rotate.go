@@ -1,0 +1,193 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tactus-auth/tactus/internal/atomicfile"
+)
+
+// A Rotation says what [Store.Rotate] did.
+type Rotation struct {
+	Accounts int `json:"accounts"` // sealed anew
+
+	// OldKeyFile is where a store that keeps its own key has put the one that
+	// opens its earlier backups.
+	OldKeyFile string `json:"old_key_file,omitempty"`
+}
+
+// Rotate changes the encryption key to the options' NewKey, and seals every row
+// anew. A store that keeps its own key makes the new one itself. Processes that
+// have the new key go on working throughout. If Rotate is cut short nothing is
+// lost, and calling it again finishes the job.
+func (s *Store) Rotate(ctx context.Context) (r Rotation, err error) {
+	o := s.options
+	switch {
+	case o.NewKey != nil:
+		r.Accounts, err = s.rotateTo(ctx, *o.NewKey)
+	case o.Key != nil:
+		err = errors.New("there is no key to rotate to; set TACTUS_NEW_ENCRYPTION_KEY, first on every server and then here")
+	default:
+		err = withSetupLock(ctx, o.Dir, func() error {
+			r, err = s.rotateKeyFile(ctx)
+			return err
+		})
+	}
+	return r, err
+}
+
+func (s *Store) rotateKeyFile(ctx context.Context) (r Rotation, _ error) {
+	dir := s.options.Dir
+	current, next := filepath.Join(dir, keyFile), filepath.Join(dir, nextKeyFile)
+	old, err := readKey(current)
+	if err != nil {
+		return r, err
+	}
+	r.OldKeyFile = filepath.Join(dir, fmt.Sprintf("%s%.4x", oldKeyFiles, old.check()))
+	if err := writeKey(r.OldKeyFile, old); err != nil {
+		return r, err
+	}
+	key, err := readOrMakeKey(next)
+	if err != nil {
+		return r, err
+	}
+	if r.Accounts, err = s.rotateTo(ctx, key); err != nil {
+		return r, err
+	}
+	return r, errors.Join(os.Rename(next, current), atomicfile.SyncDir(dir))
+}
+
+func (s *Store) rotateTo(ctx context.Context, key Key) (accounts int, _ error) {
+	var newest Key
+	err := s.changeKeys(ctx, func(tx transaction, k *keyring) (*keyring, error) {
+		if k.encryption == key {
+			newest = k.data[0]
+			return k, nil
+		}
+		newest = newKey()
+		next := newKeyring(k.generation+1, key, k.identity, slices.Concat([]Key{newest}, k.data)...)
+		return next, s.note(ctx, tx, next, Rotated, "")
+	})
+	if err != nil {
+		return 0, err
+	}
+	// From here on, every process seals with the newest key.
+	sealed := newKeyring(0, key, Key{}, newest)
+	if accounts, err = s.resealAccounts(ctx, sealed); err != nil {
+		return accounts, err
+	}
+	if err := errors.Join(s.resealRecords(ctx, sealed), s.resealLog(ctx, sealed)); err != nil {
+		return accounts, err
+	}
+	err = s.changeKeys(ctx, func(_ transaction, k *keyring) (*keyring, error) {
+		if k.data[0] != newest {
+			return nil, errors.New("another rotation began meanwhile; let it finish")
+		}
+		return newKeyring(k.generation+1, key, k.identity, newest), nil
+	})
+	if err != nil {
+		return accounts, err
+	}
+	return accounts, s.backend.purge(ctx)
+}
+
+// changeKeys stores the keyring that change returns, with no other writer running.
+func (s *Store) changeKeys(ctx context.Context, change func(transaction, *keyring) (*keyring, error)) error {
+	next, err := withKeys(ctx, s, func(k *keyring) (next *keyring, err error) {
+		err = s.backend.write(ctx, scope{everything: true, generation: k.generation}, func(tx transaction) error {
+			if next, err = change(tx, k); err != nil {
+				return err
+			}
+			return tx.putKeyring(ctx, next.sealed())
+		})
+		return next, err
+	})
+	if err == nil {
+		s.keys.Store(next)
+	}
+	return err
+}
+
+// resealAccounts, like the two below, passes over the rows that done opens.
+func (s *Store) resealAccounts(ctx context.Context, done *keyring) (n int, _ error) {
+	// An account that is written after this is sealed anew by its writer.
+	last, err := s.backend.settled(ctx)
+	if err != nil {
+		return 0, err
+	}
+	next := func(after row) ([]row, error) {
+		return s.backend.changed(ctx, after.revision, last, false, rowsPerWrite)
+	}
+	err = pages(row{}, next, func(rows []row) error {
+		names, err := s.keys.Load().namesOf(slices.DeleteFunc(rows, func(r row) bool {
+			_, err := done.openAccount(r)
+			return err == nil || len(r.head) == 0
+		}))
+		if err != nil || len(names) == 0 {
+			return err
+		}
+		n += len(names)
+		return s.write(ctx, names, func(tx transaction, k *keyring) error {
+			for _, name := range names {
+				a, id, err := k.readAccount(ctx, tx, name)
+				if err == nil {
+					err = s.putAccount(ctx, tx, k, id, a)
+				}
+				if ignoreNotFound(err) != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+	return n, err
+}
+
+func (s *Store) resealRecords(ctx context.Context, done *keyring) error {
+	return recordPages(ctx, s.backend, func(rows []recordRow) error {
+		rows = slices.DeleteFunc(rows, func(r recordRow) bool {
+			_, err := done.openRecord(r)
+			return err == nil
+		})
+		records, err := s.keys.Load().openRecords(rows)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		names := make([]string, len(records))
+		for i, r := range records {
+			names[i] = r.Account
+		}
+		return s.write(ctx, names, func(tx transaction, k *keyring) error {
+			for i, r := range rows {
+				if err := tx.resealRecord(ctx, k.sealRecord(r.dossier, names[i], records[i]), r.body); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+}
+
+func (s *Store) resealLog(ctx context.Context, done *keyring) error {
+	return logPages(ctx, s.backend, startOfLog, func(rows []logRow) error {
+		return s.write(ctx, nil, func(tx transaction, k *keyring) error {
+			for _, r := range rows {
+				if _, err := done.openEntry(r); err == nil {
+					continue
+				}
+				e, err := k.openEntry(r)
+				if err == nil {
+					err = tx.putLog(ctx, k.sealEntry(e))
+				}
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+}

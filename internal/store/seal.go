@@ -1,0 +1,109 @@
+package store
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// A rowCipher seals the parts of one row. Each row has a key of its own, which
+// keeps a busy store far from GCM's limit of 2³² random nonces a key.
+type rowCipher struct {
+	row   string
+	aead  cipher.AEAD
+	older []Key // that may have sealed the row, while a rotation lasts
+}
+
+func newRowCipher(row string, keys ...Key) rowCipher {
+	return rowCipher{row, must(cipher.NewGCMWithRandomNonce(must(aes.NewCipher(keys[0].derive(row))))), keys[1:]}
+}
+
+func (k *keyring) cipherFor(table string, id ID) rowCipher {
+	return newRowCipher(table+" "+strconv.FormatInt(int64(id), 10), k.data...)
+}
+
+func (c rowCipher) seal(part string, plain []byte) []byte {
+	return c.aead.Seal(nil, nil, plain, []byte(c.row+" "+part))
+}
+
+func (c rowCipher) open(part string, sealed []byte) ([]byte, error) {
+	plain, err := c.aead.Open(nil, nil, sealed, []byte(c.row+" "+part))
+	switch {
+	case err == nil:
+		return plain, nil
+	case len(c.older) > 0:
+		return newRowCipher(c.row, c.older...).open(part, sealed)
+	}
+	return nil, fmt.Errorf("%w: the %s of %s does not decrypt", ErrDamaged, part, c.row)
+}
+
+func (k *keyring) sealAccount(id ID, a Account) row {
+	c := k.cipherFor("account", id)
+	return row{key: k.lookup(a.Name), id: id, head: c.seal("head", encodeHead(a)), profile: c.seal("profile", a.Profile)}
+}
+
+// openAccount leaves out the profile if the row does.
+func (k *keyring) openAccount(r row) (a Account, _ error) {
+	c := k.cipherFor("account", r.id)
+	head, err := c.open("head", r.head)
+	if err != nil {
+		return Account{}, err
+	}
+	if a = decodeHead(head); r.profile != nil {
+		a.Profile, err = c.open("profile", r.profile)
+	}
+	return a, err
+}
+
+func (k *keyring) sealRecord(dossier ID, account string, r Record) recordRow {
+	sealed := recordRow{id: r.ID, dossier: dossier, kind: r.Kind}
+	if !r.Due.IsZero() {
+		sealed.due = new(r.Due.UnixMilli())
+	}
+	plain := slices.Concat(binary.AppendUvarint(nil, uint64(len(account))), []byte(account), r.Data)
+	sealed.body = k.cipherFor("record", r.ID).seal(sealed.part(), plain)
+	return sealed
+}
+
+func (k *keyring) openRecord(r recordRow) (Record, error) {
+	plain, err := k.cipherFor("record", r.id).open(r.part(), r.body)
+	if err != nil {
+		return Record{}, err
+	}
+	length, n := binary.Uvarint(plain)
+	record := Record{ID: r.id, Kind: r.kind, Account: string(plain[n:][:length]), Data: plain[n:][length:]}
+	if r.due != nil {
+		record.Due = time.UnixMilli(*r.due)
+	}
+	return record, nil
+}
+
+// part ties a record's ciphertext to its kind and its dossier.
+func (r recordRow) part() string { return fmt.Sprintf("body (kind %d, dossier %d)", r.kind, r.dossier) }
+
+func encodeHead(a Account) []byte {
+	head := binary.BigEndian.AppendUint64(nil, uint64(a.Created.UnixMilli()))
+	head = binary.BigEndian.AppendUint64(head, uint64(a.Updated.UnixMilli()))
+	for _, text := range []string{a.Name, a.Cache.Model} {
+		head = append(binary.AppendUvarint(head, uint64(len(text))), text...)
+	}
+	return append(head, a.Cache.Vectors...)
+}
+
+// decodeHead trusts its input, which decryption has shown to be encodeHead's.
+func decodeHead(head []byte) Account {
+	var a Account
+	for _, t := range []*time.Time{&a.Created, &a.Updated} {
+		*t, head = time.UnixMilli(int64(binary.BigEndian.Uint64(head))).UTC(), head[8:]
+	}
+	for _, text := range []*string{&a.Name, &a.Cache.Model} {
+		length, n := binary.Uvarint(head)
+		*text, head = string(head[n:][:length]), head[n:][length:]
+	}
+	a.Cache.Vectors = head
+	return a
+}

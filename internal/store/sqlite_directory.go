@@ -1,0 +1,123 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"slices"
+)
+
+// An SQL index would hold the hashes of names in b-tree pages, so they live in
+// a directory of guarded rows. Each bucket covers a range of positions and
+// splits in the middle when it is full, so its number says nothing of any one
+// name, and an emptied bucket looks like one never used.
+const (
+	firstBuckets = 1024
+	firstWidth   = 1 << 48
+
+	entrySize  = len(lookup{}) + 8
+	bucketSize = 2*overflowSize - headerRoom
+)
+
+func position(key lookup) int64 {
+	return int64(binary.BigEndian.Uint64(key[:]) % (firstBuckets * firstWidth))
+}
+
+// A bucket holds entries, each a lookup and then an ID.
+type bucket struct {
+	start   int64
+	entries []byte
+}
+
+func (s statements) bucketOf(ctx context.Context, key lookup) (b bucket, _ error) {
+	err := s.scan(ctx, `SELECT bucket, entries FROM directory WHERE bucket <= ? ORDER BY bucket DESC LIMIT 1`, []any{position(key)}, &b.start, &b.entries)
+	if err == nil && len(b.entries)%entrySize != 0 {
+		err = fmt.Errorf("%w: bucket %d of its directory is cut short", ErrDamaged, b.start)
+	}
+	return b, err
+}
+
+// find returns a key's ID and the offset of its entry, or ErrNotFound.
+func (b bucket) find(key lookup) (ID, int, error) {
+	for at := 0; at < len(b.entries); at += entrySize {
+		if id, ok := bytes.CutPrefix(b.entries[at:], key[:]); ok {
+			return ID(binary.BigEndian.Uint64(id)), at, nil
+		}
+	}
+	return 0, 0, ErrNotFound
+}
+
+// findID returns a key's ID, or ErrNotFound.
+func (s statements) findID(ctx context.Context, key lookup) (ID, error) {
+	b, err := s.bucketOf(ctx, key)
+	if err != nil {
+		return 0, err
+	}
+	id, _, err := b.find(key)
+	return id, err
+}
+
+// addID returns ErrConflict if the key has an ID already.
+func (t sqliteTx) addID(ctx context.Context, key lookup, id ID) error {
+	b, err := t.bucketOf(ctx, key)
+	if err != nil {
+		return err
+	}
+	if _, _, err := b.find(key); err == nil {
+		return ErrConflict
+	}
+	b.entries = binary.BigEndian.AppendUint64(append(b.entries, key[:]...), uint64(id))
+	if len(b.entries) > bucketSize {
+		return t.split(ctx, b)
+	}
+	return t.putBucket(ctx, b)
+}
+
+func (t sqliteTx) split(ctx context.Context, b bucket) error {
+	var end int64
+	if err := t.scan(ctx, `SELECT coalesce(min(bucket), ?) FROM directory WHERE bucket > ?`, []any{int64(firstBuckets * firstWidth), b.start}, &end); err != nil {
+		return err
+	}
+	low, high := bucket{start: b.start}, bucket{start: (b.start + end) / 2}
+	for entry := range slices.Chunk(b.entries, entrySize) {
+		if position(lookup(entry)) < high.start {
+			low.entries = append(low.entries, entry...)
+		} else {
+			high.entries = append(high.entries, entry...)
+		}
+	}
+	if err := t.putBucket(ctx, low); err != nil {
+		return err
+	}
+	return t.putBucket(ctx, high)
+}
+
+// forgetID is findID that also takes the key out of the directory.
+func (t sqliteTx) forgetID(ctx context.Context, key lookup) (ID, error) {
+	b, err := t.bucketOf(ctx, key)
+	if err != nil {
+		return 0, err
+	}
+	id, at, err := b.find(key)
+	if err != nil {
+		return 0, err
+	}
+	b.entries = slices.Delete(b.entries, at, at+entrySize)
+	return id, t.putBucket(ctx, b)
+}
+
+func (t sqliteTx) putBucket(ctx context.Context, b bucket) error {
+	return t.exec(ctx, `
+		INSERT INTO directory VALUES (?, zeroblob(?), ?, zeroblob(?))
+		ON CONFLICT (bucket) DO UPDATE SET entries = excluded.entries, padding = excluded.padding`,
+		b.start, guardSize, b.entries, padding(len(b.entries)))
+}
+
+func (t sqliteTx) emptyDirectory(ctx context.Context) error {
+	err := t.exec(ctx, `DELETE FROM directory`)
+	for i := int64(0); i < firstBuckets && err == nil; i++ {
+		err = t.putBucket(ctx, bucket{start: i * firstWidth})
+	}
+	return err
+}

@@ -1,0 +1,138 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/pressly/goose/v3"
+
+	"github.com/tactus-auth/tactus/internal/atomicfile"
+)
+
+const (
+	databaseFile = "tactus.db"
+	lockFile     = "setup.lock"
+)
+
+var sqliteSchema = schema{goose.DialectSQLite3, "migrations/sqlite", "schema_versions", 3}
+
+func openSQLite(ctx context.Context, o Options) (backend, *keyring, error) {
+	path := filepath.Join(o.Dir, databaseFile)
+	_, err := os.Stat(path)
+	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case missing && o.MustExist:
+		return nil, nil, fmt.Errorf("%w in %s", ErrNoStore, o.Dir)
+	case missing:
+		if err := createSQLite(ctx, o.Dir, o.Key); err != nil {
+			return nil, nil, fmt.Errorf("making a store in %s: %w", o.Dir, err)
+		}
+	case err != nil:
+		return nil, nil, fmt.Errorf("opening the store: %w", err)
+	}
+	db, err := newSQLite(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	keys, err := db.prepare(ctx, o)
+	if err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("opening the store in %s: %w", o.Dir, err), db.close())
+	}
+	return db, keys, nil
+}
+
+// prepare checks the schema and the key, and only then changes anything.
+func (s *sqliteBackend) prepare(ctx context.Context, o Options) (*keyring, error) {
+	var version int
+	if err := s.QueryRowContext(ctx, `SELECT max(version_id) FROM `+sqliteSchema.table).Scan(&version); err != nil {
+		return nil, fmt.Errorf("reading the schema version of %s: %w", databaseFile, err)
+	}
+	behind, err := sqliteSchema.isBehind(version)
+	if err != nil {
+		return nil, err
+	}
+	if behind {
+		if _, err := o.readKeyring(ctx, keyCheck{s.statements}); err != nil {
+			return nil, err
+		}
+		if err := withSetupLock(ctx, o.Dir, func() error { return sqliteSchema.migrate(ctx, s.writer.DB) }); err != nil {
+			return nil, err
+		}
+	}
+	return o.readKeyring(ctx, s)
+}
+
+// A keyCheck reads as much of the keyring as every schema has.
+type keyCheck struct{ statements }
+
+func (k keyCheck) keyring(ctx context.Context) (r keyringRow, err error) {
+	err = k.scan(ctx, `SELECT key_check FROM encryption`, nil, &r.check)
+	return r, err
+}
+
+// createSQLite makes a store unless another process just has. The key is on disk
+// before the database is, and each appears whole or not at all.
+func createSQLite(ctx context.Context, dir string, key *Key) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return withSetupLock(ctx, dir, func() error {
+		path := filepath.Join(dir, databaseFile)
+		_, err := os.Stat(path)
+		if !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if key == nil {
+			key = new(Key)
+			if *key, err = readOrMakeKey(filepath.Join(dir, keyFile)); err != nil {
+				return err
+			}
+		}
+		// SQLite would replay a deleted database's log into the new one.
+		for _, suffix := range []string{"-wal", "-shm"} {
+			if err := os.RemoveAll(path + suffix); err != nil {
+				return err
+			}
+		}
+		if err := atomicfile.Write(path, func(draft *os.File) error { return initialize(ctx, draft.Name(), firstKeyring(*key)) }); err != nil {
+			return err
+		}
+		return atomicfile.SyncDir(filepath.Join(dir, ".."))
+	})
+}
+
+// initialize fills an empty file, which the caller then syncs.
+func initialize(ctx context.Context, path string, keys *keyring) (err error) {
+	db, err := connect(path, fmt.Sprintf("_pragma=page_size(%d)&_pragma=synchronous(off)", pageSize), 1)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	if err := sqliteSchema.migrate(ctx, db); err != nil {
+		return err
+	}
+	err = transact(ctx, db, func(tx *sql.Tx) error {
+		t := sqliteTx{inTransaction(&pool{DB: db}, tx)}
+		return errors.Join(t.emptyDirectory(ctx), t.putKeyring(ctx, keys.sealed()))
+	})
+	if err != nil {
+		return err
+	}
+	_, err = db.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
+	return err
+}
+
+// withSetupLock lets one process at a time create or migrate the store, or
+// change its key files. A transaction on an empty database is a lock that works
+// on every system and dies with its process.
+func withSetupLock(ctx context.Context, dir string, do func() error) error {
+	lock, err := connect(filepath.Join(dir, lockFile), "_txlock=immediate&_pragma=busy_timeout(5000)", 1)
+	if err != nil {
+		return err
+	}
+	return errors.Join(transact(ctx, lock, func(*sql.Tx) error { return do() }), lock.Close())
+}

@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+func (s statements) keyring(ctx context.Context) (r keyringRow, err error) {
+	err = s.scan(ctx, `SELECT generation, key_check, secrets FROM encryption`, nil, r.fields()...)
+	return r, err
+}
+
+// get needs no transaction, because IDs are never reused.
+func (s statements) get(ctx context.Context, key lookup) (r row, _ error) {
+	id, err := s.findID(ctx, key)
+	if err == nil {
+		err = s.scan(ctx, `SELECT id, revision, head, profile FROM accounts WHERE id = ?`, []any{int64(id)}, r.fields()...)
+	}
+	if err == nil && len(r.head) == 0 {
+		err = ErrNotFound // erased between the two reads
+	}
+	return r, err
+}
+
+func (s statements) changed(ctx context.Context, after, last Revision, withProfiles bool, limit int) ([]row, error) {
+	return queryAll(ctx, s, (*row).fields, `
+		SELECT id, revision, head, CASE WHEN ? THEN profile END FROM accounts
+		WHERE revision > ? AND revision <= ? ORDER BY revision LIMIT ?`, withProfiles, after, last, limit)
+}
+
+func (s statements) dossier(ctx context.Context, key lookup) (r dossierRow, _ error) {
+	id, err := s.findID(ctx, key)
+	if err == nil {
+		err = s.scan(ctx, `SELECT id, version, used FROM dossiers WHERE id = ?`, []any{int64(id)}, r.fields()...)
+	}
+	if errors.Is(err, ErrNotFound) || errors.Is(err, sql.ErrNoRows) {
+		return dossierRow{}, nil
+	}
+	return r, err
+}
+
+const selectRecords = `SELECT id, dossier, records.kind, body FROM records `
+
+func (s statements) recordsOf(ctx context.Context, dossier ID) ([]recordRow, error) {
+	return queryAll(ctx, s, (*recordRow).fields, selectRecords+`WHERE dossier = ? AND kind != ? ORDER BY id`, dossier, Message)
+}
+
+func (s statements) record(ctx context.Context, kind Kind, id ID) ([]recordRow, error) {
+	return queryAll(ctx, s, (*recordRow).fields, selectRecords+`WHERE id = ? AND kind = ?`, id, kind)
+}
+
+func (s statements) records(ctx context.Context, kind Kind, before ID, limit int) ([]recordRow, error) {
+	return queryAll(ctx, s, (*recordRow).fields, selectRecords+`WHERE kind = ? AND id < ? ORDER BY id DESC LIMIT ?`, kind, before, limit)
+}
+
+func (s statements) allRecords(ctx context.Context, after ID, limit int) ([]recordRow, error) {
+	return queryAll(ctx, s, (*recordRow).allFields, `
+		SELECT r.id, dossier, r.kind, body, due, coalesce(used, 0)
+		FROM records r LEFT JOIN schedule ON record = r.id LEFT JOIN dossiers d ON d.id = dossier
+		WHERE r.id > ? ORDER BY r.id LIMIT ?`, after, limit)
+}
+
+func (s statements) due(ctx context.Context, kind Kind, now time.Time, limit int) ([]recordRow, error) {
+	return queryAll(ctx, s, (*recordRow).fields,
+		selectRecords+`JOIN schedule ON record = id WHERE schedule.kind = ? AND due <= ? ORDER BY due, record LIMIT ?`, kind, now.UnixMilli(), limit)
+}
+
+func (s statements) counts(ctx context.Context, firstDay, lastDay int64) ([]countRow, error) {
+	return queryAll(ctx, s, (*countRow).fields, `SELECT day, name, n FROM counts WHERE day BETWEEN ? AND ?`, firstDay, lastDay)
+}
+
+func (s statements) log(ctx context.Context, after logRow, limit int) ([]logRow, error) {
+	return queryAll(ctx, s, (*logRow).fields, `SELECT time, id, action, body FROM log WHERE (time, id) > (?, ?) ORDER BY time, id LIMIT ?`, after.time, after.id, limit)
+}
+
+func (s statements) hasKey(ctx context.Context, digest []byte) (found bool, err error) {
+	err = s.scan(ctx, `SELECT count(*) FROM api_keys WHERE digest = ?`, []any{digest}, &found)
+	return found, err
+}
+
+func (s statements) apiKeys(ctx context.Context) ([]keyRow, error) {
+	return queryAll(ctx, s, (*keyRow).fields, `SELECT id, digest, label, created FROM api_keys ORDER BY rowid`)
+}
