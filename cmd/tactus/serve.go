@@ -40,6 +40,9 @@ type serveCmd struct {
 	SessionIdle     time.Duration `env:"TACTUS_SESSION_IDLE" default:"2h" help:"End a session that goes unused for this long."`
 	SessionLifetime time.Duration `env:"TACTUS_SESSION_LIFETIME" default:"24h" help:"End any session after this long."`
 
+	Retention    days `env:"TACTUS_RETENTION" placeholder:"TIME" help:"Erase an account that goes unused for this long, such as 400d. Without it, accounts are kept."`
+	LogRetention days `env:"TACTUS_LOG_RETENTION" placeholder:"TIME" help:"Keep the audit log's entries for this long (default: 400d)."`
+
 	Allow        []tactus.Verdict `env:"TACTUS_ALLOW" placeholder:"VERDICT" help:"Also allow sessions that are learning, or insufficient. Repeatable."`
 	DenyMismatch bool             `env:"TACTUS_DENY_MISMATCH" help:"Deny a mismatch instead of challenging it."`
 	Observe      bool             `env:"TACTUS_OBSERVE" help:"Allow everything, and only record what would have been challenged."`
@@ -75,6 +78,7 @@ func (c *serveCmd) Run(ctx context.Context, a *app) error {
 	}
 	a.policy = tactus.Policy{
 		Fresh: c.Fresh, Idle: c.SessionIdle, Lifetime: c.SessionLifetime,
+		Retention: time.Duration(c.Retention), LogRetention: time.Duration(c.LogRetention),
 		Allow: c.Allow, DenyMismatch: c.DenyMismatch, Observe: c.Observe, TestMode: c.TestMode, Notify: cfg.Webhook != nil,
 	}
 
@@ -117,7 +121,7 @@ func (c *serveCmd) serveWithDemo(ctx context.Context, a *app, s *server.Server) 
 
 // serve runs s, with a console that shows the watched engine.
 func (c *serveCmd) serve(ctx context.Context, a *app, s *server.Server, watched *tactus.Engine) error {
-	started := announcement{Data: a.Data}
+	started := announcement{Data: a.storeName()}
 	for _, password := range []string{c.ConsoleAdminPassword, c.ConsoleViewerPassword} {
 		stored, err := s.Engine.CheckAPIKey(ctx, password)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/server"
 )
 
@@ -26,7 +27,7 @@ const shortKey = 20
 func (c *serveCmd) announce(ctx context.Context, out *output, cfg server.Config, started announcement) error {
 	keys, err := cfg.Engine.APIKeys(ctx)
 	if err == nil && len(keys) == 0 && cfg.APIKey == "" {
-		_, started.APIKey, err = cfg.Engine.CreateAPIKey(ctx, "first start")
+		_, started.APIKey, err = cfg.Engine.CreateAPIKey(tactus.WithActor(ctx, "first start"), "first start")
 	}
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/server"
@@ -55,6 +56,19 @@ func TestHealth(t *testing.T) {
 			}
 			expect(healthCmd{URL: service.URL, Live: true}, true)
 			service.Close()
+		}
+	}
+}
+
+func TestDays(t *testing.T) {
+	const wrong = -1
+	for text, want := range map[string]time.Duration{
+		"400d": 400 * 24 * time.Hour, "2.5d": 60 * time.Hour, "72h": 72 * time.Hour, "0": 0,
+		"400": wrong, "d": wrong, "-3d": wrong, "-3h": wrong, "1h2d": wrong, "1y": wrong, "999999d": wrong, "106752d": wrong,
+	} {
+		got := days(wrong)
+		if err := got.UnmarshalText([]byte(text)); time.Duration(got) != want || (err != nil) != (want == wrong) {
+			t.Errorf("%s gives %v, %v", text, time.Duration(got), err)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hmac"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
 
@@ -18,15 +17,14 @@ type aliases struct {
 	nonceKey []byte
 }
 
-func newAliases() (aliases, error) {
-	keys := make([]byte, 64)
-	_, _ = rand.Read(keys) // it never fails
-	block, err := aes.NewCipher(keys[:32])
+// aliases are made anew each time, since a restore can change the engine's secrets.
+func (c *console) aliases() (aliases, error) {
+	block, err := aes.NewCipher(c.Engine.Secret("console alias"))
 	if err != nil {
 		return aliases{}, err
 	}
 	sealer, err := cipher.NewGCM(block)
-	return aliases{sealer, keys[32:]}, err
+	return aliases{sealer, c.Engine.Secret("console alias nonce")}, err
 }
 
 // of returns the same alias each time, so that a page changes only when its sessions do.

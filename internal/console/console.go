@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/server"
 	"github.com/tactus-auth/tactus/internal/ui"
 	"github.com/tactus-auth/tactus/web"
 )
@@ -40,34 +41,31 @@ type Config struct {
 
 type console struct {
 	Config
-	door    *door
-	aliases aliases
+	http.Handler
+	mux  *http.ServeMux
+	door *door
 }
 
 // New returns the console's handler, or what is wrong with its passwords.
 func New(cfg Config) (http.Handler, error) {
 	cfg.Log = cmp.Or(cfg.Log, slog.Default())
-	door, err := newDoor(cfg.AdminPassword, cfg.ViewerPassword, cfg.Engine.Now)
+	door, err := newDoor(cfg.AdminPassword, cfg.ViewerPassword, cfg.Engine)
 	if err != nil {
 		return nil, err
 	}
-	aliases, err := newAliases()
-	if err != nil {
-		return nil, err
-	}
-	c := &console{cfg, door, aliases}
-	mux := http.NewServeMux()
-	mux.Handle("GET /console/console.js", ui.Asset("text/javascript", web.ConsoleScript))
-	mux.Handle("GET /console/console.css", ui.Asset("text/css", web.ConsoleStyle))
-	mux.Handle("GET /console/icon.svg", ui.Asset("image/svg+xml", web.Icon))
+	c := &console{Config: cfg, mux: http.NewServeMux(), door: door}
+	c.mux.Handle("GET /console/console.js", ui.Asset("text/javascript", web.ConsoleScript))
+	c.mux.Handle("GET /console/console.css", ui.Asset("text/css", web.ConsoleStyle))
+	c.mux.Handle("GET /console/icon.svg", ui.Asset("image/svg+xml", web.Icon))
 	routes := c.routes()
 	if len(door.passwords) == 0 {
 		routes = []route{{Path, anyone, func(r request) error { return r.show(http.StatusNotFound, "off", "The console is off", nil) }}}
 	}
 	for _, route := range routes {
-		mux.Handle(route.pattern, c.guard(route))
+		c.mux.Handle(route.pattern, c.guard(route))
 	}
-	return ui.Protect(http.MaxBytesHandler(mux, maxFormBytes)), nil
+	c.Handler = ui.Protect(http.MaxBytesHandler(c.mux, maxFormBytes))
+	return c, nil
 }
 
 type route struct {
@@ -96,9 +94,10 @@ func (c *console) routes() []route {
 
 func (c *console) guard(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, from *http.Request) {
-		r := request{from, w, c.door.role(from), c.Demo}
-		var err error
+		role, err := c.door.role(from)
+		r := request{from.WithContext(tactus.WithActor(from.Context(), "console "+string(role))), w, role, c.Demo}
 		switch {
+		case err != nil:
 		case route.needs != anyone && r.role == anyone:
 			err = r.redirect("sign-in")
 		case route.needs == Admin && r.role != Admin:
@@ -123,8 +122,9 @@ func (c *console) fail(r request, err error) {
 		err = r.refuse(http.StatusNotFound, "Not found", "There is no such account or device. It may have been erased.")
 	case errors.Is(err, tactus.ErrInvalid):
 		err = r.refuse(http.StatusBadRequest, "That address is wrong", err.Error())
-	case r.Context().Err() != nil:
-		return
+	case server.IsOutage(err): // which the server logs, but not at every request
+		c.Log.Debug("serving the console", "error", err)
+		err = r.refuse(http.StatusServiceUnavailable, "The store is unavailable", "What you asked for may not have been done. Try again shortly.")
 	}
 	if err != nil {
 		c.Log.Error("serving the console", "error", err)

@@ -1,17 +1,18 @@
 package console
 
 import (
-	"crypto/rand"
+	"crypto/hmac"
 	"crypto/sha256"
 	"crypto/subtle"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 	"unicode/utf8"
 
+	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/ui"
 )
 
@@ -29,7 +30,6 @@ const (
 	cookieName     = "tactus_console"
 	minPassword    = 12
 	signInLifetime = 8 * time.Hour
-	maxSignIns     = 1000 // of each role
 )
 
 var (
@@ -43,26 +43,20 @@ func digestOf(secret string) digest { return sha256.Sum256([]byte(secret)) }
 
 func (d digest) equals(other digest) bool { return subtle.ConstantTimeCompare(d[:], other[:]) == 1 }
 
-// A door checks passwords, and remembers who has signed in.
+// A door checks passwords. Sign-ins are passes in the store, so every replica knows them.
 type door struct {
+	engine    *tactus.Engine
 	passwords map[Role]digest
-	now       func() time.Time
 
 	mu      sync.Mutex
 	guesses *guessLimits
-	signIns map[Role][]signIn // oldest first
 }
 
-type signIn struct {
-	token   digest
-	expires time.Time
-}
-
-func newDoor(admin, viewer string, now func() time.Time) (*door, error) {
+func newDoor(admin, viewer string, engine *tactus.Engine) (*door, error) {
 	if admin != "" && admin == viewer {
 		return nil, errors.New("the console's two passwords must differ")
 	}
-	d := &door{passwords: map[Role]digest{}, now: now, guesses: newGuessLimits(), signIns: map[Role][]signIn{}}
+	d := &door{engine: engine, passwords: map[Role]digest{}, guesses: newGuessLimits()}
 	for role, password := range map[Role]string{Admin: admin, Viewer: viewer} {
 		if password == "" {
 			continue
@@ -75,54 +69,67 @@ func newDoor(admin, viewer string, now func() time.Time) (*door, error) {
 	return d, nil
 }
 
-// open returns a token for the right password. Past the limit it does not look
-// at the password, or the answer would still tell a guesser when they were right.
-func (d *door) open(r *http.Request, role Role, password string) (string, error) {
+// seal returns a value that is the same in every replica, changes with the
+// role's password, and does not help to guess it.
+func (d *door) seal(purpose string, role Role) string {
+	mac, password := hmac.New(sha256.New, d.engine.Secret("console "+purpose+" "+string(role))), d.passwords[role]
+	mac.Write(password[:])
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+func (d *door) note(role Role) string { return d.seal("sign-in", role) }
+
+// check does not look at the password past the limit, or the answer would still
+// tell a guesser when they were right.
+func (d *door) check(r *http.Request, role Role, password string) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	now, guesses := d.now(), d.guesses.of(r, role)
+	now, guesses := d.engine.Now(), d.guesses.of(r, role, d.badge(role))
 	if guesses.TokensAt(now) < 1 {
-		return "", errTooManyGuesses
+		return errTooManyGuesses
 	}
 	if want, known := d.passwords[role]; !digestOf(password).equals(want) || !known {
 		guesses.AllowN(now, 1)
-		return "", errWrongPassword
+		return errWrongPassword
 	}
-	token, earlier := rand.Text(), d.signIns[role]
-	d.signIns[role] = append(earlier[max(len(earlier)+1-maxSignIns, 0):], signIn{digestOf(token), now.Add(signInLifetime)})
-	return token, nil
+	return nil
 }
 
-func tokenOf(r *http.Request) (token digest) {
-	if cookie, err := r.Cookie(cookieName); err == nil {
-		token = digestOf(cookie.Value)
+func (d *door) role(r *http.Request) (Role, error) {
+	token := cookieValue(r, cookieName)
+	if token == "" || len(d.passwords) == 0 {
+		return anyone, nil
 	}
-	return token
-}
-
-func (d *door) role(r *http.Request) Role {
-	token, now := tokenOf(r), d.now()
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for role, signIns := range d.signIns {
-		if slices.ContainsFunc(signIns, func(s signIn) bool { return s.token.equals(token) && now.Before(s.expires) }) {
-			return role
+	note, err := d.engine.CheckPass(r.Context(), token)
+	if err != nil && !errors.Is(err, tactus.ErrNotFound) {
+		return anyone, err
+	}
+	for role := range d.passwords {
+		if hmac.Equal([]byte(note), []byte(d.note(role))) {
+			return role, nil
 		}
 	}
-	return anyone
+	return anyone, nil
 }
 
-func (d *door) close(r request) {
-	token := tokenOf(r.Request)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.signIns[r.role] = slices.DeleteFunc(d.signIns[r.role], func(s signIn) bool { return s.token.equals(token) })
+func cookieValue(r *http.Request, name string) string {
+	if cookie, err := r.Cookie(name); err == nil {
+		return cookie.Value
+	}
+	return ""
+}
+
+// close ends the request's sign-in, if it has one.
+func (d *door) close(r request) error {
+	if r.role == anyone {
+		return nil
+	}
+	return d.engine.RevokePass(r.Context(), cookieValue(r.Request, cookieName))
 }
 
 func (c *console) signIn(r request) error {
 	role := Role(r.PostFormValue("name"))
-	token, err := c.door.open(r.Request, role, r.PostFormValue("password"))
-	switch {
+	switch err := c.door.check(r.Request, role, r.PostFormValue("password")); {
 	case errors.Is(err, errTooManyGuesses):
 		r.w.Header().Set("Retry-After", fmt.Sprint(guessInterval.Seconds()))
 		return r.show(http.StatusTooManyRequests, "sign-in", "Sign in", "There have been too many wrong passwords. Wait a few seconds.")
@@ -130,15 +137,23 @@ func (c *console) signIn(r request) error {
 		c.Log.Warn("a sign-in to the console failed", "address", r.RemoteAddr)
 		return r.show(http.StatusForbidden, "sign-in", "Sign in", "That name or password is wrong.")
 	}
-	c.door.close(r)
+	if err := c.door.close(r); err != nil {
+		return err
+	}
+	token, err := c.Engine.IssuePass(r.Context(), c.door.note(role), c.Engine.Now().Add(signInLifetime))
+	if err != nil {
+		return err
+	}
 	c.Log.Info("signed in to the console", "role", role, "address", r.RemoteAddr)
 	ui.SetCookie(r.w, r.Request, cookieName, Path, token, int(signInLifetime.Seconds()))
-	c.door.guesses.welcome(r, role)
+	c.door.welcome(r, role)
 	return r.redirect("")
 }
 
 func (c *console) signOut(r request) error {
-	c.door.close(r)
+	if err := c.door.close(r); err != nil {
+		return err
+	}
 	ui.SetCookie(r.w, r.Request, cookieName, Path, "", -1)
 	return r.redirect("sign-in")
 }

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"crypto/rand"
 	"hash/maphash"
 	"net"
 	"net/http"
@@ -16,7 +15,7 @@ const (
 	guessBurst    = 10
 	guessInterval = 5 * time.Second
 
-	passLifetime = 90 * 24 * time.Hour
+	badgeLifetime = 90 * 24 * time.Hour
 )
 
 // guessLimits slow down wrong passwords, without letting a guesser hold up others.
@@ -26,38 +25,33 @@ type guessLimits struct {
 	byAddress [64]*rate.Limiter
 
 	// Behind a proxy all addresses are one, so a browser that has signed in also
-	// gets its role's pass, which leads to a limiter that strangers cannot drain.
-	passes map[Role]pass
-}
-
-type pass struct {
-	secret  string
-	guesses *rate.Limiter
+	// gets its role's badge, which leads to a limiter that strangers cannot drain.
+	byBadge map[Role]*rate.Limiter
 }
 
 func newGuessLimits() *guessLimits {
 	limiter := func() *rate.Limiter { return rate.NewLimiter(rate.Every(guessInterval), guessBurst) }
-	g := &guessLimits{seed: maphash.MakeSeed(), passes: map[Role]pass{Admin: {rand.Text(), limiter()}, Viewer: {rand.Text(), limiter()}}}
+	g := &guessLimits{seed: maphash.MakeSeed(), byBadge: map[Role]*rate.Limiter{Admin: limiter(), Viewer: limiter()}}
 	for i := range g.byAddress {
 		g.byAddress[i] = limiter()
 	}
 	return g
 }
 
-func passCookie(role Role) string { return cookieName + "_pass_" + string(role) }
+func badgeCookie(role Role) string { return cookieName + "_badge_" + string(role) }
 
-// of returns the limiter of an attempt to sign in.
-func (g *guessLimits) of(r *http.Request, role Role) *rate.Limiter {
-	if p, known := g.passes[role]; known {
-		if cookie, err := r.Cookie(passCookie(role)); err == nil && digestOf(cookie.Value).equals(digestOf(p.secret)) {
-			return p.guesses
-		}
+// of returns the limiter of an attempt to sign in to a role that has this badge.
+func (g *guessLimits) of(r *http.Request, role Role, badge string) *rate.Limiter {
+	if own, known := g.byBadge[role]; known && digestOf(cookieValue(r, badgeCookie(role))).equals(digestOf(badge)) {
+		return own
 	}
 	host, _, _ := net.SplitHostPort(r.RemoteAddr) // those without a host share a limiter
 	return g.byAddress[maphash.String(g.seed, host)%uint64(len(g.byAddress))]
 }
 
-// welcome gives the pass to a browser that has just signed in.
-func (g *guessLimits) welcome(r request, role Role) {
-	ui.SetCookie(r.w, r.Request, passCookie(role), Path+"sign-in", g.passes[role].secret, int(passLifetime.Seconds()))
+func (d *door) badge(role Role) string { return d.seal("badge", role) }
+
+// welcome gives the badge to a browser that has just signed in.
+func (d *door) welcome(r request, role Role) {
+	ui.SetCookie(r.w, r.Request, badgeCookie(role), Path+"sign-in", d.badge(role), int(badgeLifetime.Seconds()))
 }

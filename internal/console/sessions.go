@@ -14,14 +14,22 @@ func (c *console) sessions(r request) error {
 	if err != nil {
 		return err
 	}
+	aliases, err := c.aliases()
+	if err != nil {
+		return err
+	}
 	for i, s := range page.Sessions {
-		page.Sessions[i].ID = c.aliases.of(s.ID)
+		page.Sessions[i].ID = aliases.of(s.ID)
 	}
 	return r.show(http.StatusOK, "sessions", "Live sessions", map[string]any{"Sessions": page.Sessions, "Next": page.Next, "Later": cursor != ""})
 }
 
 func (c *console) session(r request) error {
-	id, err := c.aliases.resolve(r.PathValue("alias"))
+	aliases, err := c.aliases()
+	if err != nil {
+		return err
+	}
+	id, err := aliases.resolve(r.PathValue("alias"))
 	if err != nil {
 		return err
 	}

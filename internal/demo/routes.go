@@ -25,28 +25,27 @@ var page = sync.OnceValue(func() *template.Template { return template.Must(ui.Te
 // routes answers every call but the collector's with the whole page, whose
 // script takes the parts that have changed.
 func (d *Demo) routes(events http.Handler) http.Handler {
-	mux := http.NewServeMux()
-	d.mux = mux
-	mux.Handle("GET /demo/demo.js", ui.Asset("text/javascript", web.DemoScript))
-	mux.Handle("GET /demo/demo.css", ui.Asset("text/css", web.DemoStyle))
-	mux.Handle("GET /demo/icon.svg", ui.Asset("image/svg+xml", web.Icon))
-	mux.Handle("GET /demo/keyboard.js", ui.Asset("text/javascript", web.DemoKeyboardScript))
-	mux.HandleFunc("GET /demo/keyboard", d.showKeyboard)
-	mux.Handle("POST /demo/v1/events", http.StripPrefix(strings.TrimSuffix(Path, "/"), events))
-	mux.Handle("GET /demo/{$}", d.visit(func(*visitor, context.Context) error { return nil }))
-	mux.Handle("POST /demo/advance", d.visit((*visitor).advance))
-	mux.Handle("POST /demo/hand-over", d.visit((*visitor).handOver))
-	mux.Handle("POST /demo/confirm", d.visit((*visitor).confirm))
-	mux.Handle("POST /demo/start", d.start(func() (script, error) { return nil, nil }))
-	mux.Handle("POST /demo/simulate", d.start(d.script))
-	mux.HandleFunc("POST /demo/erase", func(w http.ResponseWriter, r *http.Request) {
+	d.mux = http.NewServeMux()
+	d.mux.Handle("GET /demo/demo.js", ui.Asset("text/javascript", web.DemoScript))
+	d.mux.Handle("GET /demo/demo.css", ui.Asset("text/css", web.DemoStyle))
+	d.mux.Handle("GET /demo/icon.svg", ui.Asset("image/svg+xml", web.Icon))
+	d.mux.Handle("GET /demo/keyboard.js", ui.Asset("text/javascript", web.DemoKeyboardScript))
+	d.mux.HandleFunc("GET /demo/keyboard", d.showKeyboard)
+	d.mux.Handle("POST /demo/v1/events", http.StripPrefix(strings.TrimSuffix(Path, "/"), events))
+	d.mux.Handle("GET /demo/{$}", d.visit(func(*visitor, context.Context) error { return nil }))
+	d.mux.Handle("POST /demo/advance", d.visit((*visitor).advance))
+	d.mux.Handle("POST /demo/hand-over", d.visit((*visitor).handOver))
+	d.mux.Handle("POST /demo/confirm", d.visit((*visitor).confirm))
+	d.mux.Handle("POST /demo/start", d.start(func() (script, error) { return nil, nil }))
+	d.mux.Handle("POST /demo/simulate", d.start(d.script))
+	d.mux.HandleFunc("POST /demo/erase", func(w http.ResponseWriter, r *http.Request) {
 		err := d.leave(r)
 		if err == nil {
 			ui.SetCookie(w, r, cookieName, Path, "", -1)
 		}
 		d.answer(w, emptyView("Erased. Nothing of your typing is left on the server."), err)
 	})
-	return ui.Protect(mux)
+	return ui.Protect(d.mux)
 }
 
 // find returns the request's visitor, locked, or nil.

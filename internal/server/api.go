@@ -7,6 +7,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/tactus-auth/tactus"
 )
 
 // maxBodyBytes has room for about 100,000 keystrokes in one sample.
@@ -56,13 +58,13 @@ func route[In, Out any](b backendAPI, id, pattern string, status int, summary st
 		Security: []map[string][]string{{"key": {}}},
 		Middlewares: huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 			r, w := humago.Unwrap(ctx)
-			_, ok := b.authenticate(w, r)
+			actor, ok := b.authenticate(w, r)
 			if !ok {
 				return
 			}
 			r.Header.Set("Content-Type", "application/json") // whatever curl -d says
 			b.admit(b.lane(r), maxBodyBytes, w, r, func(w http.ResponseWriter, r *http.Request) {
-				next(humago.NewContext(ctx.Operation(), r, w))
+				next(humago.NewContext(ctx.Operation(), r.WithContext(tactus.WithActor(r.Context(), actor)), w))
 			})
 		}},
 	}, func(ctx context.Context, in *In) (*Out, error) {

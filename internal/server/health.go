@@ -35,8 +35,7 @@ func (s *Server) ready(ctx context.Context) (err error) {
 	tried := s.probes.DoChan("", func() (any, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeDeadline)
 		defer cancel()
-		_, err := s.Engine.APIKeys(ctx)
-		return nil, err
+		return nil, s.Engine.Ready(ctx)
 	})
 	select {
 	case result := <-tried:

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/webhook"
 )
 
@@ -21,6 +22,7 @@ func (s *Server) chores() []chore {
 	chores := []chore{
 		{"checking the store", probeEvery, probeEvery, time.Minute, s.ready},
 		{"sweeping sessions", sweepEvery, sweepEvery, 10 * time.Minute, s.sweep},
+		{"applying the retention limits", 24 * time.Hour, 5 * time.Minute, 12 * time.Hour, s.expire},
 	}
 	if s.Webhook != nil {
 		chores = append(chores, chore{"delivering webhooks", 250 * time.Millisecond, time.Second, time.Hour, s.deliver})
@@ -64,8 +66,16 @@ func pause(ctx context.Context, d time.Duration) {
 }
 
 func (s *Server) sweep(ctx context.Context) error {
-	ended, err := s.Engine.Sweep(ctx)
+	ended, err := s.Engine.Sweep(tactus.WithActor(ctx, "expiry"))
 	s.metrics.expired.Add(float64(ended))
+	return err
+}
+
+func (s *Server) expire(ctx context.Context) error {
+	erased, err := s.Engine.Expire(tactus.WithActor(ctx, "retention"))
+	if s.metrics.erased.Add(float64(erased)); erased > 0 {
+		s.Log.Info("erased accounts that had gone unused", "accounts", erased)
+	}
 	return err
 }
 

@@ -25,7 +25,7 @@ func writeProblem(w http.ResponseWriter, problem huma.StatusError) {
 // IsOutage reports whether an error says that the store failed or was too slow,
 // so that the answer is 503 and the request may succeed later.
 func IsOutage(err error) bool {
-	return errors.Is(err, context.DeadlineExceeded)
+	return errors.Is(err, tactus.ErrUnavailable) || errors.Is(err, context.DeadlineExceeded)
 }
 
 // WriteError answers with the problem that an engine's error amounts to.
