@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/term"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/atomicfile"
@@ -97,7 +98,7 @@ func (c *restoreCmd) Run(ctx context.Context, a *app) (err error) {
 	}
 	if !a.out.object(restored) {
 		a.out.line("restored %s to %s, as of %s", describeContents(restored.Contents), a.storeName(), restored.Taken.Format(time.RFC3339))
-		if restored.Erased > 0 {
+		if restored.Erased > 0 || c.Erasures != "" {
 			a.out.line("left out %s erased since", counted(restored.Erased, "account"))
 		}
 	}
@@ -112,13 +113,13 @@ func readLog(path string) (entries []tactus.LogEntry, _ error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }() // only read
-	for lines := json.NewDecoder(bufio.NewReader(file)); ; {
+	for lines := json.NewDecoder(transform.NewReader(file, unicode.BOMOverride(transform.Nop))); ; {
 		var e tactus.LogEntry
 		switch err := lines.Decode(&e); {
 		case errors.Is(err, io.EOF):
 			return entries, nil
-		case err != nil, e.ID == 0, e.Action == "", e.Time.IsZero():
-			return nil, fmt.Errorf("entry %d of %s is not as \"tactus log --json\" prints it, in UTF-8", len(entries)+1, path)
+		case err != nil, !e.Valid():
+			return nil, fmt.Errorf("entry %d of %s is not as \"tactus log --json\" prints it", len(entries)+1, path)
 		}
 		entries = append(entries, e)
 	}

@@ -7,12 +7,28 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/tactus-auth/tactus/internal/pgtest"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tactus": main}) }
 
 func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{Dir: "testdata", Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits}})
+	testscript.Run(t, testscript.Params{
+		Dir:  "testdata",
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "database": database},
+		Setup: func(env *testscript.Env) error {
+			env.Values[scriptTest{}] = env.T()
+			return nil
+		},
+	})
+}
+
+type scriptTest struct{}
+
+// database sets a variable to the URL of an empty database: database VARIABLE
+func database(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Setenv(args[0], pgtest.URL(ts.Value(scriptTest{}).(testing.TB)))
 }
 
 // exits runs a command and checks its exit code: exits CODE COMMAND...

@@ -15,7 +15,7 @@ import (
 const filled = rowsPerWrite + 6
 
 // fill gives a store some of everything.
-func fill(t *testing.T, s *Store) {
+func fill(t testing.TB, s *Store) {
 	t.Helper()
 	names, day := numbered(filled), time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	check(t, s.UpdateMany(t.Context(), names, func(a *Account) error {
@@ -59,7 +59,7 @@ func contentsOf(t *testing.T, s *Store) (c contents) {
 	return c
 }
 
-func backUp(t *testing.T, s *Store) []byte {
+func backUp(t testing.TB, s *Store) []byte {
 	t.Helper()
 	var backup bytes.Buffer
 	_, err := s.Backup(t.Context(), &backup)

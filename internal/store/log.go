@@ -42,6 +42,18 @@ type Entry struct {
 	Account string `json:"account,omitempty"`
 }
 
+// Valid reports whether e has what an entry of the log has.
+func (e Entry) Valid() bool {
+	_, aboutAccount := parseSubject(e.Subject)
+	switch e.Action {
+	case Enrolled, Exported, Erased, DeviceRemoved:
+		return e.ID != 0 && !e.Time.IsZero() && aboutAccount
+	case KeyCreated, KeyRevoked, BackedUp, Restored, Rotated:
+		return e.ID != 0 && !e.Time.IsZero()
+	}
+	return false
+}
+
 type actorKey struct{}
 
 // WithActor names who is acting, for the entries made under ctx.
@@ -57,6 +69,12 @@ func actorOf(ctx context.Context) string {
 func (k *keyring) subject(account string) string {
 	key := k.lookup(account)
 	return hex.EncodeToString(key[:])
+}
+
+func parseSubject(subject string) (key lookup, ok bool) {
+	raw, _ := hex.DecodeString(subject)
+	copy(key[:], raw)
+	return key, hex.EncodeToString(key[:]) == subject
 }
 
 // note adds an entry in the transaction that does what it tells of.
@@ -140,12 +158,12 @@ func (s *Store) Log(ctx context.Context, q LogQuery) iter.Seq2[Entry, error] {
 
 // accountOf returns the name that a subject stands for, if it has an account.
 func (s *Store) accountOf(ctx context.Context, subject string) (string, error) {
-	key, _ := hex.DecodeString(subject)
-	if len(key) != len(lookup{}) {
+	key, ok := parseSubject(subject)
+	if !ok {
 		return "", nil
 	}
 	a, err := withKeys(ctx, s, func(k *keyring) (Account, error) {
-		r, err := s.backend.get(ctx, lookup(key))
+		r, err := s.backend.get(ctx, key)
 		if err != nil {
 			return Account{}, err
 		}
