@@ -174,8 +174,10 @@ func (c *codec) word(x uint32) uint32 {
 	return uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24
 }
 
+// number never writes one too large to read, which learning could reach from
+// a model or a population that was near the bound.
 func (c *codec) number(x *float64, least float64) {
-	coded := float64(math.Float32frombits(c.word(math.Float32bits(float32(*x)))))
+	coded := float64(math.Float32frombits(c.word(math.Float32bits(float32(clamp(*x, largest))))))
 	if c.reading {
 		*x = coded
 		c.failed = c.failed || !known(coded) || coded < least || coded > largest

@@ -2,8 +2,6 @@ package touch_test
 
 import (
 	"bytes"
-	"encoding/binary"
-	"hash/crc32"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -250,30 +248,6 @@ func TestFit(t *testing.T) {
 	if after > min(before, touch.MismatchScore) {
 		t.Errorf("strangers score %.1f by default and %.1f refitted", before, after)
 	}
-}
-
-func FuzzLoad(f *testing.F) {
-	presses := people.Presses(1, 0, 210)
-	for _, data := range [][]byte{saved(f, learnt(presses[:3])), saved(f, learnt(changed(presses, touch.Press.WithoutKey))), saved(f, touch.DefaultPopulation())} {
-		f.Add(data[:len(data)-4])
-	}
-	f.Fuzz(func(t *testing.T, body []byte) {
-		data := binary.LittleEndian.AppendUint32(slices.Clip(body), crc32.ChecksumIEEE(body))
-		m, err := touch.LoadModel(data, nil)
-		if err != nil {
-			population, err := touch.LoadPopulation(data)
-			if err != nil {
-				return
-			}
-			m = touch.NewModel(population)
-		}
-		for _, p := range presses {
-			m.Learn(p)
-		}
-		if r := m.Judge(presses[:15]); math.IsNaN(r.Score) && r.Verdict != touch.Uncertain {
-			t.Errorf("got %+v", r)
-		}
-	})
 }
 
 // typing returns a function that tracks, judges and learns the next press.

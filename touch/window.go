@@ -1,5 +1,7 @@
 package touch
 
+import "math"
+
 // A Verdict is the answer to whether presses are the owner's.
 type Verdict string
 
@@ -106,7 +108,10 @@ func (m *Model) result(e *evidence) Result {
 	case r.Presses < MinPresses:
 		r.Verdict = Insufficient
 	default:
-		r.Score = m.population.calibration[e.kind()].score(m.terms(e))
+		// A saved population may have covariances that no people have, which overflow.
+		if score := m.population.calibration[e.kind()].score(m.terms(e)); known(score) && !math.IsInf(score, 0) {
+			r.Score = score
+		}
 		if r.Score >= MatchScore {
 			r.Verdict = Match
 		} else if r.Score <= MismatchScore {
