@@ -49,6 +49,9 @@ func compile(s Step, weights Weights, precision kernel.Precision) forward {
 	return func(dst, src []float32, _ *[]float32) {
 		dense.Apply(dst, src, s.Out.Rows, s.Window*s.In.Width)
 		if s.Op == Head {
+			if !kernel.Finite(dst) { // Absurd weights overflow, and then it resembles nothing.
+				clear(dst)
+			}
 			Normalize(dst)
 		}
 	}

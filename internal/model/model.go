@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/nlpodyssey/safetensors"
 
@@ -96,6 +97,19 @@ func Decode(data []byte) (File, error) {
 	return f, nil
 }
 
+// checkCurves refuses numbers so large that a score could overflow.
+func checkCurves(calibration decide.Calibration) error {
+	const largest = 1e6
+	for mode, curves := range calibration {
+		for _, c := range []decide.Curve{curves.NewDevice, curves.Insider, curves.Outsider} {
+			if all := slices.Concat(c.Offset[:], c.Person[:], c.Device[:], c.Both[:]); max(slices.Max(all), -slices.Min(all)) > largest {
+				return fmt.Errorf("its calibration for %q typing has a number beyond %g", mode, largest)
+			}
+		}
+	}
+	return nil
+}
+
 // A Model embeds timelines and, if calibrated, judges their similarity. It is
 // safe for concurrent use.
 type Model struct {
@@ -111,6 +125,9 @@ type Model struct {
 func New(data []byte) (*Model, error) {
 	f, err := Decode(data)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkCurves(f.Calibration); err != nil {
 		return nil, err
 	}
 	network, err := NewNetwork(f.Architecture, f.Weights, kernel.Int8)

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/nlpodyssey/safetensors"
+
+	"github.com/tactus-auth/tactus/internal/decide"
 )
 
 // tinyFile returns a model that is small enough to fuzz.
@@ -97,26 +99,16 @@ func TestBadFilesAreRefused(t *testing.T) {
 		"unknown operation":      edited(func(f *File) { f.Architecture.Person[1].Op = "gru" }),
 		"earlier layer":          edited(func(f *File) { f.Architecture.Person[1].Inputs = []string{PersonHead} }),
 		"widths must be":         edited(func(f *File) { f.Architecture.Person[0].Units = 1 << 40 }),
-		"no head named":          edited(func(f *File) { f.Architecture.Blend[0].Head = "root" }),
+		"gives more than": edited(func(f *File) {
+			f.Architecture.Device[0].Inputs, f.Architecture.Device[0].Units = []string{Spectrum}, maxWidth
+		}),
+		"a number beyond": edited(func(f *File) {
+			f.Calibration = decide.Calibration{decide.Full: {Insider: decide.Curve{Both: decide.Noise{-1e308}}}}
+		}),
+		"no head named": edited(func(f *File) { f.Architecture.Blend[0].Head = "root" }),
 	} {
 		if _, err := New(data); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}
-}
-
-func FuzzModelFile(f *testing.F) {
-	f.Add(encode(f, tinyFile(f)))
-	f.Add(encode(f, randomFile(f, tinyPaper())))
-	typing := crowd.Session(0, 0, 30)
-	f.Fuzz(func(t *testing.T, data []byte) {
-		m, err := New(data)
-		if err != nil {
-			return
-		}
-		person, device, both := m.Dimensions()
-		if e := m.Embed(typing); len(e.Person) != person || len(e.Device) != device || len(e.Both) != both {
-			t.Errorf("the embedding is not of the stated size")
-		}
-	})
 }

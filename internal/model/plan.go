@@ -12,7 +12,7 @@ const (
 	maxWindow = 16
 	maxWidth  = 4096
 	minEvents = 16
-	maxValues = 1 << 18 // in the input of one layer
+	maxValues = 1 << 18 // in the input or the output of one layer
 )
 
 // Plan checks some of the architecture's nets, and works out the shape of every layer.
@@ -83,8 +83,8 @@ func planStep(layer Layer, shapes map[string]Shape) (Step, error) {
 	switch {
 	case slices.Min(sizes) < 1 || slices.Max(sizes) > maxWidth:
 		return s, fmt.Errorf("widths must be from 1 to %d", maxWidth)
-	case s.In.Size() > maxValues:
-		return s, fmt.Errorf("it reads more than %d values", maxValues)
+	case max(s.In.Size(), s.Out.Size()) > maxValues:
+		return s, fmt.Errorf("it reads or gives more than %d values", maxValues)
 	case s.Window > maxWindow || s.In.Rows%s.Window != 0:
 		return s, fmt.Errorf("the window must be at most %d and divide the %d rows", maxWindow, s.In.Rows)
 	case s.Op != Dense && s.Out.Rows != 1:
