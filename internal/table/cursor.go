@@ -91,6 +91,7 @@ func (c *pageCursor) loadRows(levels, data []byte, encoding format.Encoding, row
 		c.present = c.present[:0]
 	}
 	c.left, c.taken = rows, 0
+	//nolint:staticcheck // Older files use the deprecated name.
 	if c.isIndexed = encoding == format.PlainDictionary || encoding == format.RLEDictionary; c.isIndexed {
 		return c.loadIndexes(data, n)
 	}
