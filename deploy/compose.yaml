@@ -17,6 +17,7 @@ services:
       TACTUS_API_KEY: ${TACTUS_API_KEY:?see docs/install.md}
       # Passed on if set.
       TACTUS_ORIGIN:
+      TACTUS_NEW_ENCRYPTION_KEY:
       TACTUS_CONSOLE_ADMIN_PASSWORD:
     networks: [default, database]
     stop_grace_period: 1m
