@@ -1,0 +1,91 @@
+package tactus_test
+
+import (
+	"errors"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/tactus-auth/tactus"
+)
+
+const day = 24 * time.Hour
+
+func (s *site) logged() (actions []tactus.LogAction) {
+	for entry, err := range s.Log(s.t.Context(), tactus.LogQuery{Account: "ann"}) {
+		s.must(err)
+		actions = append(actions, entry.Action)
+	}
+	return actions
+}
+
+func TestRetentionCountsFromTheLastSession(t *testing.T) {
+	s := newSite(t, tactus.Policy{Retention: 30 * day, LogRetention: 40 * day})
+	ok(s.Enroll(t.Context(), "ann", crowd.Session(0, 0, 300)))(t)
+	ok(s.StartSession(t.Context(), "never enrolled", false))(t)
+	s.pass(20 * day)
+	ok(s.StartSession(t.Context(), "ann", false))(t)
+
+	for _, step := range []struct {
+		days, erased int
+		logged       []tactus.LogAction
+	}{{10, 0, []tactus.LogAction{"enroll"}}, {1, 1, []tactus.LogAction{"enroll"}}, {19, 0, nil}, {1, 1, []tactus.LogAction{"erase"}}} {
+		s.pass(time.Duration(step.days) * day)
+		if erased := ok(s.Expire(t.Context()))(t); erased != step.erased || !slices.Equal(s.logged(), step.logged) {
+			t.Errorf("on %s: erased %d and logged %v, want %+v", s.now.Format(time.DateOnly), erased, s.logged(), step)
+		}
+	}
+	if s.learnt() != 0 {
+		t.Error("the account outlived its retention")
+	}
+}
+
+func TestAccountsAreKeptByDefault(t *testing.T) {
+	s := newSite(t, tactus.Policy{})
+	ok(s.Enroll(t.Context(), "ann", crowd.Session(0, 0, 300)))(t)
+	s.pass(10_000 * day)
+	if erased := ok(s.Expire(t.Context()))(t); erased != 0 || s.learnt() != 300 {
+		t.Errorf("erased %d accounts", erased)
+	}
+}
+
+func TestPassesWorkInEveryProcessUntilRevokedOrExpired(t *testing.T) {
+	s := newSite(t, tactus.Policy{})
+	other := openIn(t, s.cfg)
+	issue := func() string { return ok(s.IssuePass(t.Context(), "note", s.now.Add(time.Hour)))(t) }
+	revoked, expired := issue(), issue()
+	if note := ok(other.CheckPass(t.Context(), revoked))(t); note != "note" {
+		t.Errorf("the note is %q", note)
+	}
+	s.must(other.RevokePass(t.Context(), revoked))
+	wantRefused := func(tokens ...string) {
+		for _, token := range tokens {
+			if _, err := s.CheckPass(t.Context(), token); !errors.Is(err, tactus.ErrNotFound) {
+				t.Errorf("%q gave %v", token, err)
+			}
+		}
+	}
+	wantRefused(revoked, "", expired[:32]+"AAAAAAAA", ok(s.StartSession(t.Context(), "ann", false))(t).Token)
+	s.pass(time.Hour)
+	wantRefused(expired)
+	ok(s.Sweep(t.Context()))(t)
+	s.pass(-time.Hour)
+	wantRefused(expired)
+}
+
+func TestOneSessionTooManyEndsTheStalest(t *testing.T) {
+	s := newSite(t, tactus.Policy{})
+	var ids []string
+	for range tactus.MaxSessions + 1 {
+		s.pass(time.Second)
+		if len(ids) == tactus.MaxSessions {
+			ok(s.CheckSession(t.Context(), ids[0], 0))(t)
+		}
+		ids = append(ids, ok(s.StartSession(t.Context(), "ann", false))(t).ID)
+	}
+	for i, want := range []error{nil, tactus.ErrNoSession, nil} {
+		if _, err := s.CheckSession(t.Context(), ids[i], 0); !errors.Is(err, want) {
+			t.Errorf("session %d gave %v, want %v", i, err, want)
+		}
+	}
+}
