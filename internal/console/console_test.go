@@ -328,6 +328,15 @@ func TestTheAdminsActions(t *testing.T) {
 	if _, err := s.Engine.Account(ctx, hostile); !errors.Is(err, tactus.ErrNotFound) {
 		t.Errorf("the account gives %v", err)
 	}
+	logged := map[tactus.LogAction]bool{}
+	for entry, err := range s.Engine.Log(ctx, tactus.LogQuery{}) {
+		if err == nil && entry.Actor == "console admin" {
+			logged[entry.Action] = true
+		}
+	}
+	if !logged["export"] || !logged["remove_device"] || !logged["erase"] {
+		t.Errorf("the audit log has only %v", logged)
+	}
 	s.page("/console/accounts", "No account has a profile")
 	s.page("/console/sessions", "no live sessions")
 }

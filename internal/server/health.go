@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"time"
 
@@ -29,28 +28,18 @@ func (b backendAPI) routeHealth() {
 		})
 }
 
-// ready tries the store. Callers share one try, however many they are, and do
-// not wait for one that is stuck.
-func (s *Server) ready(ctx context.Context) (err error) {
-	tried := s.probes.DoChan("", func() (any, error) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeDeadline)
-		defer cancel()
-		return nil, s.Engine.Ready(ctx)
-	})
-	select {
-	case result := <-tried:
-		err = result.Err
-	case <-time.After(probeDeadline):
-		err = fmt.Errorf("the store did not answer: %w", context.DeadlineExceeded)
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	if err != nil {
+// ready tries the store, and notes what it finds.
+func (s *Server) ready(ctx context.Context) error {
+	// A caller that leaves says nothing about the store.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeDeadline)
+	defer cancel()
+	if err := s.Engine.Ready(ctx); err != nil {
 		s.metrics.ready.Set(0)
 		return err
 	}
 	s.metrics.ready.Set(1)
-	if s.down.Swap(false) {
+	// A write from just before an outage still passes for readiness.
+	if s.outageLog.quietFor(probeEvery) && s.down.Swap(false) {
 		s.Log.Info("the store is available again")
 	}
 	return nil

@@ -31,9 +31,9 @@ const logEvery = 10 * time.Second
 
 // A throttle keeps something that may happen all the time to a line every logEvery.
 type throttle struct {
-	mu    sync.Mutex
-	next  time.Time
-	count int
+	mu         sync.Mutex
+	last, next time.Time // of the latest event, and of the earliest line
+	count      int
 }
 
 // note counts an event. If a line is due, it returns how many that stands for.
@@ -41,10 +41,16 @@ func (t *throttle) note() (count int, due bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.count++
-	now := time.Now()
-	if now.Before(t.next) {
+	if t.last = time.Now(); t.last.Before(t.next) {
 		return 0, false
 	}
-	count, t.count, t.next = t.count, 0, now.Add(logEvery)
+	count, t.count, t.next = t.count, 0, t.last.Add(logEvery)
 	return count, true
+}
+
+// quietFor reports whether there has been no event for so long.
+func (t *throttle) quietFor(d time.Duration) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return time.Since(t.last) > d
 }

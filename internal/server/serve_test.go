@@ -180,3 +180,36 @@ func TestQuietConnectionsMakeRoomForNewOnes(t *testing.T) {
 		must(t, w.Close())
 	}
 }
+
+func TestSlowStreamsArePutOut(t *testing.T) {
+	s, files := newService(t, tactus.Policy{}), newPEMPair(t)
+	cert, key := selfSigned(t, "tactus.example")
+	files.write(t, cert, key)
+	s.server.Certificate = ok(LoadCertificate(files.cert, files.key))(t)
+	const fit, senders = 2, 10
+	s.server.lanes.pages.reading.size = fit*requestBytes + requestBytes/2
+	address, _ := s.serve()
+	s.url, s.HTTP.Transport = "https://"+address, &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, ForceAttemptHTTP2: true}
+	s.want(200, "GET /healthz", "")
+
+	answers := make(chan string, senders)
+	for range senders {
+		body, sender := io.Pipe()
+		t.Cleanup(func() { _ = sender.Close() })
+		go func() {
+			response, err := s.HTTP.Post(s.url+"/v1/events", "text/plain", body)
+			if err != nil {
+				answers <- err.Error()
+				return
+			}
+			answers <- response.Proto + " " + response.Status
+			_ = response.Body.Close() // only the status matters
+		}()
+	}
+	for range senders - fit {
+		if got := <-answers; got != "HTTP/2.0 503 Service Unavailable" {
+			t.Error(got)
+		}
+	}
+	s.want(401, "POST /v1/events", `{"seq": 0, "keys": []}`)
+}

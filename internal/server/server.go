@@ -13,8 +13,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/singleflight"
-
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/webhook"
 )
@@ -62,7 +60,6 @@ type Server struct {
 	lanes       lanes
 	connections connections
 
-	probes   singleflight.Group
 	draining atomic.Bool
 	down     atomic.Bool // whether the log's last word on the store is that it is unavailable
 
