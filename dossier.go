@@ -3,7 +3,6 @@ package tactus
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"slices"
 	"time"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/tactus-auth/tactus/internal/profile"
 	"github.com/tactus-auth/tactus/internal/session"
 	"github.com/tactus-auth/tactus/internal/store"
-	"github.com/tactus-auth/tactus/timeline"
 )
 
 // A dossier is one account's live state, decoded: a copy of what the store held
@@ -23,26 +21,21 @@ type dossier struct {
 	last     *store.Commit  // the one that gives it that stamp, if this process made it
 	sessions []*liveSession // oldest first
 
-	template *profile.Template // nil until needed after a change
-	key      *forgery.Key
-	seen     forgery.Memory // of ended sessions and whole samples
-	seenID   store.ID
-	enrolled []*forgery.Memory // of what the profile holds, and of all that Enroll gave it; nil until needed
-
+	key       *forgery.Key
+	seen      forgery.Memory // of ended sessions and whole samples
+	seenID    store.ID
 	pressesID store.ID
+
+	derived  derived
+	verified bool // whether derived is known to be from this dossier's profile
 }
 
 type liveSession struct {
 	*session.Session
 	id, annexID store.ID
-	template    *profile.Template // its own, if it needs one; nil after a change
 }
 
-func (e *Engine) loadDossier(ctx context.Context, name string) (*dossier, error) {
-	stored, err := e.store.Dossier(ctx, name)
-	if err != nil {
-		return nil, err
-	}
+func (e *Engine) decodeDossier(name string, stored store.Dossier) (_ *dossier, err error) {
 	d := &dossier{name: name, stamp: stored.Stamp, key: e.replayKey(name)}
 	annexes := map[store.ID]store.Record{}
 	for _, r := range stored.Records {
@@ -67,6 +60,19 @@ func (e *Engine) loadDossier(ctx context.Context, name string) (*dossier, error)
 	return d, err
 }
 
+// awaitLast waits for the store to catch up with the dossier. If it never will,
+// the operation has to start again.
+func (d *dossier) awaitLast(ctx context.Context) error {
+	if d.last == nil {
+		return nil
+	}
+	err := d.last.Wait(ctx)
+	if err != nil && ctx.Err() == nil {
+		return store.ErrConflict
+	}
+	return err
+}
+
 // A change is one attempt at an operation on a dossier. Its methods go on
 // harmlessly after a failure, which is then reported in the operation's place.
 type change struct {
@@ -78,6 +84,7 @@ type change struct {
 	edit    store.Edit
 	dirty   []*liveSession
 	due     map[*liveSession]time.Time // for those whose place on the schedule moves
+	account *store.Account             // nil until needed
 	profile *profile.Profile           // nil until needed
 	taught  bool
 	err     error
@@ -93,71 +100,6 @@ func (c *change) newID() store.ID {
 	id, err := c.engine.store.NewID(c.ctx)
 	c.fail(err)
 	return id
-}
-
-// storedAccount returns the account as of the dossier's stamp, or later.
-func (c *change) storedAccount() store.Account {
-	if c.last != nil {
-		c.fail(c.last.Wait())
-	}
-	stored, err := c.engine.store.Get(c.ctx, c.name)
-	if !errors.Is(err, store.ErrNotFound) {
-		c.fail(err)
-	}
-	return stored
-}
-
-func (c *change) readProfile() *profile.Profile {
-	if c.profile == nil {
-		var err error
-		if c.profile, err = profile.Parse(c.storedAccount().Profile); err != nil {
-			c.fail(err)
-			c.profile = &profile.Profile{}
-		}
-	}
-	return c.profile
-}
-
-// editProfile returns the profile, which is then stored with the change.
-func (c *change) editProfile() *profile.Profile {
-	c.taught, c.template = true, nil
-	for _, s := range c.sessions {
-		s.template = nil
-	}
-	return c.readProfile()
-}
-
-func (c *change) accountTemplate() profile.Template {
-	switch {
-	case c.template != nil:
-	case c.taught:
-		c.template = new(c.profile.Template(c.engine.model.inner))
-	default:
-		template, err := c.engine.template(c.storedAccount())
-		c.fail(err)
-		c.template = &template
-	}
-	return *c.template
-}
-
-// memories returns all that the account remembers of typing, but for one session's.
-func (c *change) memories(except *liveSession) []*forgery.Memory {
-	if c.enrolled == nil {
-		// The profile may hold typing that the other memories have let go.
-		var held, given forgery.Memory
-		for _, d := range c.readProfile().Devices {
-			c.key.Observe(d.Typing(), d.Keystrokes(), &held)
-		}
-		c.fail(given.UnmarshalBinary(c.readProfile().Sketch))
-		c.enrolled = []*forgery.Memory{&held, &given}
-	}
-	memories := append(append(make([]*forgery.Memory, 0, 3+len(c.sessions)), c.enrolled...), &c.seen)
-	for _, s := range c.sessions {
-		if s != except {
-			memories = append(memories, &s.Seen)
-		}
-	}
-	return memories
 }
 
 func (c *change) remember(typing *forgery.Memory) {
@@ -213,6 +155,7 @@ func (c *change) finish() (store.Edit, bool) {
 	if c.taught {
 		data, err := c.profile.MarshalBinary()
 		c.fail(err)
+		c.derived.from = hashProfile(data)
 		edit.Account = &store.Account{Profile: data, Cache: c.engine.cache(c.accountTemplate())}
 	}
 	return edit, len(edit.Put)+len(edit.Delete) > 0 || c.taught
@@ -220,37 +163,4 @@ func (c *change) finish() (store.Edit, bool) {
 
 func (c *change) setting(s *liveSession) session.Setting {
 	return session.Setting{Profile: sessionProfile{c, s}, Now: c.now, Fresh: c.engine.policy.Fresh}
-}
-
-// A sessionProfile is the account's profile as one of its sessions sees it.
-type sessionProfile struct {
-	*change
-	s *liveSession
-}
-
-func (p sessionProfile) source() profile.Source { return profile.Source(p.s.id) }
-
-func (p sessionProfile) current() profile.Template {
-	if !p.s.NeedsOwnTemplate() {
-		return p.accountTemplate()
-	}
-	if p.s.template == nil {
-		p.s.template = new(p.readProfile().TemplateFor(p.engine.model.inner, p.source(), p.s.Teaching.Anchored))
-	}
-	return *p.s.template
-}
-
-func (p sessionProfile) Ready() bool                      { return p.current().Ready() }
-func (p sessionProfile) Judge(t timeline.Timeline) Result { return p.current().Judge(t) }
-func (p sessionProfile) Unlearn()                         { p.editProfile().Unlearn(p.source()) }
-func (p sessionProfile) Keep()                            { p.editProfile().Keep(p.source()) }
-
-func (p sessionProfile) Teach(firm, tentative timeline.Timeline) {
-	p.editProfile().Teach(p.engine.model.inner, p.source(), firm, tentative, p.now)
-}
-
-func (p sessionProfile) LearnMatch(t timeline.Timeline) {
-	if p.readProfile().LearnMatch(p.engine.model.inner, t, p.now) {
-		p.editProfile()
-	}
 }

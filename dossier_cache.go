@@ -1,6 +1,7 @@
 package tactus
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"math/rand/v2"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/tactus-auth/tactus/internal/session"
 	"github.com/tactus-auth/tactus/internal/store"
@@ -23,8 +26,9 @@ type dossierCache struct {
 
 // A dossierSlot makes this process's operations on one account take turns.
 type dossierSlot struct {
-	mu      sync.Mutex
+	turn    *semaphore.Weighted
 	dossier *dossier  // nil until loaded
+	wary    int       // how many more operations ask the store before they begin
 	used    time.Time // guarded by the cache's lock
 }
 
@@ -32,6 +36,10 @@ const (
 	mostCached   = 20_000 // accounts
 	cachedFor    = 10 * time.Minute
 	mostAttempts = 100
+
+	// An account that another process has changed is likely to be changed again,
+	// until this many operations in a row have found that it was not.
+	waryFor = 4
 )
 
 // makeRoom drops an arbitrary entry of a map that is full.
@@ -51,7 +59,7 @@ func (c *dossierCache) slot(name string, now time.Time) *dossierSlot {
 	slot := c.slots[name]
 	if slot == nil {
 		makeRoom(c.slots, mostCached)
-		slot = &dossierSlot{}
+		slot = &dossierSlot{turn: semaphore.NewWeighted(1)}
 		c.slots[name] = slot
 	}
 	slot.used = now
@@ -103,7 +111,12 @@ func (e *Engine) accountOf(ctx context.Context, id store.ID) (string, error) {
 // fails, it must not have changed anything.
 func (e *Engine) update(ctx context.Context, account string, do func(*change) error) (err error) {
 	for tries := range mostAttempts {
-		if err = e.attempt(ctx, account, do); !errors.Is(err, store.ErrConflict) {
+		var commit *store.Commit
+		// The next operation need not wait for the disk: it fails if this one does.
+		if commit, err = e.stage(ctx, account, tries > 0, do); commit != nil {
+			err = commit.Wait(ctx)
+		}
+		if !errors.Is(err, store.ErrConflict) {
 			return err
 		}
 		time.Sleep(rand.N(time.Duration(tries)*time.Millisecond + 1))
@@ -125,7 +138,7 @@ func (e *Engine) updateOrCreate(ctx context.Context, account string, do func(*ch
 		}
 		commit, err := e.store.Submit(ctx, store.Edit{Name: account, Time: c.now, Put: []store.Record{memory}})
 		if err == nil {
-			err = commit.Wait()
+			err = commit.Wait(ctx)
 		}
 		if c.fail(err); err == nil {
 			c.fail(store.ErrConflict)
@@ -134,64 +147,73 @@ func (e *Engine) updateOrCreate(ctx context.Context, account string, do func(*ch
 	})
 }
 
-func (e *Engine) attempt(ctx context.Context, account string, do func(*change) error) error {
-	slot := e.dossiers.slot(account, e.now())
-	d, commit, err := e.stage(ctx, slot, account, do)
-	if commit == nil {
-		return err
-	}
-	// The next operation need not wait for the disk: it fails if this one does.
-	if err = commit.Wait(); err != nil {
-		slot.mu.Lock()
-		defer slot.mu.Unlock()
-		if slot.dossier == d {
-			slot.dossier = nil
-		}
-	}
-	return err
-}
-
 // stage runs do and submits its changes. If there are none, it checks that the
 // dossier that do saw is the store's.
-func (e *Engine) stage(ctx context.Context, slot *dossierSlot, account string, do func(*change) error) (_ *dossier, _ *store.Commit, err error) {
-	slot.mu.Lock()
-	defer slot.mu.Unlock()
-	d := slot.dossier
-	if slot.dossier = nil; d == nil { // it is put back only if all goes well
-		if d, err = e.loadDossier(ctx, account); err != nil {
-			return nil, nil, err
+func (e *Engine) stage(ctx context.Context, account string, again bool, do func(*change) error) (_ *store.Commit, err error) {
+	slot := e.dossiers.slot(account, e.now())
+	if err := slot.turn.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer slot.turn.Release(1)
+	if slot.dossier == nil || slot.wary > 0 || again {
+		if err := e.refresh(ctx, slot, account); err != nil {
+			return nil, err
 		}
 	}
+	d := slot.dossier
+	slot.dossier = nil // it is put back only if do leaves it whole
 
 	c := &change{dossier: d, ctx: ctx, engine: e, now: e.now()}
 	refusal := do(c)
 	edit, changed := c.finish()
 	switch {
 	case c.err != nil:
-		return nil, nil, c.err
+		return nil, c.err
 	case changed && refusal != nil:
-		return nil, nil, refusal
+		return nil, refusal
 	case changed:
 		if d.last, err = e.store.Submit(ctx, edit); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		d.stamp, slot.dossier = d.last.Stamp, d
-		return d, d.last, nil
-	}
-
-	if d.last != nil && d.last.Wait() != nil {
-		return nil, nil, store.ErrConflict // to start again from what the store has
-	}
-	stamp, err := e.store.Stamp(ctx, account)
-	switch {
-	case err != nil:
-		return nil, nil, err
-	case stamp != d.stamp:
-		return nil, nil, store.ErrConflict
-	case stamp != store.Stamp{}:
+		return d.last, nil
+	case d.stamp != store.Stamp{}:
 		slot.dossier = d
 	}
-	return nil, nil, refusal
+
+	if err := d.awaitLast(ctx); err != nil {
+		return nil, err
+	}
+	stamp, err := e.store.Stamp(ctx, account)
+	if err == nil && stamp != d.stamp {
+		err = store.ErrConflict
+	}
+	return nil, cmp.Or(err, refusal)
+}
+
+// refresh gives the slot the dossier that the store has.
+func (e *Engine) refresh(ctx context.Context, slot *dossierSlot, account string) error {
+	old := slot.dossier
+	if old != nil && old.last != nil {
+		_ = old.last.Wait(ctx) // the stamp will tell how it went
+	}
+	stored, err := e.store.Dossier(ctx, account)
+	if err != nil {
+		return err
+	}
+	if old != nil && old.stamp == stored.Stamp {
+		old.last, slot.wary = nil, max(slot.wary-1, 0)
+		return nil
+	}
+	d, err := e.decodeDossier(account, stored)
+	if err != nil {
+		return err
+	}
+	if old != nil && *old.key == *d.key { // a restore may change it
+		d.derived, slot.wary = old.derived, waryFor
+	}
+	slot.dossier = d
+	return nil
 }
 
 // settle brings an account's profile up to date with its trusted sessions.

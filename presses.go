@@ -122,9 +122,7 @@ func (c *change) pressBatches() (batches []pressBatch) {
 	if c.pressesID == 0 {
 		return nil
 	}
-	if c.last != nil {
-		c.fail(c.last.Wait())
-	}
+	c.fail(c.awaitLast(c.ctx))
 	r, err := c.engine.store.Record(c.ctx, store.Presses, c.pressesID)
 	if errors.Is(err, store.ErrNotFound) {
 		err = store.ErrConflict // erased meanwhile

@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"hash/maphash"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 )
@@ -41,22 +43,43 @@ type Commit struct {
 	// it without waiting, and fails if this one does.
 	Stamp Stamp
 
-	edit  Edit
-	actor string
-	done  chan struct{}
-	err   error
+	edit   Edit
+	caller context.Context
+	done   chan struct{}
+	err    error
 }
 
-// Wait returns nil once the edit is durable, or else why it was not made.
-func (c *Commit) Wait() error {
-	<-c.done
-	return c.err
+// Wait returns nil once the edit is durable, or else why it was not made. If ctx
+// ends first, the edit may yet be made.
+func (c *Commit) Wait(ctx context.Context) error {
+	select {
+	case <-c.done:
+		return c.err
+	case <-ctx.Done():
+		return unavailable(ctx.Err())
+	}
+}
+
+func (c *Commit) finish(err error) {
+	c.edit, c.caller, c.err = Edit{}, nil, err
+	close(c.done)
+}
+
+// abandon fails an edit that nobody waits for, so that none pile up behind a
+// database that hangs.
+func (c *Commit) abandon() bool {
+	err := c.caller.Err()
+	if err != nil {
+		c.finish(unavailable(err))
+	}
+	return err != nil
 }
 
 // Submit queues an edit. An account's edits are made in order, and those that wait together
-// share one transaction and one sync of the disk.
+// share one transaction and one sync of the disk. One whose ctx ends before its
+// turn is dropped.
 func (s *Store) Submit(ctx context.Context, edit Edit) (_ *Commit, err error) {
-	c := &Commit{Stamp: Stamp{edit.From.id, newVersion()}, edit: edit, actor: actorOf(ctx), done: make(chan struct{})}
+	c := &Commit{Stamp: Stamp{edit.From.id, newVersion()}, edit: edit, caller: ctx, done: make(chan struct{})}
 	if edit.From == (Stamp{}) {
 		if edit.Account != nil {
 			return nil, errors.New("an account cannot be edited along with a new dossier")
@@ -100,6 +123,7 @@ const (
 func (s *Store) drain(q *commitQueue) {
 	for {
 		q.mu.Lock()
+		q.waiting = slices.DeleteFunc(q.waiting, (*Commit).abandon)
 		n := min(len(q.waiting), largestGroup)
 		group := q.waiting[:n:n]
 		if q.waiting = q.waiting[n:]; n == 0 {
@@ -140,11 +164,7 @@ func (s *Store) commit(group []*Commit) {
 		return
 	}
 	for _, c := range group {
-		if err != nil {
-			c.err = err
-		}
-		c.edit = Edit{}
-		close(c.done)
+		c.finish(cmp.Or(err, c.err))
 	}
 }
 
@@ -184,5 +204,5 @@ func (s *Store) apply(ctx context.Context, tx transaction, k *keyring, c *Commit
 	if edit.Log == "" {
 		return nil
 	}
-	return s.note(WithActor(ctx, c.actor), tx, k, edit.Log, k.subject(edit.Name))
+	return s.note(WithActor(ctx, actorOf(c.caller)), tx, k, edit.Log, k.subject(edit.Name))
 }

@@ -160,7 +160,7 @@ func testRestoreOverLiveStore(t *testing.T, db database) {
 	if found, err := server.HasKey(t.Context(), "later"); !found {
 		t.Errorf("a key made since the backup is gone; %v", err)
 	}
-	wantError(t, submit(t, server, Edit{Name: names[1], From: stamp}).Wait(), ErrConflict)
+	wantError(t, submit(t, server, Edit{Name: names[1], From: stamp}).Wait(t.Context()), ErrConflict)
 	check(t, growByEdit(t, server, names[1]))
 	live := map[ID]bool{}
 	for _, change := range append(before, collect(t, server.Changes(t.Context(), before[len(before)-1].Revision))...) {

@@ -26,7 +26,7 @@ func submit(t testing.TB, s *Store, edit Edit) *Commit {
 func commit(t testing.TB, s *Store, edit Edit) Stamp {
 	t.Helper()
 	c := submit(t, s, edit)
-	check(t, c.Wait())
+	check(t, c.Wait(t.Context()))
 	return c.Stamp
 }
 
@@ -77,7 +77,7 @@ func testDossiers(t *testing.T, db database) {
 
 	check(t, other.Erase(t.Context(), "a"))
 	check(t, other.Erase(t.Context(), "b")) // never enrolled
-	wantError(t, submit(t, s, Edit{Name: "a", From: stamp, Put: []Record{second}}).Wait(), ErrConflict)
+	wantError(t, submit(t, s, Edit{Name: "a", From: stamp, Put: []Record{second}}).Wait(t.Context()), ErrConflict)
 	for _, kind := range []Kind{Session, Message} {
 		wantTexts(t, texts(s.Records(t.Context(), kind, math.MaxInt64, 10)))
 	}
@@ -86,15 +86,15 @@ func testDossiers(t *testing.T, db database) {
 func testStaleEditsFail(t *testing.T, db database) {
 	s, other := db.open(t), db.open(t)
 	stamp := commit(t, s, Edit{Name: "a"})
-	wantError(t, submit(t, other, Edit{Name: "a"}).Wait(), ErrConflict)
+	wantError(t, submit(t, other, Edit{Name: "a"}).Wait(t.Context()), ErrConflict)
 	check(t, other.Update(t.Context(), "a", grow))
 
 	stale := submit(t, s, Edit{Name: "a", From: stamp, Count: []string{"n"}, Put: []Record{newRecord(t, s, Session, "stale")}})
 	onTop := submit(t, s, Edit{Name: "a", From: stale.Stamp, Account: &Account{Profile: []byte("lost")}})
 	beside := submit(t, s, Edit{Name: "b"})
-	wantError(t, stale.Wait(), ErrConflict)
-	wantError(t, onTop.Wait(), ErrConflict)
-	check(t, beside.Wait())
+	wantError(t, stale.Wait(t.Context()), ErrConflict)
+	wantError(t, onTop.Wait(t.Context()), ErrConflict)
+	check(t, beside.Wait(t.Context()))
 	counts, err := s.Counts(t.Context(), time.Time{})
 	if check(t, err); len(counts)+len(dossierOfA(t, s).Records) > 0 || string(get(t, s, "a").Profile) != "x" {
 		t.Error("a failed edit left something behind")
@@ -111,7 +111,7 @@ func testRacingEdits(t *testing.T, db database) {
 			for s, done := stores[i%2], 0; done < rounds; {
 				d := dossierOfA(t, s)
 				d.Records[0].Data = append(d.Records[0].Data, 'x')
-				if err := submit(t, s, Edit{Name: "a", From: d.Stamp, Put: d.Records, Count: []string{"n"}, Time: day}).Wait(); !errors.Is(err, ErrConflict) {
+				if err := submit(t, s, Edit{Name: "a", From: d.Stamp, Put: d.Records, Count: []string{"n"}, Time: day}).Wait(t.Context()); !errors.Is(err, ErrConflict) {
 					done++
 				}
 			}

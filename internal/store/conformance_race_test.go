@@ -38,7 +38,7 @@ func growByEdit(t *testing.T, s *Store, name string) error {
 			}
 			edit.Put[0].Data, edit.Account = append(edit.Put[0].Data, 'x'), &Account{Profile: append(a.Profile, 'x')}
 		}
-		err = submit(t, s, edit).Wait()
+		err = submit(t, s, edit).Wait(t.Context())
 		if !errors.Is(err, ErrConflict) && (err != nil || edit.Account != nil) {
 			return err
 		}

@@ -2,8 +2,9 @@ package store
 
 import (
 	"context"
-	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
 // A reservation spares most new records a write of their own. It is given up
@@ -15,15 +16,19 @@ const (
 
 // An idRange holds the IDs that this process has reserved and not yet used.
 type idRange struct {
-	mu         sync.Mutex
+	turn       *semaphore.Weighted // a lock whose wait has an end, as it is held over a write
 	used, last ID
 	reserved   time.Time
 }
 
+func newIDRange() idRange { return idRange{turn: semaphore.NewWeighted(1)} }
+
 // NewID returns an ID that no record has ever had. Those of one process rise.
 func (s *Store) NewID(ctx context.Context) (ID, error) {
-	s.ids.mu.Lock()
-	defer s.ids.mu.Unlock()
+	if err := s.ids.turn.Acquire(ctx, 1); err != nil {
+		return 0, unavailable(err)
+	}
+	defer s.ids.turn.Release(1)
 	if now := time.Now(); s.ids.used == s.ids.last || now.Sub(s.ids.reserved) > reservationLasts {
 		var last ID
 		err := s.write(ctx, nil, func(tx transaction, _ *keyring) (err error) {

@@ -43,7 +43,7 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{options: o, backend: db, queues: make([]commitQueue, db.writers())}
+	s := &Store{options: o, backend: db, ids: newIDRange(), queues: make([]commitQueue, db.writers())}
 	s.keys.Store(keys)
 	return s, nil
 }

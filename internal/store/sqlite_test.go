@@ -111,7 +111,7 @@ func TestErasureLeavesNoBytesOfDossiers(t *testing.T) {
 			last = submit(t, s, Edit{Name: name, From: stamps[name], Put: records[name]})
 			stamps[name] = last.Stamp
 		}
-		check(t, last.Wait())
+		check(t, last.Wait(t.Context()))
 		for _, name := range names {
 			rows, err := queryAll(t.Context(), s.backend.(*sqliteBackend).statements, (*recordRow).fields, selectRecords+`WHERE dossier = ?`, stamps[name].id)
 			check(t, err)

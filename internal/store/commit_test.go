@@ -1,0 +1,38 @@
+package store
+
+import (
+	"context"
+	"testing"
+)
+
+func TestAnEditThatNobodyWaitsForIsDropped(t *testing.T) {
+	s, err := Open(t.Context(), Options{Dir: t.TempDir()})
+	check(t, err)
+	defer func() { check(t, s.Close()) }()
+	stamp := commit(t, s, Edit{Name: "a", Put: []Record{newRecord(t, s, Memory, "")}})
+
+	// An update keeps the one writer until it is let go.
+	holding, release, updated := make(chan struct{}), make(chan struct{}), make(chan error)
+	go func() {
+		updated <- s.Update(t.Context(), "b", func(*Account) error {
+			close(holding)
+			<-release
+			return nil
+		})
+	}()
+	<-holding
+	ctx, cancel := context.WithTimeout(t.Context(), 0)
+	defer cancel()
+	first := submit(t, s, Edit{Name: "a", From: stamp})
+	wantError(t, first.Wait(ctx), ErrUnavailable)
+	late, err := s.Submit(ctx, Edit{Name: "a", From: first.Stamp})
+	check(t, err)
+	close(release)
+
+	check(t, <-updated)
+	check(t, first.Wait(t.Context()))
+	wantError(t, late.Wait(t.Context()), ErrUnavailable)
+	if got := dossierOfA(t, s).Stamp; got != first.Stamp {
+		t.Error("the late edit was made")
+	}
+}
