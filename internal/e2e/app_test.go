@@ -4,17 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"net/http"
 	"net/url"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/tactus-auth/tactus"
@@ -26,18 +23,7 @@ const (
 	sessionCookie = "tactus_session"
 )
 
-// buildApp returns the path of the example app's binary.
-var buildApp = sync.OnceValues(func() (string, error) {
-	// Looking at the sources makes the test cache depend on them.
-	if err := filepath.WalkDir(examples, func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
-		return "", err
-	}
-	binary := filepath.Join(scratch, "notes.exe")
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, examples+"/notes").CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w: %s", err, output)
-	}
-	return binary, nil
-})
+var buildApp = builder(examples + "/notes")
 
 // An app is the example app, and the service that protects it.
 type app struct {

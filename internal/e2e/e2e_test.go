@@ -1,5 +1,6 @@
 // Package e2e tests the service, the collector, the example app and the nginx
-// recipe together, with a real browser and a real nginx.
+// recipes together, with a real browser and a real nginx. It also runs the real
+// binary through crashes and failures of its store.
 package e2e
 
 import (

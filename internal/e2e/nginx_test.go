@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"cmp"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -50,28 +49,42 @@ func newProxiedApp(t *testing.T, policy tactus.Policy) *proxiedApp {
 	}))
 	t.Cleanup(between.Close)
 
-	free := ok(net.Listen("tcp", "127.0.0.1:0"))(t)
-	recipe := string(ok(os.ReadFile(examples + "/nginx/tactus.conf"))(t))
-	for fixed, listener := range map[string]net.Listener{"127.0.0.1:3000;": between.Listener, "127.0.0.1:8080;": p.listening.Listener, "127.0.0.1:8000;": free} {
-		if strings.Count(recipe, fixed) != 1 {
-			t.Fatalf("the recipe does not name %s once", fixed)
+	front := freeAddress(t)
+	startNginx(t, nginx, map[string]string{
+		"tactus.conf": recipe(t, "tactus.conf", map[string]string{
+			"127.0.0.1:3000": between.Listener.Addr().String(), "127.0.0.1:8080": p.listening.Listener.Addr().String(), "127.0.0.1:8000": front,
+		}),
+		"tactus-key.conf": `proxy_set_header Authorization "Bearer ` + apiKey + `";`,
+	})
+	p.address = "http://" + front
+	return p
+}
+
+// recipe returns one of the examples, with other addresses in it.
+func recipe(t *testing.T, name string, addresses map[string]string) string {
+	text := string(ok(os.ReadFile(examples + "/nginx/" + name))(t))
+	var pairs []string
+	for fixed, address := range addresses {
+		if strings.Count(text, fixed) != 1 {
+			t.Fatalf("%s does not name %s once", name, fixed)
 		}
-		recipe = strings.Replace(recipe, fixed, listener.Addr().String()+";", 1)
+		pairs = append(pairs, fixed, address)
 	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+// startNginx serves the files, of which nginxMain includes tactus.conf.
+func startNginx(t *testing.T, nginx string, files map[string]string) {
 	prefix := t.TempDir()
-	for name, text := range map[string]string{
-		"nginx.conf": nginxMain, "tactus.conf": recipe, "tactus-key.conf": `proxy_set_header Authorization "Bearer ` + apiKey + `";`,
-	} {
+	files["nginx.conf"] = nginxMain
+	for name, text := range files {
 		must(t, os.WriteFile(filepath.Join(prefix, name), []byte(text), 0o600))
 	}
-	must(t, free.Close())
 	run(t, exec.Command(nginx, "-p", prefix, "-c", "nginx.conf", "-e", "stderr"))
 	browsertest.Wait(t, "nginx", func() bool {
 		_, err := os.Stat(filepath.Join(prefix, "nginx.pid")) // written once it listens
 		return err == nil
 	})
-	p.address = "http://" + free.Addr().String()
-	return p
 }
 
 func findNginx(t *testing.T) string {

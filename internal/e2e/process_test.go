@@ -1,39 +1,72 @@
 package e2e
 
 import (
+	"fmt"
+	"io/fs"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"sync"
 	"testing"
 
 	"github.com/tactus-auth/tactus/internal/browsertest"
 )
 
+// builder returns a function that builds a command, once, and gives the binary's path.
+func builder(dir string) func() (string, error) {
+	return sync.OnceValues(func() (string, error) {
+		// Looking at the sources makes the test cache depend on them.
+		if err := filepath.WalkDir(dir, func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
+			return "", err
+		}
+		binary := filepath.Join(scratch, filepath.Base(dir)+".exe")
+		if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, dir).CombinedOutput(); err != nil {
+			return "", fmt.Errorf("%w: %s", err, output)
+		}
+		return binary, nil
+	})
+}
+
+// freeAddress is for programs that cannot pick a port themselves.
+func freeAddress(t *testing.T) string {
+	listener := ok(net.Listen("tcp", "127.0.0.1:0"))(t)
+	must(t, listener.Close())
+	return listener.Addr().String()
+}
+
 // A process is a program that runs until its test ends.
 type process struct {
+	*os.Process
 	t      *testing.T
 	log    string
 	exited chan struct{}
 }
 
 func run(t *testing.T, cmd *exec.Cmd) *process {
-	p := &process{t, filepath.Join(t.TempDir(), "log"), make(chan struct{})}
+	p := &process{t: t, log: filepath.Join(t.TempDir(), "log"), exited: make(chan struct{})}
 	log := ok(os.Create(p.log))(t)
 	cmd.Stdout, cmd.Stderr = log, log
 	must(t, cmd.Start())
+	p.Process = cmd.Process
 	must(t, log.Close())
 	go func() {
 		defer close(p.exited)
 		_ = cmd.Wait() // it ends by being killed
 	}()
 	t.Cleanup(func() {
-		_ = cmd.Process.Kill() // it may have exited
-		if <-p.exited; t.Failed() {
+		if p.kill(); t.Failed() {
 			t.Logf("%s printed:\n%s", filepath.Base(cmd.Path), p.output())
 		}
 	})
 	return p
+}
+
+// kill sends SIGKILL, and waits for it to work.
+func (p *process) kill() {
+	_ = p.Kill() // it may have exited
+	<-p.exited
 }
 
 func (p *process) output() string { return string(ok(os.ReadFile(p.log))(p.t)) }

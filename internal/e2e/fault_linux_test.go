@@ -1,0 +1,153 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tactus-auth/tactus/client"
+	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/pgtest"
+)
+
+// A fault is something that happens to a store, and is then put right.
+type fault struct {
+	begin, end func()
+	hangs      bool // whether calls fail only at their deadlines
+	readable   bool // whether only writes fail
+}
+
+func TestFaultsFailClosedAndPass(t *testing.T) {
+	behindRelay := func(end func(*relay)) func(*testing.T) {
+		return func(t *testing.T) {
+			network := newRelay(t, pgtest.URL(t))
+			d := deploy(t, network.url)
+			endure(d, d.serve(), d.serve(), fault{begin: network.freeze, end: func() { end(network) }, hangs: true})
+		}
+	}
+	together(t, map[string]func(*testing.T){
+		"postgres frozen":      behindRelay((*relay).thaw),
+		"postgres unreachable": behindRelay((*relay).failOver),
+		"postgres stopped": func(t *testing.T) {
+			database := startPostgres(t)
+			d := deploy(t, database.url)
+			endure(d, d.serve(), d.serve(), fault{begin: func() { database.do("stop") }, end: func() { database.do("start") }})
+		},
+		"sqlite on a full disk": func(t *testing.T) {
+			d := deploy(t, "")
+			one, other := d.serve(), d.serve()
+			limitFiles := func(size uint64) func() {
+				return func() {
+					for _, r := range []replica{one, other} {
+						must(t, unix.Prlimit(r.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil))
+					}
+				}
+			}
+			// That leaves room for what the servers print, and none for a page of the store.
+			endure(d, one, other, fault{begin: limitFiles(4096), end: limitFiles(unix.RLIM_INFINITY), readable: true})
+		},
+	})
+}
+
+// endure has a stranger take over an allowed session during a fault, under load.
+// Only one of the two servers sees the stranger's batches.
+func endure(d *deployment, one, other replica, f fault) {
+	t, ctx, l := d.t, d.t.Context(), newLedger(d)
+	// The ledger audits the log of all that backends do, so ann comes another way.
+	d.enrollFromFile("ann", 0)
+	session := ok(one.StartSession(ctx, "ann", false))(t)
+	for _, batch := range batches(session.Token, "owner", typed(0, 1, returned)) {
+		must(t, one.AddBatch(ctx, batch))
+	}
+	authorize := func(r replica) error {
+		_, err := r.get("/v1/auth", "Cookie", sessionCookie+"="+session.ID, "X-Tactus-Account", "ann")
+		return err
+	}
+	stolen := batches(session.Token, "stranger", typed(1, 0, takenOver))
+
+	if f.hangs {
+		l.plans = slices.DeleteFunc(slices.Clone(l.plans), plan.erases) // an erasure's deadline is over a minute
+	}
+	stop := l.load(one.Client, isUnavailable)
+	l.await(100)
+	must(t, authorize(one))
+	must(t, authorize(other))
+	f.begin()
+
+	var calls sync.WaitGroup
+	refuses := func(what string, call func() error) {
+		calls.Go(func() {
+			if err := call(); !isUnavailable(err) {
+				t.Errorf("%s: got %v, want 503 with Retry-After", what, err)
+			}
+		})
+	}
+	for _, batch := range stolen {
+		refuses("a batch", func() error { return one.AddBatch(ctx, batch) })
+	}
+	asks := func(which string, r replica) {
+		refuses("a check on "+which, func() error { return errorOf(r.CheckSession(ctx, session.ID, 0)) })
+		refuses("/v1/auth on "+which, func() error { return authorize(r) })
+	}
+	if f.readable {
+		calls.Wait()
+	} else {
+		asks("the other server, at once", other)
+	}
+	asks("the same server, at once", one)
+	time.Sleep(time.Second) // for which a server that has seen no failure goes by its last write
+	for which, r := range map[string]replica{"the same server": one, "the other server": other} {
+		asks(which, r)
+		refuses("/readyz on "+which, func() error { return errorOf(r.get("/readyz")) })
+		ok(r.get("/healthz"))(t)
+	}
+
+	refuses("a confirm", func() error { return errorOf(other.ConfirmSession(ctx, session.ID)) })
+	refuses("an enrolment", func() error { return errorOf(other.Enroll(ctx, "bob", typed(2, 0, enrolled))) })
+	const flood = 1500 // more than a lane and its queue hold
+	for i := range flood {
+		if i%10 == 0 {
+			refuses("a start", func() error { return errorOf(one.StartSession(ctx, fmt.Sprint("visitor-", i), true)) })
+		} else {
+			refuses("a batch", func() error { return one.AddBatch(ctx, stolen[0]) })
+		}
+	}
+	calls.Wait()
+	stop()
+	if held := one.peakMegabytes(); held > 400 {
+		t.Errorf("the server has grown to %d MB", held)
+	}
+
+	f.end()
+	one.awaitReady()
+	other.awaitReady()
+	for _, batch := range stolen {
+		browsertest.Wait(t, "a batch to be taken", func() bool { return one.AddBatch(ctx, batch) == nil })
+	}
+	for _, r := range []replica{one, other} {
+		var got client.Session
+		browsertest.Wait(t, "a check", func() bool {
+			var err error
+			got, err = r.CheckSession(ctx, session.ID, 0)
+			return !isUnavailable(err)
+		})
+		if got.Keystrokes != returned+takenOver || got.Verdict != client.Mismatch || got.Action != client.Challenge {
+			t.Errorf("after the fault: %+v", got)
+		}
+	}
+	l.audit(other)
+	l.close(one)
+	t.Logf("at most %d MB; %v", one.peakMegabytes(), l)
+}
+
+func (p *process) peakMegabytes() int {
+	status := ok(os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Pid)))(p.t)
+	return ok(strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status)[1])))(p.t) >> 10
+}
