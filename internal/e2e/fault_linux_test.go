@@ -40,6 +40,15 @@ func TestFaultsFailClosedAndPass(t *testing.T) {
 			d := deploy(t, database.url)
 			endure(d, d.serve(), d.serve(), fault{begin: func() { database.do("stop") }, end: func() { database.do("start") }})
 		},
+		"postgres all but full": func(t *testing.T) {
+			d := deploy(t, pgtest.URL(t))
+			alter := func(statements string) func() { return func() { pgtest.Exec(t, d.database, statements) } }
+			// As on a real disk, small rows still fit in the pages that the tables have.
+			endure(d, d.serve(), d.serve(), fault{readable: true, begin: alter(`
+				ALTER TABLE tactus_records ADD CONSTRAINT room CHECK (false) NOT VALID;
+				ALTER TABLE tactus_probe ADD CONSTRAINT room CHECK (length(filler) < 100) NOT VALID`,
+			), end: alter(`ALTER TABLE tactus_records DROP CONSTRAINT room; ALTER TABLE tactus_probe DROP CONSTRAINT room`)})
+		},
 		"sqlite on a full disk": func(t *testing.T) {
 			d := deploy(t, "")
 			one, other := d.serve(), d.serve()
@@ -98,11 +107,12 @@ func endure(d *deployment, one, other replica, f fault) {
 	}
 	if f.readable {
 		calls.Wait()
+		stop()
 	} else {
 		asks("the other server, at once", other)
 	}
 	asks("the same server, at once", one)
-	time.Sleep(time.Second) // for which a server that has seen no failure goes by its last write
+	time.Sleep(time.Second) // which is how long news of the store may take to reach a server
 	for which, r := range map[string]replica{"the same server": one, "the other server": other} {
 		asks(which, r)
 		refuses("/readyz on "+which, func() error { return errorOf(r.get("/readyz")) })

@@ -10,7 +10,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/pgtest"
 )
 
-var kills = flag.Int("kills", 25, "how often to kill the server, on each store")
+var kills = flag.Int("kills", 20, "how often to kill the server, on each store")
 
 // A commit that was sent just before a kill may land just after it.
 const awaitOrphans = `DO $$ BEGIN

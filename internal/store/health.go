@@ -12,33 +12,40 @@ import (
 )
 
 const (
-	// The outcome of a write stands for the database's health for this long.
+	// What is found out about the database's health stands for this long.
 	healthLasts = time.Second
 
 	// longestWrite bounds the writes that no caller can cancel.
 	longestWrite = 15 * time.Second
-
-	// After a failure, a probe is larger than any batch. A disk that is all but
-	// full still takes small writes.
-	smallProbe, largeProbe = 8, 256 << 10
 )
+
+// A disk that is all but full still takes small writes. So a process whose write
+// is refused leaves a warning for the others, and from then on only a probe
+// larger than any batch will do. The three are told apart by their sizes.
+const warningProbe, smallProbe, largeProbe = 1, 8, 256 << 10
 
 // health is what recent writes have shown of the database.
 type health struct {
-	mu               sync.Mutex
-	written, refused time.Time
-	failure          error // the latest, until a large probe begun after it succeeds
-	probes           singleflight.Group
+	mu                               sync.Mutex
+	written, refused, warned, probed time.Time
+	failure                          error // the latest, until a probe begun after it succeeds
+	probes                           singleflight.Group
 }
 
-func (h *health) note(err error) {
+// note reports whether it is time to warn other processes.
+func (h *health) note(err error) (warn bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	now := time.Now()
 	if err == nil {
-		h.written = time.Now()
+		h.written = now
 	} else if errors.Is(err, ErrUnavailable) {
-		h.refused, h.failure = time.Now(), err
+		h.refused, h.failure = now, err
+		if warn = now.Sub(h.warned) >= healthLasts; warn {
+			h.warned = now
+		}
 	}
+	return warn
 }
 
 // verdict returns the database's health, unless it takes a probe to know.
@@ -48,11 +55,22 @@ func (h *health) verdict() (known bool, failure error) {
 	if h.failure != nil {
 		return time.Since(h.refused) < healthLasts, h.failure
 	}
-	return time.Since(h.written) < healthLasts, nil
+	return time.Since(h.probed) < healthLasts, nil
 }
 
-// Writable returns [ErrUnavailable] unless the store is taking writes. Reads can
-// outlast writes, as on a full disk, and then show a state that is out of date.
+// noteWrite takes in the outcome of a write.
+func (s *Store) noteWrite(ctx context.Context, err error) {
+	if s.health.note(err) {
+		// If even this is refused, so are the others' probes.
+		_ = s.backend.write(ctx, scope{generation: s.keys.Load().generation}, func(tx transaction) error {
+			return tx.putProbe(ctx, make([]byte, warningProbe))
+		})
+	}
+}
+
+// Writable returns [ErrUnavailable] unless the store is taking writes, from this
+// process and from the others. Reads can outlast writes, as on a full disk, and
+// then show a state that is out of date.
 func (s *Store) Writable(ctx context.Context) error {
 	if known, failure := s.health.verdict(); known {
 		return failure
@@ -65,20 +83,34 @@ func (s *Store) Writable(ctx context.Context) error {
 	}
 }
 
-func (s *Store) probe() error {
+func (s *Store) probe() (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), longestWrite)
 	defer cancel()
-	h, start, filler := &s.health, time.Now(), make([]byte, smallProbe)
-	if _, failure := h.verdict(); failure != nil {
-		filler = make([]byte, largeProbe)
+	h, start := &s.health, time.Now()
+	h.mu.Lock()
+	doubted, asOf := h.failure != nil, h.written
+	h.mu.Unlock()
+
+	if !doubted && start.Sub(asOf) >= healthLasts {
+		asOf, err = start, s.writeProbe(ctx, smallProbe)
 	}
-	_, _ = rand.Read(filler) // or the database might see that nothing changes
-	err := s.write(ctx, nil, func(tx transaction, _ *keyring) error { return tx.putProbe(ctx, filler) })
+	if !doubted && err == nil {
+		doubted, err = s.backend.warned(ctx)
+	}
+	if doubted {
+		asOf, err = start, s.writeProbe(ctx, largeProbe)
+	}
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if err == nil && h.refused.Before(start) {
-		h.failure = nil
+		h.failure, h.probed, h.warned = nil, asOf, time.Time{}
 	}
 	return cmp.Or(unavailable(err), h.failure)
+}
+
+func (s *Store) writeProbe(ctx context.Context, size int) error {
+	filler := make([]byte, size)
+	_, _ = rand.Read(filler) // or the database might see that nothing changes
+	return s.write(ctx, nil, func(tx transaction, _ *keyring) error { return tx.putProbe(ctx, filler) })
 }

@@ -118,7 +118,7 @@ func (t sqliteTx) putKeyring(ctx context.Context, r keyringRow) error {
 }
 
 func (t sqliteTx) putProbe(ctx context.Context, filler []byte) error {
-	return t.exec(ctx, `UPDATE probe SET filler = ?`, filler)
+	return t.exec(ctx, `UPDATE probe SET filler = ? WHERE ? OR length(filler) IS NOT ?`, filler, len(filler) == largeProbe, warningProbe)
 }
 
 func (t sqliteTx) refill(ctx context.Context, load func() error) error {

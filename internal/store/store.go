@@ -81,7 +81,7 @@ func (s *Store) write(ctx context.Context, names []string, do func(transaction, 
 		}
 		return struct{}{}, s.backend.write(ctx, in, func(tx transaction) error { return do(tx, k) })
 	})
-	s.health.note(err)
+	s.noteWrite(ctx, err)
 	return err
 }
 
