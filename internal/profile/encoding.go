@@ -2,18 +2,28 @@ package profile
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
-// A stored profile is this byte and then the gob of a storedProfile. Fields may
-// be added, but the names of those here are part of the format.
-const formatVersion = 1
+// A stored profile starts with the number of its format.
+const (
+	// The gob of a storedProfile, so the names of the fields must stay.
+	gobFormat = 1
+
+	// Packed parts: all the numbers, the sketch, and the planes of all the typing.
+	packedFormat = 2
+)
+
+var errDamaged = errors.New("the profile is damaged")
 
 type storedProfile struct {
 	LastID  int
@@ -50,7 +60,7 @@ func (d *Device) stored() storedDevice {
 
 func (s storedDevice) restore() (*Device, error) {
 	if len(s.Starts) != len(s.Typing.Segments) {
-		return nil, errors.New("the profile is damaged: its runs do not add up")
+		return nil, fmt.Errorf("%w: its runs do not add up", errDamaged)
 	}
 	d := &Device{ID: s.ID, Mode: s.Mode, LastUsed: s.LastUsed, reservoir: reservoir{given: s.Given}, matched: s.Matched, matchedGiven: s.MatchedGiven}
 	touches := s.Typing.Touches
@@ -61,31 +71,86 @@ func (s storedDevice) restore() (*Device, error) {
 	return d, nil
 }
 
+// An encoder gathers a profile's numbers apart from its typing.
+type encoder struct {
+	numbers, typing []byte
+	err             error
+}
+
+func (e *encoder) device(s storedDevice) {
+	e.numbers = append(appendNumbers(e.numbers, s.ID, s.Given, s.MatchedGiven, len(s.Mode)), s.Mode...)
+	e.numbers = binary.AppendUvarint(e.numbers, uint64(s.LastUsed.Unix()))
+	e.numbers = appendNumbers(appendNumbers(e.numbers, len(s.Starts)), s.Starts...)
+	for _, t := range []timeline.Timeline{s.Typing, s.Matched} {
+		typing, err := t.AppendBinary(e.typing)
+		e.numbers, e.typing, e.err = appendNumbers(e.numbers, len(typing)-len(e.typing)), typing, errors.Join(e.err, err)
+	}
+}
+
 // MarshalBinary returns the profile's stored form.
 func (p *Profile) MarshalBinary() ([]byte, error) {
-	stored := storedProfile{LastID: p.LastID, Sketch: p.Sketch}
+	e := encoder{numbers: appendNumbers(nil, p.LastID, len(p.Devices), len(p.lessons))}
 	for _, d := range p.Devices {
-		stored.Devices = append(stored.Devices, d.stored())
+		e.device(d.stored())
 	}
 	for _, l := range p.lessons {
-		stored.Lessons = append(stored.Lessons, storedLesson{l.source, l.tentative, l.stored()})
+		tentative := 0
+		if l.tentative {
+			tentative = 1
+		}
+		e.numbers = appendNumbers(binary.AppendUvarint(e.numbers, uint64(l.source)), tentative)
+		e.device(l.stored())
 	}
-	data := bytes.NewBuffer([]byte{formatVersion})
-	err := gob.NewEncoder(data).Encode(stored)
-	return data.Bytes(), err
+	return appendPacked([]byte{packedFormat}, append([][]byte{e.numbers, p.Sketch}, splitPlanes(e.typing)...)...), e.err
+}
+
+func parsePacked(data []byte) (s storedProfile, _ error) {
+	parts, ok := unpack(data, 2+planes)
+	if !ok {
+		return s, io.ErrUnexpectedEOF
+	}
+	in, typing := reader{rest: parts[0]}, reader{rest: joinPlanes([planes][]byte(parts[2:]))}
+	device := func() storedDevice {
+		d := storedDevice{ID: in.number(), Given: in.number(), MatchedGiven: in.number(), Mode: decide.Mode(in.bytes())}
+		d.LastUsed = time.Unix(int64(in.upTo(math.MaxUint64)), 0).UTC()
+		for range in.count() {
+			d.Starts = append(d.Starts, in.number())
+		}
+		for _, t := range []*timeline.Timeline{&d.Typing, &d.Matched} {
+			if t.UnmarshalBinary(typing.take(in.number())) != nil {
+				in = reader{failed: true}
+			}
+		}
+		return d
+	}
+	s.LastID, s.Sketch = in.number(), parts[1]
+	devices, lessons := in.count(), in.count()
+	for len(s.Devices) < devices && !in.failed {
+		s.Devices = append(s.Devices, device())
+	}
+	for len(s.Lessons) < lessons && !in.failed {
+		s.Lessons = append(s.Lessons, storedLesson{Source(in.upTo(math.MaxUint64)), in.number() == 1, device()})
+	}
+	if in.failed {
+		return s, io.ErrUnexpectedEOF
+	}
+	return s, nil
 }
 
 // Parse reads a profile's stored form. No bytes make an empty profile.
-func Parse(data []byte) (*Profile, error) {
-	if len(data) == 0 {
-		return &Profile{}, nil
-	}
-	if data[0] != formatVersion {
+func Parse(data []byte) (_ *Profile, err error) {
+	var stored storedProfile
+	switch {
+	case len(data) == 0:
+	case data[0] == gobFormat:
+		err = gob.NewDecoder(bytes.NewReader(data[1:])).Decode(&stored)
+	case data[0] == packedFormat:
+		stored, err = parsePacked(data[1:])
+	default:
 		return nil, fmt.Errorf("the profile is in format %d, which needs a later version of Tactus", data[0])
 	}
-	var stored storedProfile
-	if err := gob.NewDecoder(bytes.NewReader(data[1:])).Decode(&stored); err != nil {
-		return nil, fmt.Errorf("the profile is damaged: %w", err)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", errDamaged, err)
 	}
 	p := &Profile{LastID: stored.LastID, Sketch: stored.Sketch}
 	for _, d := range stored.Devices {

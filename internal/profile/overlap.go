@@ -1,22 +1,21 @@
 package profile
 
 import (
-	"math"
-
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
-// A phrase is the times, in microseconds from a whole second, of enough
-// consecutive keystrokes that only a copy of the same recording repeats them.
+// A phrase is the times, as they are kept, of enough consecutive keystrokes that
+// only a copy of the same recording repeats them.
 type phrase [phraseLength][2]int64
 
 const phraseLength = 10
 
 func phraseOf(keys timeline.Segment) (p phrase) {
-	origin := wholeSecond(keys)
-	for i, k := range keys[:phraseLength] {
-		p[i] = [2]int64{int64(math.Round((k.Press - origin) * 1000)), int64(math.Round((k.Release - origin) * 1000))}
+	var kept [phraseLength]timeline.Keystroke
+	shift(kept[:], keys[:phraseLength])
+	for i, k := range kept {
+		p[i] = [2]int64{int64(k.Press), int64(k.Release)}
 	}
 	return p
 }

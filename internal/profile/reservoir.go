@@ -76,19 +76,22 @@ func (r *reservoir) holds(keys timeline.Segment) bool {
 }
 
 // withoutWallClock returns a copy shifted by whole seconds, which keeps the
-// phase of any clock that ticks a whole number of times a second. Its times are
-// rounded to the microsecond, as they are when stored.
+// phase of any clock that ticks a whole number of times a second.
 func withoutWallClock(keys timeline.Segment) timeline.Segment {
-	origin := wholeSecond(keys)
-	shift := func(t float64) float64 { return math.Round((t-origin)*1000) / 1000 }
 	shifted := make(timeline.Segment, len(keys))
-	for i, k := range keys {
-		shifted[i] = timeline.Keystroke{Press: shift(k.Press), Release: shift(k.Release)}
-	}
+	shift(shifted, keys)
 	return shifted
 }
 
-func wholeSecond(keys timeline.Segment) float64 { return 1000 * math.Floor(keys[0].Press/1000) }
+// shift also cuts times to whole milliseconds. The nets were trained on such
+// times and count lags in no finer steps, and tenths would take 40% more room.
+func shift(to, from []timeline.Keystroke) {
+	const nearly = 0.0005 // of a whole number, which a float may fall short of
+	origin := 1000 * math.Floor(math.Floor(from[0].Press+nearly)/1000)
+	for i, k := range from {
+		to[i] = timeline.Keystroke{Press: math.Floor(k.Press+nearly) - origin, Release: math.Floor(k.Release+nearly) - origin}
+	}
+}
 
 // thin drops the run whose loss leaves the smallest hole for its age. The
 // newest always stays.

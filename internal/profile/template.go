@@ -32,8 +32,9 @@ func NewProbe(m *model.Model, t timeline.Timeline) Probe {
 
 // A reference is the owner's typing on one device, as one model sees it.
 type reference struct {
-	model.Embedding
+	model.Embedding // made from the codes
 
+	codes      codes
 	mode       decide.Mode
 	keystrokes int
 	touches    *touch.Model // in Touch mode
@@ -41,7 +42,8 @@ type reference struct {
 
 func (d *Device) reference(m Model) reference {
 	typing := d.AllTyping()
-	r := reference{Embedding: m.Embed(typing), mode: d.Mode, keystrokes: typing.Len()}
+	c := codesOf(m.Embed(typing))
+	r := reference{Embedding: c.embedding(), codes: c, mode: d.Mode, keystrokes: typing.Len()}
 	if d.Mode == decide.Touch {
 		r.touches = m.learnTouches(typing)
 	}
@@ -94,15 +96,6 @@ func Of(typing timeline.Timeline) *Profile {
 
 // Ready reports whether there is anything to judge against.
 func (t Template) Ready() bool { return len(t.references) > 0 }
-
-// Vectors returns the joint embedding of each device, for searching.
-func (t Template) Vectors() [][]float32 {
-	vectors := make([][]float32, len(t.references))
-	for i, r := range t.references {
-		vectors[i] = r.Both
-	}
-	return vectors
-}
 
 // Judge returns the verdict on typing.
 func (t Template) Judge(typing timeline.Timeline) decide.Result {

@@ -48,7 +48,7 @@ func (m Model) learnTouches(t timeline.Timeline) *touch.Model {
 }
 
 // Complete reports whether the template can judge. A cached one leaves out the
-// owner's touch model, and is then good only for its Vectors.
+// owner's touch model, and is then good only for searching.
 func (t Template) Complete() bool {
 	return !slices.ContainsFunc(t.references, func(r reference) bool { return r.mode == decide.Touch && r.touches == nil })
 }

@@ -22,9 +22,9 @@ CREATE TABLE tactus_accounts (
     model    bytea NOT NULL,
     head     bytea NOT NULL,
     profile  bytea NOT NULL
-);
--- Ciphertext does not compress.
-ALTER TABLE tactus_accounts ALTER head SET STORAGE EXTERNAL, ALTER profile SET STORAGE EXTERNAL;
+) WITH (toast_tuple_target = 4080);
+-- Ciphertext does not compress. A search reads only heads, so they stay in their rows.
+ALTER TABLE tactus_accounts ALTER head SET STORAGE MAIN, ALTER profile SET STORAGE EXTERNAL;
 CREATE INDEX ON tactus_accounts (revision);
 CREATE INDEX ON tactus_accounts (model);
 
@@ -54,14 +54,15 @@ CREATE TABLE tactus_dossiers (
 ) WITH (fillfactor = 70);
 CREATE INDEX ON tactus_dossiers (id);
 
--- Most sessions fit in a page, where rewriting them is cheapest.
+-- Rewriting a session is cheapest where it lies in its row, but a row of over half
+-- a page would waste the rest.
 CREATE TABLE tactus_records (
     id      bigint PRIMARY KEY,
     dossier bigint NOT NULL,
     due     bigint,
     kind    integer NOT NULL,
     body    bytea NOT NULL
-) WITH (toast_tuple_target = 8160);
+) WITH (toast_tuple_target = 4080);
 ALTER TABLE tactus_records ALTER body SET STORAGE EXTERNAL;
 CREATE INDEX ON tactus_records (dossier);
 CREATE INDEX ON tactus_records (kind, id);

@@ -1,0 +1,126 @@
+package profile
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+	"math"
+	"sync"
+
+	"github.com/klauspost/compress/flate"
+)
+
+// The binary form of typing is varints, alternately intervals and holds. The
+// first byte of each kind and its later bytes have four distributions, so apart
+// from one another they take a quarter less room under a Huffman code.
+const planes = 4
+
+// nextPlane returns the plane of the byte that follows b.
+func nextPlane(plane int, b byte) int {
+	if b >= 0x80 {
+		return plane | 1
+	}
+	return plane&2 ^ 2
+}
+
+func splitPlanes(data []byte) [][]byte {
+	split, plane := make([][]byte, planes), 0
+	for _, b := range data {
+		split[plane], plane = append(split[plane], b), nextPlane(plane, b)
+	}
+	return split
+}
+
+// joinPlanes stops at the first plane to run out.
+func joinPlanes(split [planes][]byte) []byte {
+	data := make([]byte, 0, len(split[0])+len(split[1])+len(split[2])+len(split[3]))
+	for plane := 0; len(split[plane]) > 0; {
+		b := split[plane][0]
+		data, split[plane], plane = append(data, b), split[plane][1:], nextPlane(plane, b)
+	}
+	return data
+}
+
+var (
+	deflaters = sync.Pool{New: func() any {
+		w, _ := flate.NewWriter(nil, flate.HuffmanOnly) // the level is valid
+		return w
+	}}
+	inflaters = sync.Pool{New: func() any { return flate.NewReader(nil) }}
+)
+
+// appendPacked adds the parts' lengths, and then the parts, each under a code of its own.
+func appendPacked(data []byte, parts ...[]byte) []byte {
+	for _, part := range parts {
+		data = appendNumbers(data, len(part))
+	}
+	packed, w := bytes.NewBuffer(data), deflaters.Get().(*flate.Writer)
+	defer deflaters.Put(w)
+	w.Reset(packed)
+	for _, part := range parts {
+		_, _ = w.Write(part) // a buffer takes everything
+		_ = w.Flush()
+	}
+	return packed.Bytes()
+}
+
+// unpack reads n parts.
+func unpack(data []byte, n int) (parts [][]byte, ok bool) {
+	in, lengths, total := reader{rest: data}, make([]int, n), 0
+	for i := range lengths {
+		lengths[i] = in.number()
+		total += lengths[i]
+	}
+	if in.failed || total > 8*len(in.rest) { // no code is shorter than a bit
+		return nil, false
+	}
+	r, all := inflaters.Get().(io.Reader), make([]byte, total)
+	defer inflaters.Put(r)
+	_ = r.(flate.Resetter).Reset(bytes.NewReader(in.rest), nil) // it never fails
+	if _, err := io.ReadFull(r, all); err != nil {
+		return nil, false
+	}
+	for _, length := range lengths {
+		parts, all = append(parts, all[:length:length]), all[length:]
+	}
+	return parts, true
+}
+
+func appendNumbers(data []byte, numbers ...int) []byte {
+	for _, n := range numbers {
+		data = binary.AppendUvarint(data, uint64(n))
+	}
+	return data
+}
+
+// A reader gives only zeros and empty slices once it has failed.
+type reader struct {
+	rest   []byte
+	failed bool
+}
+
+func (r *reader) upTo(limit uint64) uint64 {
+	v, n := binary.Uvarint(r.rest)
+	if n <= 0 || v > limit {
+		*r = reader{failed: true}
+		return 0
+	}
+	r.rest = r.rest[n:]
+	return v
+}
+
+func (r *reader) number() int { return int(r.upTo(math.MaxInt32)) }
+
+// count reads the number of some items that follow, each at least a byte long.
+func (r *reader) count() int { return int(r.upTo(uint64(len(r.rest)))) }
+
+func (r *reader) take(n int) (taken []byte) {
+	if n > len(r.rest) {
+		*r = reader{failed: true}
+		return nil
+	}
+	taken, r.rest = r.rest[:n], r.rest[n:]
+	return taken
+}
+
+func (r *reader) bytes() []byte { return r.take(r.number()) }
