@@ -156,21 +156,3 @@ func (e *Engine) Erase(ctx context.Context, account string) error {
 	}
 	return aboutAccount(account, err)
 }
-
-// forgetErased takes erased accounts out of this process's memory.
-func (e *Engine) forgetErased(ctx context.Context) error {
-	e.gallery.mu.Lock()
-	searched := e.gallery.index != nil
-	e.gallery.mu.Unlock()
-	if searched {
-		if _, err := e.refreshGallery(ctx); err != nil {
-			return err
-		}
-	}
-	e.roster.mu.Lock()
-	defer e.roster.mu.Unlock()
-	if e.roster.listed == nil {
-		return nil
-	}
-	return e.roster.refresh(ctx, e.store)
-}

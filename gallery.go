@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/tactus-auth/tactus/internal/index"
 	"github.com/tactus-auth/tactus/internal/profile"
@@ -15,14 +14,13 @@ import (
 // many there were to choose from.
 func (e *Engine) nearest(ctx context.Context, query []float32, top int) (names []string, among int, _ error) {
 	if !e.store.CanSearch() {
-		accounts, err := e.refreshGallery(ctx)
-		if err != nil {
+		if err := e.refreshGallery(ctx); err != nil {
 			return nil, 0, err
 		}
-		for _, hit := range accounts.Search(query, top) {
+		for _, hit := range e.gallery.index.Search(query, top) {
 			names = append(names, hit.Key)
 		}
-		return names, accounts.Len(), nil
+		return names, e.gallery.index.Len(), nil
 	}
 	for key := profile.CacheKey(e.model.inner); ; {
 		stale, err := e.store.CachedByOthers(ctx, key)
@@ -35,64 +33,67 @@ func (e *Engine) nearest(ctx context.Context, query []float32, top int) (names [
 	}
 }
 
-// A gallery is the embedded store's search index, kept in step with the store
-// whoever writes to it.
+// A gallery is the embedded store's search index.
 type gallery struct {
-	mu       sync.Mutex
-	index    *index.Index // nil until the first search
+	mirror
+	cacheKey string
+	index    *index.Index // may be searched out of turn
 	names    map[store.ID]string
-	stale    []string // accounts that another model cached
-	revision store.Revision
+	stale    []store.ID // accounts that another model cached
 }
 
-// refreshGallery returns the index, with every change in the store so far. It
-// keeps what it has read even if it fails, so that a slow first reading is not
-// begun again by every request that gives up on it.
-func (e *Engine) refreshGallery(ctx context.Context) (*index.Index, error) {
-	g := &e.gallery
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.index == nil {
-		_, _, width := e.model.inner.Dimensions()
-		g.index, g.names = index.New(width), map[store.ID]string{}
-	}
-	if err := e.followChanges(ctx); err != nil || g.stale == nil {
-		return g.index, err
-	}
-	if err := e.rebuildCaches(ctx, g.stale); err != nil {
-		return nil, err
-	}
-	g.stale = nil
-	return g.index, e.followChanges(ctx)
+func newGallery(s *store.Store, m *Model) *gallery {
+	_, _, width := m.inner.Dimensions()
+	g := &gallery{cacheKey: profile.CacheKey(m.inner), index: index.New(width), names: map[store.ID]string{}}
+	g.mirror = newMirror(s, g)
+	return g
 }
 
-func (e *Engine) followChanges(ctx context.Context) error {
-	g, key := &e.gallery, profile.CacheKey(e.model.inner)
-	for change, err := range e.store.Changes(ctx, g.revision) {
-		switch {
-		case err != nil:
-			return err
-		case change.Erased:
-			g.index.Delete(g.names[change.ID])
-			delete(g.names, change.ID)
-		case change.Cache.Model != key:
-			g.names[change.ID], g.stale = change.Name, append(g.stale, change.Name)
-		default:
-			g.names[change.ID] = change.Name
-			if err := g.index.Set(change.Name, profile.CachedVectors(key, change.Cache.Vectors)...); err != nil {
-				return aboutAccount(change.Name, err)
+func (g *gallery) apply(change store.Change) error {
+	if change.Erased {
+		g.index.Delete(g.names[change.ID])
+		delete(g.names, change.ID)
+		return nil
+	}
+	if g.names[change.ID] = change.Name; change.Cache.Model != g.cacheKey {
+		g.stale = append(g.stale, change.ID)
+		return nil
+	}
+	return aboutAccount(change.Name, g.index.Set(change.Name, profile.CachedVectors(g.cacheKey, change.Cache.Vectors)...))
+}
+
+// refreshGallery gives the index every account in the store.
+func (e *Engine) refreshGallery(ctx context.Context) error {
+	g := e.gallery
+	if err := g.catchUp(ctx); err != nil {
+		return err
+	}
+	err := g.inTurns(ctx, func() (more bool, _ error) {
+		batch := g.stale[:min(len(g.stale), cachesPerTransaction)]
+		var names []string
+		for _, id := range batch {
+			if name, exists := g.names[id]; exists {
+				names = append(names, name)
 			}
 		}
-		g.revision = change.Revision
+		if err := e.rebuildCaches(ctx, names); err != nil {
+			return false, err
+		}
+		g.stale = g.stale[len(batch):]
+		return len(g.stale) > 0, nil
+	})
+	if err != nil {
+		return err
 	}
-	return nil
+	return g.catchUp(ctx) // with the caches that this caller or another has rebuilt
 }
+
+const cachesPerTransaction = 64
 
 // rebuildCaches embeds profiles that another model cached, and stores the
 // results, so that a change of model is paid for once.
 func (e *Engine) rebuildCaches(ctx context.Context, accounts []string) error {
-	const perTransaction = 64
-	for batch := range slices.Chunk(accounts, perTransaction) {
+	for batch := range slices.Chunk(accounts, cachesPerTransaction) {
 		err := e.store.UpdateMany(ctx, batch, func(stored *store.Account) error {
 			if stored.Created.IsZero() {
 				return nil // erased meanwhile

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tactus-auth/tactus/internal/store"
 )
@@ -21,38 +20,25 @@ type AccountPage struct {
 // FindAccounts returns up to limit names, in order, that come after a name and
 // contain part in any letter case. The first call reads every name into memory,
 // since the store cannot search what it has encrypted.
-func (e *Engine) FindAccounts(ctx context.Context, part, after string, limit int) (AccountPage, error) {
+func (e *Engine) FindAccounts(ctx context.Context, part, after string, limit int) (page AccountPage, _ error) {
 	if limit < 1 {
 		return AccountPage{}, invalid("the limit must be at least 1, not %d", limit)
 	}
-	e.roster.mu.Lock()
-	defer e.roster.mu.Unlock()
-	if err := e.roster.refresh(ctx, e.store); err != nil {
+	if err := e.roster.catchUp(ctx); err != nil {
 		return AccountPage{}, err
 	}
-	var page AccountPage
-	part = strings.ToLower(part)
-	for _, entry := range e.roster.entries {
-		if !strings.Contains(entry.lower, part) {
-			continue
-		}
-		switch page.Total++; {
-		case entry.name <= after:
-		case len(page.Names) < limit:
-			page.Names = append(page.Names, entry.name)
-		default:
-			page.Next = page.Names[limit-1]
-		}
-	}
-	return page, nil
+	err := e.roster.inTurns(ctx, func() (bool, error) {
+		page = e.roster.find(strings.ToLower(part), after, limit)
+		return false, nil
+	})
+	return page, err
 }
 
-// A roster is the names of all accounts, as of one revision of the store.
+// A roster is the names of all accounts, in no order.
 type roster struct {
-	mu       sync.Mutex
-	revision store.Revision
-	entries  []rosterEntry // sorted by name
-	listed   map[store.ID]bool
+	mirror
+	entries []rosterEntry
+	places  map[store.ID]int // in entries
 }
 
 type rosterEntry struct {
@@ -60,31 +46,44 @@ type rosterEntry struct {
 	name, lower string
 }
 
-// refresh keeps what it has read even if it fails, so that a slow first reading
-// is not begun again by every request that gives up on it.
-func (r *roster) refresh(ctx context.Context, from *store.Store) error {
-	if r.listed == nil {
-		r.listed = map[store.ID]bool{}
-	}
-	changed := false
-	defer func() {
-		if changed {
-			r.entries = slices.DeleteFunc(r.entries, func(e rosterEntry) bool { return !r.listed[e.id] })
-			slices.SortFunc(r.entries, func(a, b rosterEntry) int { return strings.Compare(a.name, b.name) })
-		}
-	}()
-	for change, err := range from.Changes(ctx, r.revision) {
-		switch {
-		case err != nil:
-			return err
-		case change.Erased:
-			delete(r.listed, change.ID)
-			changed = true
-		case !r.listed[change.ID]:
-			r.entries = append(r.entries, rosterEntry{change.ID, change.Name, strings.ToLower(change.Name)})
-			r.listed[change.ID], changed = true, true
-		}
-		r.revision = change.Revision
+func newRoster(s *store.Store) *roster {
+	r := &roster{places: map[store.ID]int{}}
+	r.mirror = newMirror(s, r)
+	return r
+}
+
+func (r *roster) apply(change store.Change) error {
+	switch place, listed := r.places[change.ID]; {
+	case change.Erased && listed:
+		last := len(r.entries) - 1
+		r.entries[place], r.places[r.entries[last].id] = r.entries[last], place
+		r.entries = slices.Delete(r.entries, last, last+1)
+		delete(r.places, change.ID)
+	case !change.Erased && !listed:
+		r.places[change.ID] = len(r.entries)
+		r.entries = append(r.entries, rosterEntry{change.ID, change.Name, strings.ToLower(change.Name)})
 	}
 	return nil
+}
+
+// find sorts only the names that may still be on the page, or first on the next.
+func (r *roster) find(part, after string, limit int) (page AccountPage) {
+	beyond := "" // once known, a name that is not on the page
+	narrow := func() {
+		if slices.Sort(page.Names); len(page.Names) > limit {
+			page.Names, page.Next, beyond = page.Names[:limit], page.Names[limit-1], page.Names[limit]
+		}
+	}
+	for _, entry := range r.entries {
+		if !strings.Contains(entry.lower, part) {
+			continue
+		}
+		if page.Total++; entry.name > after && (beyond == "" || entry.name < beyond) {
+			if page.Names = append(page.Names, entry.name); len(page.Names)/2 > limit {
+				narrow()
+			}
+		}
+	}
+	narrow()
+	return page
 }

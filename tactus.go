@@ -42,8 +42,8 @@ type Engine struct {
 	store    *store.Store
 	policy   Policy
 	now      func() time.Time
-	gallery  gallery
-	roster   roster
+	gallery  *gallery
+	roster   *roster
 	dossiers dossierCache
 }
 
@@ -72,6 +72,7 @@ func Open(ctx context.Context, cfg Config) (_ *Engine, err error) {
 	if e.store, err = store.Open(ctx, options); err != nil {
 		return nil, err
 	}
+	e.gallery, e.roster = newGallery(e.store, e.model), newRoster(e.store)
 	return e, nil
 }
 

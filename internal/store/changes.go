@@ -6,6 +6,8 @@ import (
 	"iter"
 	"slices"
 	"time"
+
+	"github.com/tactus-auth/tactus/internal/parallel"
 )
 
 // A Revision is a point in the store's history. Zero comes before everything.
@@ -29,7 +31,7 @@ type Change struct {
 func (s *Store) Changes(ctx context.Context, since Revision) iter.Seq2[Change, error] {
 	return func(yield func(Change, error) bool) {
 		for after := since; ; {
-			changes, err := withKeys(ctx, s, func(k *keyring) ([]Change, error) { return s.changesAfter(ctx, k, after) })
+			changes, more, err := s.PageOfChanges(ctx, after)
 			if err != nil {
 				yield(Change{}, err)
 				return
@@ -40,28 +42,41 @@ func (s *Store) Changes(ctx context.Context, since Revision) iter.Seq2[Change, e
 				}
 				after = change.Revision
 			}
-			if len(changes) < rowsPerRead {
+			if !more {
 				return
 			}
 		}
 	}
 }
 
-func (s *Store) changesAfter(ctx context.Context, k *keyring, after Revision) ([]Change, error) {
-	last, err := s.backend.settled(ctx)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := s.backend.changed(ctx, after, last, false, rowsPerRead)
-	changes := make([]Change, len(rows))
-	for i, r := range rows {
-		var a Account
-		if err == nil && len(r.head) > 0 {
-			a, err = k.openAccount(r)
+// Latest returns a revision that every later change will be above.
+func (s *Store) Latest(ctx context.Context) (Revision, error) { return s.backend.settled(ctx) }
+
+// PageOfChanges returns the first of [Store.Changes], and whether there may be more.
+func (s *Store) PageOfChanges(ctx context.Context, since Revision) (_ []Change, more bool, _ error) {
+	changes, err := withKeys(ctx, s, func(k *keyring) ([]Change, error) {
+		last, err := s.backend.settled(ctx)
+		if err != nil {
+			return nil, err
 		}
-		changes[i] = Change{r.id, r.revision, len(r.head) == 0, a.Name, a.Cache, a.Updated}
+		rows, err := s.backend.changed(ctx, since, last, false, rowsPerRead)
+		if err != nil {
+			return nil, err
+		}
+		return parallel.TryMap(rows, k.openChange)
+	})
+	if err != nil {
+		return nil, false, err
 	}
-	return changes, err
+	return changes, len(changes) == rowsPerRead, nil
+}
+
+func (k *keyring) openChange(r row) (Change, error) {
+	if len(r.head) == 0 {
+		return Change{ID: r.id, Revision: r.revision, Erased: true}, nil
+	}
+	a, err := k.openAccount(r)
+	return Change{r.id, r.revision, false, a.Name, a.Cache, a.Updated}, err
 }
 
 // List yields every account, sorted by name. The database cannot sort

@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"math"
 	"net/url"
 	"path/filepath"
 	"runtime"
@@ -79,8 +78,11 @@ func (s *sqliteBackend) snapshot(ctx context.Context, do func(reader) error) err
 	return transact(ctx, s.DB, func(tx *sql.Tx) error { return do(inTransaction(s.pool, tx)) })
 }
 
-// settled need not look, since revisions appear in order where writers take turns.
-func (*sqliteBackend) settled(context.Context) (Revision, error) { return math.MaxInt64, nil }
+// settled need not wait, since revisions appear in order where writers take turns.
+func (s *sqliteBackend) settled(ctx context.Context) (last Revision, err error) {
+	err = s.scan(ctx, `SELECT coalesce(max(revision), 0) FROM accounts`, nil, &last)
+	return last, err
+}
 
 func (*sqliteBackend) writers() int { return 1 }
 
