@@ -14,7 +14,8 @@ func (a Axis) Tally(counts []float32, v float64) {
 	if math.IsNaN(v) {
 		return
 	}
-	place := min(max((v-a.Low)/(a.High-a.Low), 0), 1) * float64(a.Bins-1)
+	// The conversion keeps Arm from fusing this with the subtraction below, which could then go negative.
+	place := float64(min(max((v-a.Low)/(a.High-a.Low), 0), 1) * float64(a.Bins-1))
 	bin := min(int(place), a.Bins-2)
 	upper := float32(place - float64(bin))
 	counts[bin] += 1 - upper
