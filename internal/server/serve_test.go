@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/ui"
 )
 
 // serve moves the service to a listener of Serve's, and returns its address and
@@ -132,12 +133,12 @@ func TestTLS(t *testing.T) {
 	files.write(t, cert, key)
 	s.server.Certificate = ok(LoadCertificate(files.cert, files.key))(t)
 	s.server.Handle("GET /cookie", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		http.SetCookie(w, &http.Cookie{Name: "protocol", Value: r.Proto})
+		ui.SetCookie(w, r, "protocol", "", r.Proto, 0)
 		w.WriteHeader(http.StatusNoContent)
 	}))
 	address, _ := s.serve()
 	s.url, s.HTTP.Transport = "https://"+address, &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, ForceAttemptHTTP2: true}
-	if _, header := s.want(204, "GET /cookie", ""); header.Get("Set-Cookie") != "protocol=HTTP/2.0; Secure" {
+	if _, header := s.want(204, "GET /cookie", ""); header.Get("Set-Cookie") != "protocol=HTTP/2.0; HttpOnly; Secure; SameSite=Strict" {
 		t.Errorf("got %v", header)
 	}
 	s.want(201, "POST /v1/sessions", `{"account": "ann"}`+strings.Repeat(" ", 1<<20), withKey...)

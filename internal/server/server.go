@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -128,14 +127,6 @@ func (r *response) WriteHeader(status int) {
 	r.status = status
 	if later := status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable; later && r.Header().Get("Retry-After") == "" {
 		r.Header().Set("Retry-After", "1")
-	}
-	if r.request.TLS != nil {
-		cookies := r.Header()["Set-Cookie"]
-		for i, cookie := range cookies {
-			if !strings.Contains(cookie, "; Secure") {
-				cookies[i] += "; Secure"
-			}
-		}
 	}
 	switch r.replaced = r.request.Pattern == "" && status >= http.StatusBadRequest; {
 	case !r.replaced:

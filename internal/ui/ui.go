@@ -66,12 +66,12 @@ func Protect(handler http.Handler) http.Handler {
 }
 
 // SetCookie sets a cookie that neither scripts nor other sites can use, or with
-// a negative age removes it. The service itself speaks plain HTTP, so the posted
-// request's Origin is what says whether the browser is using TLS.
+// a negative age removes it. Behind a proxy, the posted request's Origin is what
+// says whether the browser is using TLS.
 func SetCookie(w http.ResponseWriter, r *http.Request, name, path, value string, seconds int) {
 	http.SetCookie(w, &http.Cookie{
 		Name: name, Path: path, Value: value, MaxAge: seconds, HttpOnly: true, SameSite: http.SameSiteStrictMode,
-		Secure: strings.HasPrefix(r.Header.Get("Origin"), "https://"),
+		Secure: r.TLS != nil || strings.HasPrefix(r.Header.Get("Origin"), "https://"),
 	})
 }
 
