@@ -14,6 +14,7 @@ builds:
     # The go command stamps the version, from the tag or the commit.
     flags: [-trimpath, -buildvcs=true]
     ldflags: [-s, -w]
+    mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
   - wrap_in_directory: true
