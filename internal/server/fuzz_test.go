@@ -111,6 +111,30 @@ func (v *scriptedVisit) post(path, body string) bool {
 	return answer.Code == http.StatusNoContent
 }
 
+// refusedUnread reports whether a step cannot reach a session, and if so posts
+// any body that it has. Most changes to a script make one, and need no store.
+func (v *scriptedVisit) refusedUnread(line string) bool {
+	path, body := "/v1/events", line[1:]
+	switch line[0] {
+	case 'e':
+		var e events
+		if json.Unmarshal([]byte(body), &e) == nil && e.Token == "TOKEN" && e.Seq != nil && e.Keys != nil {
+			return false
+		}
+	case 'p':
+		var p presses
+		if path, body = "/v1/presses", strings.Replace(body, "MANY", manyPresses, 1); json.Unmarshal([]byte(body), &p) == nil && p.Token == "TOKEN" {
+			return false
+		}
+	default:
+		return !strings.Contains("KTktcrsw", line[:1])
+	}
+	if v.post(path, body) {
+		v.t.Fatalf("%s accepts %q", path, body)
+	}
+	return true
+}
+
 func (v *scriptedVisit) postEvents(body string) {
 	if !v.post("/v1/events", body) {
 		return
@@ -166,9 +190,12 @@ func FuzzBatches(f *testing.F) {
 
 	f.Fuzz(func(t *testing.T, script string) {
 		v := &scriptedVisit{t: t, server: server, now: &now, owner: owner}
+		lines := slices.DeleteFunc(strings.Split(script, "\n"), func(line string) bool { return line == "" })
+		if slices.ContainsFunc(lines, v.refusedUnread) {
+			return
+		}
 		v.start(false)
 		defer func() { must(t, engine.Erase(t.Context(), scriptedAccount)) }()
-		lines := slices.DeleteFunc(strings.Split(script, "\n"), func(line string) bool { return line == "" })
 		for _, line := range lines[:min(len(lines), scriptedSteps)] {
 			v.step(line[0], line[1:])
 		}
