@@ -3,6 +3,7 @@ package tactus
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/tactus-auth/tactus/internal/index"
@@ -10,17 +11,21 @@ import (
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
-// nearest returns the top accounts whose vectors are most like query, and how
-// many there were to choose from.
-func (e *Engine) nearest(ctx context.Context, query []float32, top int) (names []string, among int, _ error) {
+// nearest returns the top accounts whose vectors are most like query, perhaps
+// without their profiles, and how many there were to choose from.
+func (e *Engine) nearest(ctx context.Context, query []float32, top int) (accounts []store.Account, among int, _ error) {
 	if !e.store.CanSearch() {
 		if err := e.refreshGallery(ctx); err != nil {
 			return nil, 0, err
 		}
 		for _, hit := range e.gallery.index.Search(query, top) {
-			names = append(names, hit.Key)
+			if account, err := e.load(ctx, hit.Key); err == nil {
+				accounts = append(accounts, account)
+			} else if !errors.Is(err, ErrNotFound) {
+				return nil, 0, err
+			}
 		}
-		return names, e.gallery.index.Len(), nil
+		return accounts, e.gallery.index.Len(), nil
 	}
 	for key := profile.CacheKey(e.model.inner); ; {
 		stale, err := e.store.CachedByOthers(ctx, key)

@@ -8,7 +8,9 @@ import (
 	"slices"
 
 	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/parallel"
 	"github.com/tactus-auth/tactus/internal/profile"
+	"github.com/tactus-auth/tactus/internal/store"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -41,9 +43,9 @@ type Candidate struct {
 // MaxCandidates is the most that Identify returns.
 const MaxCandidates = 1000
 
-// shortlist is the least number of nearest accounts that are judged in full,
-// since the nearest is not always the likeliest.
-const shortlist = 10
+// The nearest account is not always the likeliest. So at least shortlist are
+// scored by their cached templates, and at least finalists are judged in full.
+const shortlist, finalists = 40, 10
 
 // Identify returns the top accounts most like typing, best first. With the
 // embedded store, the first call reads every account's embeddings into memory.
@@ -59,19 +61,23 @@ func (e *Engine) Identify(ctx context.Context, typing timeline.Timeline, top int
 		return found, nil
 	}
 	probe := profile.NewProbe(e.model.inner.Model, typing)
-	names, among, err := e.nearest(ctx, probe.Both, max(top, shortlist))
+	accounts, among, err := e.nearest(ctx, probe.Both, max(top, shortlist))
 	if err != nil {
 		return Identification{}, err
 	}
-	for _, name := range names {
+	results, err := parallel.TryMap(e.likeliest(accounts, probe, max(top, finalists)), func(name string) (Result, error) {
 		result, err := e.judge(ctx, name, probe)
 		if errors.Is(err, ErrNotFound) {
-			continue // erased since the search
-		} else if err != nil {
-			return Identification{}, err
+			return Result{}, nil // erased since the search
 		}
+		return result, err
+	})
+	if err != nil {
+		return Identification{}, err
+	}
+	for _, result := range results {
 		if score, compared := decide.AgainstCrowd(result); compared {
-			found.Candidates = append(found.Candidates, Candidate{name, score, result.Verdict})
+			found.Candidates = append(found.Candidates, Candidate{result.Account, score, result.Verdict})
 		}
 	}
 	slices.SortStableFunc(found.Candidates, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
@@ -88,4 +94,21 @@ func (e *Engine) Identify(ctx context.Context, typing timeline.Timeline, top int
 	}
 	found.Candidates = found.Candidates[:min(top, len(found.Candidates))]
 	return found, nil
+}
+
+// likeliest returns the names of the top accounts by their cached templates.
+// Those that only a profile can score come first, in the order given.
+func (e *Engine) likeliest(accounts []store.Account, probe profile.Probe, top int) []string {
+	names, scores := make([]string, len(accounts)), make(map[string]float64, len(accounts))
+	for i, account := range accounts {
+		names[i], scores[account.Name] = account.Name, math.Inf(1)
+		if template, ok := e.cachedTemplate(account, probe); ok {
+			score, compared := decide.AgainstCrowd(template.JudgeProbe(probe))
+			if scores[account.Name] = score; !compared {
+				scores[account.Name] = math.Inf(-1)
+			}
+		}
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(scores[b], scores[a]) })
+	return names[:min(top, len(names))]
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tactus-auth/tactus/internal/profile"
+	"github.com/tactus-auth/tactus/internal/store"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -25,11 +26,22 @@ func (e *Engine) judge(ctx context.Context, account string, probe profile.Probe)
 	if err != nil {
 		return Result{}, err
 	}
-	template, err := e.template(stored)
-	if err != nil {
-		return Result{}, err
+	template, ok := e.cachedTemplate(stored, probe)
+	if !ok {
+		if template, err = e.template(stored); err != nil {
+			return Result{}, err
+		}
 	}
 	result := template.JudgeProbe(probe)
 	result.Account = account
 	return result, nil
+}
+
+// cachedTemplate returns an account's cached template, if that can judge the probe.
+func (e *Engine) cachedTemplate(stored store.Account, probe profile.Probe) (_ profile.Template, ok bool) {
+	if stored.Cache.Model != profile.CacheKey(e.model.inner) {
+		return profile.Template{}, false
+	}
+	template, err := profile.ParseTemplate(e.model.inner, stored.Cache.Vectors)
+	return template, err == nil && template.CanJudge(probe)
 }

@@ -47,8 +47,11 @@ func (m Model) learnTouches(t timeline.Timeline) *touch.Model {
 	return owner
 }
 
-// Complete reports whether the template can judge. A cached one leaves out the
-// owner's touch model, and is then good only for searching.
+// Complete reports whether the template can judge any typing. A cached one leaves
+// out the owner's touch model.
 func (t Template) Complete() bool {
 	return !slices.ContainsFunc(t.references, func(r reference) bool { return r.mode == decide.Touch && r.touches == nil })
 }
+
+// CanJudge reports whether the template has all that one probe needs.
+func (t Template) CanJudge(probe Probe) bool { return probe.mode != decide.Touch || t.Complete() }

@@ -51,10 +51,10 @@ func (s *Store) putAccount(ctx context.Context, tx transaction, k *keyring, id I
 	return tx.put(ctx, r)
 }
 
-// Nearest returns the names of the top accounts whose vectors from a model lie
-// nearest to query, best first, and roughly how many there were to choose from.
-// The search is approximate.
-func (s *Store) Nearest(ctx context.Context, model string, query []float32, top int) (names []string, among int, err error) {
+// Nearest returns, without their profiles, the top accounts whose vectors from a
+// model lie nearest to query, best first, and roughly how many there were to
+// choose from. The search is approximate.
+func (s *Store) Nearest(ctx context.Context, model string, query []float32, top int) (accounts []Account, among int, err error) {
 	db := s.backend.(searcher)
 	// Under stale keys nothing would fail, but the accounts rotated since would be missed.
 	k, err := s.reloadKeys(ctx)
@@ -76,12 +76,12 @@ func (s *Store) Nearest(ctx context.Context, model string, query []float32, top 
 		if err != nil {
 			return nil, 0, err
 		}
-		if len(names) < top && !slices.Contains(names, a.Name) {
-			names = append(names, a.Name)
+		if len(accounts) < top && !slices.ContainsFunc(accounts, func(b Account) bool { return a.Name == b.Name }) {
+			accounts = append(accounts, a)
 		}
 	}
 	among, err = db.searchable(ctx)
-	return names, max(among, len(names)), err
+	return accounts, max(among, len(accounts)), err
 }
 
 // CachedByOthers returns the names of some accounts that Nearest cannot find with

@@ -57,7 +57,7 @@ func TestNearest(t *testing.T) {
 		t.Helper()
 		for _, name := range names[filled-accounts:] {
 			found, among, err := s.Nearest(t.Context(), "model", randomVector(name+" again", indexWidth), 10)
-			if check(t, err); len(found) != 10 || found[0] != name || among != accounts {
+			if check(t, err); len(found) != 10 || found[0].Name != name || among != accounts {
 				t.Fatalf("looking for %s found %v among %d", name, found, among)
 			}
 		}
