@@ -61,11 +61,11 @@ func (p *postgresBackend) settled(ctx context.Context) (last Revision, err error
 func (p *postgresBackend) claim(ctx context.Context, kind Kind, now, until time.Time, limit int) ([]recordRow, error) {
 	return collectRows(ctx, p.pool, (*recordRow).fields, `
 		WITH taken AS (
-			SELECT id, due FROM tactus_records WHERE kind = $1 AND due <= $2 ORDER BY due, id LIMIT $4 FOR UPDATE SKIP LOCKED
+			SELECT * FROM tactus_records WHERE kind = $1 AND due <= $2 ORDER BY due, id LIMIT $4 FOR UPDATE SKIP LOCKED
 		), postponed AS (
-			UPDATE tactus_records r SET due = $3 FROM taken WHERE r.id = taken.id RETURNING r.id, dossier, kind, body, taken.due
+			UPDATE tactus_records SET due = $3 WHERE id = ANY (ARRAY(SELECT id FROM taken))
 		)
-		SELECT id, dossier, kind, body FROM postponed ORDER BY due, id`, kind, now.UnixMilli(), until.UnixMilli(), limit)
+		SELECT id, dossier, kind, body FROM taken ORDER BY due, id`, kind, now.UnixMilli(), until.UnixMilli(), limit)
 }
 
 // write takes two round trips, and one more for each read but a dossier's.

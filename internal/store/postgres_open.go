@@ -29,6 +29,12 @@ func postgresConfig(url string) (*pgxpool.Config, error) {
 	conn := cfg.ConnConfig
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 5*time.Second)
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "tactus")
+	// A connection keeps its plans, and one made while a table was small would go on
+	// reading all of it as it grows. Every query has an index, and is too short to compile.
+	cfg.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, `SET enable_seqscan = off; SET jit = off`)
+		return err
+	}
 	return cfg, nil
 }
 

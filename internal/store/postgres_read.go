@@ -83,8 +83,9 @@ func (p postgresReader) selectRecords(ctx context.Context, where string, args ..
 	return collectRows(ctx, p.q, (*recordRow).fields, `SELECT id, dossier, kind, body FROM tactus_records WHERE `+where, args...)
 }
 
+// recordsOf sorts by an expression, or the plan might read the whole table in order of ID.
 func (p postgresReader) recordsOf(ctx context.Context, dossier ID) ([]recordRow, error) {
-	return p.selectRecords(ctx, `dossier = $1 AND kind != $2 ORDER BY id`, dossier, Message)
+	return p.selectRecords(ctx, `dossier = $1 AND kind != $2 ORDER BY id + 0`, dossier, Message)
 }
 
 func (p postgresReader) record(ctx context.Context, kind Kind, id ID) ([]recordRow, error) {
@@ -92,7 +93,7 @@ func (p postgresReader) record(ctx context.Context, kind Kind, id ID) ([]recordR
 }
 
 func (p postgresReader) records(ctx context.Context, kind Kind, before ID, limit int) ([]recordRow, error) {
-	return p.selectRecords(ctx, `kind = $1 AND id < $2 ORDER BY id DESC LIMIT $3`, kind, before, limit)
+	return p.selectRecords(ctx, `kind = $1 AND kind > 0 AND id < $2 ORDER BY id DESC LIMIT $3`, kind, before, limit)
 }
 
 func (p postgresReader) allRecords(ctx context.Context, after ID, limit int) ([]recordRow, error) {

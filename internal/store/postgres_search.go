@@ -22,34 +22,25 @@ const (
 func (t *postgresTx) putVectors(ctx context.Context, key lookup, entry searchEntry) error {
 	for n, vector := range entry.vectors {
 		t.pending.Queue(`
-			INSERT INTO tactus_vectors AS v VALUES ($1, $2, $3, $4::text::halfvec)
+			INSERT INTO tactus_vectors AS v VALUES ($1, $2, $3, $4::real[]::halfvec)
 			ON CONFLICT (lookup, n) DO UPDATE SET space = $2, embedding = excluded.embedding
-			WHERE v.space != $2 OR inner_product(v.embedding, excluded.embedding) < $5`, key[:], entry.space, n, vectorText(vector), unmoved)
+			WHERE v.space != $2 OR inner_product(v.embedding, excluded.embedding) < $5`, key[:], entry.space, n, vector, unmoved)
 	}
 	return t.exec(ctx, `DELETE FROM tactus_vectors WHERE lookup = $1 AND n >= $2`, key[:], len(entry.vectors))
-}
-
-func vectorText(vector []float32) string {
-	text := []byte{'['}
-	for _, x := range vector {
-		text = append(strconv.AppendFloat(text, float64(x), 'f', 5, 32), ',')
-	}
-	text[len(text)-1] = ']'
-	return string(text)
 }
 
 func (p *postgresBackend) nearest(ctx context.Context, space int64, query []float32, top int) (hits []hitRow, _ error) {
 	var batch pgx.Batch // one transaction, to which the settings are local
 	batch.Queue(`
 		SELECT set_config('hnsw.ef_search', $1, true), set_config('hnsw.iterative_scan', 'relaxed_order', true),
-			set_config('enable_sort', 'off', true), set_config('jit', 'off', true)`, strconv.Itoa(searchBreadth))
+			set_config('enable_sort', 'off', true)`, strconv.Itoa(searchBreadth))
 	batch.Queue(`
 		WITH near AS MATERIALIZED (
-			SELECT lookup, embedding <#> $2::text::halfvec AS distance FROM tactus_vectors WHERE space = $1 ORDER BY 2 LIMIT $4
+			SELECT lookup, embedding <#> $2::real[]::halfvec AS distance FROM tactus_vectors WHERE space = $1 ORDER BY 2 LIMIT $4
 		)
 		SELECT id, head, -distance FROM (SELECT lookup, min(distance) AS distance FROM near GROUP BY lookup ORDER BY 2 LIMIT $3) best,
 			LATERAL (SELECT id, head FROM tactus_accounts a WHERE a.lookup = best.lookup LIMIT 1) account`,
-		space, vectorText(query), top, top*mostVectors).Query(func(rows pgx.Rows) (err error) {
+		space, query, top, top*mostVectors).Query(func(rows pgx.Rows) (err error) {
 		hits, err = pgx.CollectRows(rows, scanInto(func(h *hitRow) []any { return []any{&h.id, &h.head, &h.score} }))
 		return err
 	})

@@ -21,6 +21,9 @@ type postgresTx struct {
 	held         map[lookup]dossierRow // as the transaction has left them
 	placeholders [][]byte              // the lookups of the rows that it made only to lock
 	tallies      map[countRow]int
+
+	spareIDs  []ID
+	allocated int
 }
 
 const (

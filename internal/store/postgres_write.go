@@ -6,8 +6,17 @@ import (
 	"time"
 )
 
-func (t *postgresTx) allocate(ctx context.Context, _ lookup) (ID, error) {
-	return collectRow(ctx, t, itself[ID], `SELECT nextval('tactus_revisions')`)
+// allocate fetches more IDs the more it has used, to spare a restore its round trips.
+func (t *postgresTx) allocate(ctx context.Context, _ lookup) (id ID, err error) {
+	if len(t.spareIDs) == 0 {
+		t.spareIDs, err = collectRows(ctx, t, itself[ID], `SELECT nextval('tactus_revisions') FROM generate_series(0, $1)`, min(t.allocated, mostPending))
+		if err != nil {
+			return 0, err
+		}
+	}
+	id, t.spareIDs = t.spareIDs[0], t.spareIDs[1:]
+	t.allocated++
+	return id, nil
 }
 
 func (t *postgresTx) put(ctx context.Context, r row) error {
@@ -96,7 +105,7 @@ func (t *postgresTx) putKeyring(ctx context.Context, r keyringRow) error {
 }
 
 func (t *postgresTx) putProbe(ctx context.Context, filler []byte) error {
-	return t.exec(ctx, `UPDATE tactus_probe SET filler = $1`, filler)
+	return t.exec(ctx, `UPDATE tactus_probe SET filler = $1 WHERE $2 OR length(filler) IS DISTINCT FROM $3`, filler, len(filler) == largeProbe, warningProbe)
 }
 
 // refill builds the index of vectors afterwards, which is several times quicker

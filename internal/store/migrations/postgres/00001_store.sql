@@ -52,7 +52,7 @@ CREATE TABLE tactus_dossiers (
     version bigint NOT NULL DEFAULT 0,
     used    bigint NOT NULL DEFAULT 0
 ) WITH (fillfactor = 70);
-CREATE INDEX ON tactus_dossiers (id);
+CREATE INDEX ON tactus_dossiers (id) WHERE id != 0;
 
 -- Rewriting a session is cheapest where it lies in its row, but a row of over half
 -- a page would waste the rest.
@@ -65,7 +65,9 @@ CREATE TABLE tactus_records (
 ) WITH (toast_tuple_target = 4080);
 ALTER TABLE tactus_records ALTER body SET STORAGE EXTERNAL;
 CREATE INDEX ON tactus_records (dossier);
-CREATE INDEX ON tactus_records (kind, id);
+-- Every row meets the condition. It keeps the index from queries by ID alone, for
+-- which a planner that takes the table for empty would think it as good as any.
+CREATE INDEX ON tactus_records (kind, id) WHERE kind > 0;
 CREATE INDEX ON tactus_records (kind, due) WHERE due IS NOT NULL;
 
 CREATE TABLE tactus_last_id (id bigint NOT NULL);
