@@ -10,17 +10,16 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
-	"os/signal"
-	"slices"
 	"time"
+
+	"github.com/tactus-auth/tactus/bench/internal/rig"
 )
 
 type options struct {
 	sessions, rate, keys, enrolled, warm int
 	trusted                              float64
 	duration                             time.Duration
-	dir, profile                         string
+	dir, database, profile               string
 }
 
 // spareTime is how long setting up may take, and then how long answers may lag.
@@ -37,23 +36,9 @@ func main() {
 	flag.DurationVar(&o.duration, "duration", 30*time.Second, "how long to measure")
 	flag.StringVar(&o.dir, "dir", "", "where to put the store, if not among temporary files; it should be a real disk")
 	flag.StringVar(&o.profile, "cpuprofile", "", "write the server's CPU profile to this file")
-	serveDir := flag.String("serve", "", "act as the server, with this store (the command does this itself)")
+	flag.StringVar(&o.database, "database", "", "put the store in a new database on the PostgreSQL server at this URL")
 	flag.Parse()
-
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	ctx, cancel := context.WithTimeout(ctx, o.duration+2*spareTime)
-	var err error
-	if *serveDir != "" {
-		err = serve(ctx, *serveDir, o.profile)
-	} else {
-		err = run(ctx, o)
-	}
-	cancel()
-	stop()
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "load:", err)
-		os.Exit(1)
-	}
+	rig.Main("load", func(ctx context.Context) error { return run(ctx, o) })
 }
 
 func run(ctx context.Context, o options) (err error) {
@@ -61,43 +46,43 @@ func run(ctx context.Context, o options) (err error) {
 	if min(o.sessions, o.rate, o.keys, o.enrolled, total) < 1 || o.warm < 0 {
 		return errors.New("the sessions, rate, keys, enrolled keystrokes and duration must be above zero")
 	}
-	dir, err := os.MkdirTemp(o.dir, "tactus-load-")
+	ctx, cancel := context.WithTimeout(ctx, o.duration+2*spareTime)
+	defer cancel()
+	store, remove, err := rig.Scratch(ctx, o.dir, o.database)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	if err := enroll(ctx, dir, o); err != nil {
+	defer func() { err = errors.Join(err, remove()) }()
+	if err := store.Fill(ctx, o.sessions, o.enrolled); err != nil {
 		return err
 	}
-	server, err := startServer(ctx, dir)
+	server, err := store.Serve(ctx, o.profile)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, server.stop()) }()
+	defer func() { err = errors.Join(err, server.Stop()) }()
 	visits, err := startVisits(ctx, server, o, (total+o.sessions-1)/o.sessions)
 	if err != nil {
 		return err
 	}
 
-	before, err := server.usage()
+	before, err := server.Usage()
 	if err != nil {
 		return err
 	}
 	start := time.Now()
-	latencies, err := offer(ctx, server.address, visits, total, o.rate)
+	latencies, err := offer(ctx, server.Address, visits, total, o.rate)
 	took := time.Since(start)
 	if err != nil {
 		return err
 	}
-	after, err := server.usage()
+	after, err := server.Usage()
 	if err != nil {
 		return err
 	}
 
-	slices.Sort(latencies)
-	quantile := func(q float64) time.Duration { return latencies[int(q*float64(total-1))].Round(10 * time.Microsecond) }
 	fmt.Printf("%d batches of %d keystrokes over %d sessions, %.0f a second\n", total, o.keys, o.sessions, float64(total)/took.Seconds())
-	fmt.Printf("latency: median %v, p99 %v, worst %v\n", quantile(0.5), quantile(0.99), quantile(1))
-	fmt.Printf("server: %.0f µs of CPU a batch, %.0f MB resident\n", 1e6*(after.cpuSeconds-before.cpuSeconds)/float64(total), after.residentBytes/1e6)
+	fmt.Printf("latency: median %v, p99 %v, worst %v\n", rig.Quantile(latencies, 0.5), rig.Quantile(latencies, 0.99), rig.Quantile(latencies, 1))
+	fmt.Printf("server: %.0f µs of CPU a batch, %.0f MB resident\n", 1e6*(after.CPUSeconds-before.CPUSeconds)/float64(total), after.ResidentBytes/1e6)
 	return audit(ctx, server, visits)
 }

@@ -14,34 +14,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/bench/internal/rig"
 	"github.com/tactus-auth/tactus/client"
-	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/timeline"
 )
-
-// connections is far more than are ever busy while the server keeps up.
-const connections = 256
-
-var crowd = simulate.Population{Seed: 1}
-
-func nameOf(subject int) string { return fmt.Sprint("typist-", subject) }
-
-func enroll(ctx context.Context, dir string, o options) (err error) {
-	engine, err := tactus.Open(ctx, tactus.Config{Dir: dir})
-	if err != nil {
-		return err
-	}
-	const perTransaction = 500
-	for first := 0; first < o.sessions && err == nil; first += perTransaction {
-		var samples []tactus.Sample
-		for subject := first; subject < min(first+perTransaction, o.sessions); subject++ {
-			samples = append(samples, tactus.Sample{Account: nameOf(subject), Typing: crowd.Session(subject, 0, o.enrolled)})
-		}
-		_, err = engine.EnrollAll(ctx, samples)
-	}
-	return errors.Join(err, engine.Close())
-}
 
 // A visit is a live session, and the requests that it has yet to send.
 type visit struct {
@@ -53,25 +29,21 @@ type visit struct {
 
 // startVisits gives each session a different head start, so that their long
 // looks and lessons fall due at different times, as real sessions' do.
-func startVisits(ctx context.Context, server *child, o options, batches int) ([]visit, error) {
+func startVisits(ctx context.Context, server *rig.Server, o options, batches int) ([]visit, error) {
 	visits := make([]visit, o.sessions)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(32)
 	for subject := range visits {
 		group.Go(func() error {
 			rng, v := rand.New(rand.NewPCG(1, uint64(subject))), &visits[subject]
-			session, err := server.StartSession(ctx, nameOf(subject), rng.Float64() < o.trusted)
+			session, err := server.StartSession(ctx, rig.Name(subject), rng.Float64() < o.trusted)
 			if err != nil {
 				return err
 			}
 			v.id, v.sent = session.ID, o.warm+rng.IntN(o.warm+1)
-			keys := slices.Concat(crowd.Session(subject, 1, v.sent+batches*o.keys).Segments...)
+			keys := slices.Concat(rig.Crowd.Session(subject, 1, v.sent+batches*o.keys).Segments...)
 			batch := func(seq int, keys []timeline.Keystroke) client.Batch {
-				b := client.Batch{Token: session.Token, Stream: "page", Seq: seq, TimerStep: 0.1}
-				for _, k := range keys {
-					b.Keys = append(b.Keys, client.Keystroke{k.Press, k.Release})
-				}
-				return b
+				return client.Batch{Token: session.Token, Stream: "page", Seq: seq, Keys: rig.Pairs(keys), TimerStep: 0.1}
 			}
 			for part := range slices.Chunk(keys[v.sent:], o.keys) {
 				body, err := json.Marshal(batch(len(v.requests)+1, part))
@@ -79,7 +51,7 @@ func startVisits(ctx context.Context, server *child, o options, batches int) ([]
 					return err
 				}
 				v.sizes, v.requests = append(v.sizes, len(part)), append(v.requests, fmt.Appendf(nil,
-					"POST /v1/events HTTP/1.1\r\nHost: %s\r\nContent-Type: text/plain\r\nContent-Length: %d\r\n\r\n%s", server.address, len(body), body))
+					"POST /v1/events HTTP/1.1\r\nHost: %s\r\nContent-Type: text/plain\r\nContent-Length: %d\r\n\r\n%s", server.Address, len(body), body))
 			}
 			return server.AddBatch(ctx, batch(0, keys[:v.sent]))
 		})
@@ -100,7 +72,7 @@ func offer(ctx context.Context, address string, visits []visit, total, rate int)
 	defer cancel()
 	jobs, latencies := make(chan job, total), make([]time.Duration, total)
 	group, ctx := errgroup.WithContext(ctx)
-	for range connections {
+	for range rig.Connections {
 		conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 		if err != nil {
 			close(jobs)
@@ -149,7 +121,7 @@ func exchange(conn net.Conn, answers *bufio.Reader, request []byte) error {
 }
 
 // audit checks on a sample of the sessions that their batches were all judged.
-func audit(ctx context.Context, server *child, visits []visit) error {
+func audit(ctx context.Context, server *rig.Server, visits []visit) error {
 	const sample = 200
 	verdicts := map[client.Verdict]int{}
 	for _, v := range visits[:min(sample, len(visits))] {

@@ -1,0 +1,91 @@
+// Command scale measures a large store of simulated accounts beside one of a
+// thousand. It makes the large one if need be, and keeps it: an interrupted run
+// goes on where it stopped.
+//
+// For PostgreSQL, set TACTUS_ENCRYPTION_KEY. Restoring a backup of an embedded
+// store that this command made is the quick way to fill the database.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/bench/internal/rig"
+	"github.com/tactus-auth/tactus/timeline"
+)
+
+const (
+	smallAccounts = 1000
+	enrolled      = 600 // keystrokes
+)
+
+type options struct {
+	large                  rig.Store
+	accounts, probes, keys int
+	seed                   uint64
+}
+
+func main() {
+	o := options{large: rig.Store{Key: os.Getenv("TACTUS_ENCRYPTION_KEY")}}
+	flag.StringVar(&o.large.Dir, "dir", "", "the directory of the large store")
+	flag.StringVar(&o.large.Database, "database", "", "or the URL of its PostgreSQL database")
+	flag.IntVar(&o.accounts, "accounts", 1_000_000, "accounts in the large store")
+	flag.IntVar(&o.probes, "probes", 1000, "samples to identify, and to verify on each store")
+	flag.IntVar(&o.keys, "keys", 300, "keystrokes a sample")
+	flag.Uint64Var(&o.seed, "seed", uint64(time.Now().Unix()), "picks the accounts and the samples")
+	flag.Parse()
+	rig.Main("scale", func(ctx context.Context) error { return run(ctx, o) })
+}
+
+func run(ctx context.Context, o options) (err error) {
+	if min(o.accounts, o.probes, o.keys) < 1 {
+		return errors.New("the accounts, probes and keys must be above zero")
+	}
+	if err := o.large.Fill(ctx, o.accounts, enrolled); err != nil {
+		return err
+	}
+	size, err := o.large.Bytes(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%d accounts of %d keystrokes take %d bytes each; samples have %d keystrokes; seed %d\n", o.accounts, enrolled, size/int64(o.accounts), o.keys, o.seed)
+
+	// It is new each time, or its accounts would remember earlier runs and the large store's would not.
+	small, remove, err := rig.Scratch(ctx, o.large.Dir, o.large.Database)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, remove()) }()
+	if err := small.Fill(ctx, smallAccounts, enrolled); err != nil {
+		return err
+	}
+	rng := rand.New(rand.NewPCG(o.seed, 0))
+	if err := measureVerify(ctx, o, rng, small); err != nil {
+		return err
+	}
+	return measureIdentify(ctx, o.large, draw(rng, o.accounts, o.probes, o.keys))
+}
+
+// A probe is new typing by an account's owner.
+type probe struct {
+	owner  string
+	typing timeline.Timeline
+	found  tactus.Identification // once it has been identified
+}
+
+// draw returns probes of up to n different accounts.
+func draw(rng *rand.Rand, accounts, n, keys int) (probes []probe) {
+	for _, subject := range rng.Perm(accounts)[:min(n, accounts)] {
+		probes = append(probes, probe{owner: rig.Name(subject), typing: rig.Crowd.Session(subject, 1+rng.IntN(1<<30), keys)})
+	}
+	return probes
+}
+
+func (p probe) keys() []timeline.Keystroke { return slices.Concat(p.typing.Segments...) }
