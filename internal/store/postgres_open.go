@@ -76,7 +76,7 @@ func openPostgres(ctx context.Context, o Options) (backend, *keyring, error) {
 // prepare checks the schema and the key, and only then changes anything.
 func (p *postgresBackend) prepare(ctx context.Context, o Options) (*keyring, error) {
 	keys, behind, err := p.inspect(ctx, o)
-	if missing := errors.Is(err, ErrNoStore); !(missing && !o.MustExist || err == nil && behind) {
+	if create, upgrade := errors.Is(err, ErrNoStore) && !o.MustExist, err == nil && behind; !create && !upgrade {
 		return keys, err
 	}
 	err = pgx.BeginFunc(ctx, p.pool, func(tx pgx.Tx) error {
