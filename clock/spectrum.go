@@ -20,8 +20,27 @@ func Power(times []float64, hz float64) float64 {
 	return (re*re + im*im) / float64(max(len(times), 1))
 }
 
-// turn returns the sine and cosine of a number of cycles.
-func turn(cycles float64) (sin, cos float64) { return math.Sincos(2 * math.Pi * fraction(cycles)) }
+// turn returns the sine and cosine of a number of cycles, as exactly as
+// [math.Sincos], whose branches cost the most when phases come at random. It
+// goes on from the nearest mark on a dial by Taylor's series.
+func turn(cycles float64) (sin, cos float64) {
+	marks := fraction(cycles) * dialMarks
+	nearest := int(marks + 0.5)
+	x := (marks - float64(nearest)) * (2 * math.Pi / dialMarks)
+	z := x * x
+	sin, cos = x*(1-z*(1.0/6-z*(1.0/120))), 1-z*(1.0/2-z*(1.0/24-z*(1.0/720)))
+	mark := dial[nearest&(dialMarks-1)]
+	return mark.sin*cos + mark.cos*sin, mark.cos*cos - mark.sin*sin
+}
+
+const dialMarks = 256
+
+var dial = func() (marks [dialMarks]struct{ sin, cos float64 }) {
+	for i := range marks {
+		marks[i].sin, marks[i].cos = math.Sincos(2 * math.Pi * float64(i) / dialMarks)
+	}
+	return marks
+}()
 
 func fraction(x float64) float64 { return x - math.Floor(x) }
 
@@ -52,16 +71,23 @@ func summit(times []float64, hz, reach float64) float64 {
 	lineWidth := 1000 / (slices.Max(times) - slices.Min(times))
 	from, step := hz-reach, max(min(paperStep, lineWidth/4), 2*reach/mostSteps)
 	power := Scan(times, from, step, int(2*reach/step)+1)
-	best := 0
-	for i, p := range power {
-		if p > power[best] {
-			best = i
-		}
-	}
+	best := highest(power)
 	if best == 0 || best == len(power)-1 {
 		return from + float64(best)*step
 	}
 	return from + (float64(best)+vertex(power[best-1], power[best], power[best+1]))*step
+}
+
+// highest returns the first place of the greatest power. It is several times as
+// quick as [slices.Max], which has to heed NaN and the sign of zero.
+func highest(power []float64) (at int) {
+	top := power[0]
+	for i, p := range power {
+		if p > top {
+			at, top = i, p
+		}
+	}
+	return at
 }
 
 // vertex returns where a parabola through values at -1, 0 and 1 peaks, within

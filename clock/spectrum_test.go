@@ -98,3 +98,17 @@ func BenchmarkRefine(b *testing.B) {
 		Refine(times, 125)
 	}
 }
+
+func TestTurnIsSincos(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	cases := []float64{0, 0.25, -0.5, 1 - 1e-16, -1e-20, 0.5 / dialMarks, 1e15}
+	for range 10_000 {
+		cases = append(cases, 1000*rng.NormFloat64())
+	}
+	for _, cycles := range cases {
+		sin, cos := turn(cycles)
+		if want := cmplx.Rect(1, 2*math.Pi*fraction(cycles)); cmplx.Abs(complex(cos, sin)-want) > 2e-15 {
+			t.Fatalf("turn(%v) = %v, %v; want %v", cycles, sin, cos, want)
+		}
+	}
+}

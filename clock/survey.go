@@ -43,7 +43,8 @@ func newSurvey(all windows) *survey {
 		addPower(s.power, w, 0, s.step, 1/count)
 		weights[i] = float64(len(w)) / count
 	}
-	s.topPower = slices.Max(s.power[s.bin(RhythmHz):])
+	searched := s.power[s.bin(RhythmHz):]
+	s.topPower = searched[highest(searched)]
 	// Half of the rate is kept back for the error in the level around a line.
 	s.threshold = exceeded(weights, FalseAlarmRate/2/float64(len(s.power)))
 	return s
@@ -140,7 +141,7 @@ func (s *survey) level(bin int) float64 {
 // lineAt measures the line whose top is within a bin of hz.
 func (s *survey) lineAt(hz float64) line {
 	nearby, bin := s.around(s.bin(hz), 1)
-	bin += slices.Index(nearby, slices.Max(nearby))
+	bin += highest(nearby)
 	l := line{hz: float64(bin) * s.step, power: s.power[bin]}
 	if bin > 0 && bin < len(s.power)-1 {
 		l.hz += s.step * vertex(math.Sqrt(s.power[bin-1]), math.Sqrt(l.power), math.Sqrt(s.power[bin+1]))

@@ -16,6 +16,9 @@ const (
 	bumpShape = 13.9 // for a grid of twice as many cells as frequencies
 	bumpSteps = 256  // of the table, within a cell
 
+	// gridMargin takes the bumps that run off the end, and is a whole cache line.
+	gridMargin = 16
+
 	// Longer runs of frequencies go in blocks, whose grids stay in the cache.
 	leastBlockBits, mostBlockBits = 4, 14
 )
@@ -59,7 +62,7 @@ func planFor(frequencies int) *plan {
 			gain := root * math.Sinh(bumpShape) / (bumpCells * math.Sinh(root))
 			p.gains[i] = gain * gain
 		}
-		p.grids.New = func() any { return new(make([]float32, 2*(2*size+bumpCells))) }
+		p.grids.New = func() any { return new(make([]float32, 2*(2*size+gridMargin))) }
 	})
 	return p
 }
@@ -71,7 +74,7 @@ func addPower(power, times []float64, fromHz, stepHz, weight float64) {
 	size, cells := len(p.gains), 2*len(p.gains)
 	grid := p.grids.Get().(*[]float32)
 	defer p.grids.Put(grid)
-	re, im := (*grid)[:cells+bumpCells], (*grid)[cells+bumpCells:]
+	re, im := (*grid)[:cells+gridMargin], (*grid)[cells+gridMargin:]
 
 	for first := 0; first < len(power); first += size {
 		clear(*grid)

@@ -12,9 +12,13 @@ type FFT struct {
 // An fftPass pairs element i with element i+n/2, and writes runs of span sums
 // and span rotated differences in turn.
 type fftPass struct {
-	span     int
-	cos, sin []float32 // the rotation of each pair
-	order    []int32   // for runs shorter than a vector, the shuffle that weaves them
+	span int
+
+	// A run's rotation is at its first pair. Passes share these tables, to stay
+	// in cache, but runs shorter than a vector have theirs repeated for each pair.
+	cos, sin []float32
+
+	order []int32 // for runs shorter than a vector, the shuffle that weaves them
 }
 
 // NewFFT prepares transforms of length n, a power of two no less than 32.
@@ -22,18 +26,18 @@ func NewFFT(n int) *FFT {
 	if n < 32 || n&(n-1) != 0 {
 		panic("kernel: FFT length is not a power of two of at least 32")
 	}
-	f := &FFT{n: n}
+	f, cos, sin := &FFT{n: n}, make([]float32, n/2), make([]float32, n/2)
+	for i := range n / 2 {
+		y, x := math.Sincos(-2 * math.Pi * float64(i) / float64(n))
+		cos[i], sin[i] = float32(x), float32(y)
+	}
 	for span := 1; span < n; span *= 2 {
-		p := fftPass{span: span, cos: make([]float32, n/2), sin: make([]float32, n/2)}
-		for i := range n / 2 {
-			if span == 1 {
-				sin, cos := math.Sincos(-2 * math.Pi * float64(i) / float64(n))
-				p.cos[i], p.sin[i] = float32(cos), float32(sin)
-			} else {
-				p.cos[i], p.sin[i] = f.passes[0].cos[i&-span], f.passes[0].sin[i&-span]
-			}
-		}
+		p := fftPass{span: span, cos: cos, sin: sin}
 		if span < lanes() {
+			p.cos, p.sin = make([]float32, n/2), make([]float32, n/2)
+			for i := range n / 2 {
+				p.cos[i], p.sin[i] = cos[i&-span], sin[i&-span]
+			}
 			p.order = make([]int32, 2*lanes())
 			for i := range lanes() {
 				j := i + i&-span
@@ -64,13 +68,14 @@ func (f *FFT) Transform(re, im []float32) {
 
 func butterfliesGo(dstRe, dstIm, re, im []float32, p *fftPass) {
 	half, span := len(p.cos), p.span
-	aRe, aIm, bRe, bIm, sin := re[:half], im[:half], re[half:][:half], im[half:][:half], p.sin[:half]
+	aRe, aIm, bRe, bIm := re[:half], im[:half], re[half:][:half], im[half:][:half]
 	dstIm = dstIm[:2*half]
 	dstRe = dstRe[:len(dstIm)]
-	for i, cos := range p.cos {
-		j := i + i&-span
+	for i := range half {
+		run := i & -span
+		j, cos, sin := i+run, p.cos[run], p.sin[run]
 		x, y := aRe[i]-bRe[i], aIm[i]-bIm[i]
 		dstRe[j], dstIm[j] = aRe[i]+bRe[i], aIm[i]+bIm[i]
-		dstRe[j+span], dstIm[j+span] = x*cos-y*sin[i], x*sin[i]+y*cos
+		dstRe[j+span], dstIm[j+span] = x*cos-y*sin, x*sin+y*cos
 	}
 }

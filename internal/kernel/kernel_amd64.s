@@ -1695,15 +1695,15 @@ loop3:
 	VMOVUPS      (BX)(R12*4), Y7
 	VADDPS       Y7, Y6, Y1
 	VSUBPS       Y7, Y6, Y3
-	VMOVUPS      (SI)(R10*4), Y6
-	VMOVUPS      (DI)(R10*4), Y7
+	MOVQ         R9, R12
+	NEGQ         R12
+	ANDQ         R10, R12
+	VBROADCASTSS (SI)(R12*4), Y6
+	VBROADCASTSS (DI)(R12*4), Y7
 	VMULPS       Y6, Y2, Y4
 	VMULPS       Y6, Y3, Y5
 	VFNMADD231PS Y7, Y3, Y4
 	VFMADD231PS  Y7, Y2, Y5
-	MOVQ         R9, R12
-	NEGQ         R12
-	ANDQ         R10, R12
 	ADDQ         R10, R12
 	VMOVUPS      Y0, (AX)(R12*4)
 	VMOVUPS      Y1, (CX)(R12*4)
@@ -1745,15 +1745,15 @@ loop5:
 	VMOVUPS      (BX)(R12*4), Y9
 	VADDPS       Y9, Y8, Y3
 	VSUBPS       Y9, Y8, Y5
-	VMOVUPS      (SI)(R10*4), Y8
-	VMOVUPS      (DI)(R10*4), Y9
+	MOVQ         R9, R12
+	NEGQ         R12
+	ANDQ         R10, R12
+	VMOVUPS      (SI)(R12*4), Y8
+	VMOVUPS      (DI)(R12*4), Y9
 	VMULPS       Y8, Y4, Y6
 	VMULPS       Y8, Y5, Y7
 	VFNMADD231PS Y9, Y5, Y6
 	VFMADD231PS  Y9, Y4, Y7
-	MOVQ         R9, R12
-	NEGQ         R12
-	ANDQ         R10, R12
 	ADDQ         R10, R12
 	VPERMPS      Y2, Y0, Y8
 	VPERMPS      Y6, Y0, Y9
@@ -4292,15 +4292,15 @@ loop3:
 	VMOVUPS      (BX)(R12*4), Z7
 	VADDPS       Z7, Z6, Z1
 	VSUBPS       Z7, Z6, Z3
-	VMOVUPS      (SI)(R10*4), Z6
-	VMOVUPS      (DI)(R10*4), Z7
+	MOVQ         R9, R12
+	NEGQ         R12
+	ANDQ         R10, R12
+	VBROADCASTSS (SI)(R12*4), Z6
+	VBROADCASTSS (DI)(R12*4), Z7
 	VMULPS       Z6, Z2, Z4
 	VMULPS       Z6, Z3, Z5
 	VFNMADD231PS Z7, Z3, Z4
 	VFMADD231PS  Z7, Z2, Z5
-	MOVQ         R9, R12
-	NEGQ         R12
-	ANDQ         R10, R12
 	ADDQ         R10, R12
 	VMOVUPS      Z0, (AX)(R12*4)
 	VMOVUPS      Z1, (CX)(R12*4)
@@ -4342,15 +4342,15 @@ loop5:
 	VMOVUPS      (BX)(R12*4), Z9
 	VADDPS       Z9, Z8, Z3
 	VSUBPS       Z9, Z8, Z5
-	VMOVUPS      (SI)(R10*4), Z8
-	VMOVUPS      (DI)(R10*4), Z9
+	MOVQ         R9, R12
+	NEGQ         R12
+	ANDQ         R10, R12
+	VMOVUPS      (SI)(R12*4), Z8
+	VMOVUPS      (DI)(R12*4), Z9
 	VMULPS       Z8, Z4, Z6
 	VMULPS       Z8, Z5, Z7
 	VFNMADD231PS Z9, Z5, Z6
 	VFMADD231PS  Z9, Z4, Z7
-	MOVQ         R9, R12
-	NEGQ         R12
-	ANDQ         R10, R12
 	ADDQ         R10, R12
 	VMOVAPS      Z0, Z8
 	VPERMI2PS    Z6, Z2, Z8

@@ -4686,25 +4686,25 @@ TEXT ·butterfliesNEON(SB), NOSPLIT, $0-152
 	BLT done4
 
 loop3:
-	FMOVQ.P 16(R0), F6
-	FMOVQ.P 16(R1), F7
+	FMOVQ.P 16(R0), F0
+	FMOVQ.P 16(R1), F1
 	FMOVQ.P 16(R6), F8
 	FMOVQ.P 16(R8), F9
-	WORD $0x4e29d500 // fadd v0.4s, v8.4s, v9.4s
-	WORD $0x4ea9d504 // fsub v4.4s, v8.4s, v9.4s
-	WORD $0x6e26dc82 // fmul v2.4s, v4.4s, v6.4s
+	WORD $0x4e29d502 // fadd v2.4s, v8.4s, v9.4s
+	WORD $0x4ea9d506 // fsub v6.4s, v8.4s, v9.4s
+	WORD $0x6e20dcc4 // fmul v4.4s, v6.4s, v0.4s
 	FMOVQ.P 16(R7), F10
 	FMOVQ.P 16(R9), F11
-	WORD $0x4e2bd541 // fadd v1.4s, v10.4s, v11.4s
-	WORD $0x4eabd545 // fsub v5.4s, v10.4s, v11.4s
-	WORD $0x6e26dca3 // fmul v3.4s, v5.4s, v6.4s
-	VFMLS V7.S4, V5.S4, V2.S4
-	VFMLA V7.S4, V4.S4, V3.S4
-	VZIP1 V2.S4, V0.S4, V12.S4
-	VZIP2 V2.S4, V0.S4, V13.S4
+	WORD $0x4e2bd543 // fadd v3.4s, v10.4s, v11.4s
+	WORD $0x4eabd547 // fsub v7.4s, v10.4s, v11.4s
+	WORD $0x6e20dce5 // fmul v5.4s, v7.4s, v0.4s
+	VFMLS V1.S4, V7.S4, V4.S4
+	VFMLA V1.S4, V6.S4, V5.S4
+	VZIP1 V4.S4, V2.S4, V12.S4
+	VZIP2 V4.S4, V2.S4, V13.S4
 	FSTPQ.P (F12, F13), 32(R4)
-	VZIP1 V3.S4, V1.S4, V14.S4
-	VZIP2 V3.S4, V1.S4, V15.S4
+	VZIP1 V5.S4, V3.S4, V14.S4
+	VZIP2 V5.S4, V3.S4, V15.S4
 	FSTPQ.P (F14, F15), 32(R5)
 	SUBS $4, R2
 	BGE loop3
@@ -4720,25 +4720,25 @@ otherwise1:
 	BLT done8
 
 loop7:
-	FMOVQ.P 16(R0), F6
-	FMOVQ.P 16(R1), F7
+	FMOVQ.P 16(R0), F0
+	FMOVQ.P 16(R1), F1
 	FMOVQ.P 16(R6), F8
 	FMOVQ.P 16(R8), F9
-	WORD $0x4e29d500 // fadd v0.4s, v8.4s, v9.4s
-	WORD $0x4ea9d504 // fsub v4.4s, v8.4s, v9.4s
-	WORD $0x6e26dc82 // fmul v2.4s, v4.4s, v6.4s
+	WORD $0x4e29d502 // fadd v2.4s, v8.4s, v9.4s
+	WORD $0x4ea9d506 // fsub v6.4s, v8.4s, v9.4s
+	WORD $0x6e20dcc4 // fmul v4.4s, v6.4s, v0.4s
 	FMOVQ.P 16(R7), F10
 	FMOVQ.P 16(R9), F11
-	WORD $0x4e2bd541 // fadd v1.4s, v10.4s, v11.4s
-	WORD $0x4eabd545 // fsub v5.4s, v10.4s, v11.4s
-	WORD $0x6e26dca3 // fmul v3.4s, v5.4s, v6.4s
-	VFMLS V7.S4, V5.S4, V2.S4
-	VFMLA V7.S4, V4.S4, V3.S4
-	VZIP1 V2.D2, V0.D2, V12.D2
-	VZIP2 V2.D2, V0.D2, V13.D2
+	WORD $0x4e2bd543 // fadd v3.4s, v10.4s, v11.4s
+	WORD $0x4eabd547 // fsub v7.4s, v10.4s, v11.4s
+	WORD $0x6e20dce5 // fmul v5.4s, v7.4s, v0.4s
+	VFMLS V1.S4, V7.S4, V4.S4
+	VFMLA V1.S4, V6.S4, V5.S4
+	VZIP1 V4.D2, V2.D2, V12.D2
+	VZIP2 V4.D2, V2.D2, V13.D2
 	FSTPQ.P (F12, F13), 32(R4)
-	VZIP1 V3.D2, V1.D2, V14.D2
-	VZIP2 V3.D2, V1.D2, V15.D2
+	VZIP1 V5.D2, V3.D2, V14.D2
+	VZIP2 V5.D2, V3.D2, V15.D2
 	FSTPQ.P (F14, F15), 32(R5)
 	SUBS $4, R2
 	BGE loop7
@@ -4754,29 +4754,31 @@ otherwise5:
 loop9:
 	ADD R3<<2, R4, R10
 	ADD R3<<2, R5, R11
+	VLD1R (R0), [V0.S4]
+	ADD R3<<2, R0, R0
+	VLD1R (R1), [V1.S4]
+	ADD R3<<2, R1, R1
 	MOVD R3, R12
 	SUBS $4, R12
 	BLT done12
 
 loop11:
-	FMOVQ.P 16(R0), F6
-	FMOVQ.P 16(R1), F7
 	FMOVQ.P 16(R6), F8
 	FMOVQ.P 16(R8), F9
-	WORD $0x4e29d500 // fadd v0.4s, v8.4s, v9.4s
-	WORD $0x4ea9d504 // fsub v4.4s, v8.4s, v9.4s
-	WORD $0x6e26dc82 // fmul v2.4s, v4.4s, v6.4s
+	WORD $0x4e29d502 // fadd v2.4s, v8.4s, v9.4s
+	WORD $0x4ea9d506 // fsub v6.4s, v8.4s, v9.4s
+	WORD $0x6e20dcc4 // fmul v4.4s, v6.4s, v0.4s
 	FMOVQ.P 16(R7), F10
 	FMOVQ.P 16(R9), F11
-	WORD $0x4e2bd541 // fadd v1.4s, v10.4s, v11.4s
-	WORD $0x4eabd545 // fsub v5.4s, v10.4s, v11.4s
-	WORD $0x6e26dca3 // fmul v3.4s, v5.4s, v6.4s
-	VFMLS V7.S4, V5.S4, V2.S4
-	VFMLA V7.S4, V4.S4, V3.S4
-	FMOVQ.P F0, 16(R4)
-	FMOVQ.P F2, 16(R10)
-	FMOVQ.P F1, 16(R5)
-	FMOVQ.P F3, 16(R11)
+	WORD $0x4e2bd543 // fadd v3.4s, v10.4s, v11.4s
+	WORD $0x4eabd547 // fsub v7.4s, v10.4s, v11.4s
+	WORD $0x6e20dce5 // fmul v5.4s, v7.4s, v0.4s
+	VFMLS V1.S4, V7.S4, V4.S4
+	VFMLA V1.S4, V6.S4, V5.S4
+	FMOVQ.P F2, 16(R4)
+	FMOVQ.P F4, 16(R10)
+	FMOVQ.P F3, 16(R5)
+	FMOVQ.P F5, 16(R11)
 	SUBS $4, R12
 	BGE loop11
 

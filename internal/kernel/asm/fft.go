@@ -37,16 +37,20 @@ func (g *generator) pass(shuffle bool) {
 			VADDPS(spare[1], spare[0], sums[part])
 			VSUBPS(spare[1], spare[0], differences[part])
 		}
-		VMOVUPS(at(cos, i), spare[0])
-		VMOVUPS(at(sin, i), spare[1])
+		j := copied(span)
+		NEGQ(j)
+		ANDQ(i, j)
+		load := VBROADCASTSS
+		if shuffle {
+			load = VMOVUPS
+		}
+		load(at(cos, j), spare[0])
+		load(at(sin, j), spare[1])
 		VMULPS(spare[0], differences[0], rotated[0])
 		VMULPS(spare[0], differences[1], rotated[1])
 		VFNMADD231PS(spare[1], differences[1], rotated[0])
 		VFMADD231PS(spare[1], differences[0], rotated[1])
 
-		j := copied(span)
-		NEGQ(j)
-		ANDQ(i, j)
 		ADDQ(i, j)
 		for k, run := range [][]reg.VecPhysical{sums, rotated} {
 			if k > 0 {

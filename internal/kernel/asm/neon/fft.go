@@ -28,11 +28,9 @@ func beyond(from [2]register, n register) (to [2]register) {
 }
 
 // next computes the next vector of butterflies.
-func (p pass) next() (sums, rotated []vector) {
+func (p pass) next(cos, sin vector) (sums, rotated []vector) {
 	sums, rotated = newVectors(2), newVectors(2)
-	differences, cos, sin := newVectors(2), newVector(), newVector()
-	loadNext(p.cos, cos)
-	loadNext(p.sin, sin)
+	differences := newVectors(2)
 	for part, difference := range differences {
 		a, b := newVector(), newVector()
 		loadNext(p.first[part], a)
@@ -50,7 +48,10 @@ func (p pass) next() (sums, rotated []vector) {
 func (p pass) weave(arrangement string) {
 	zip1, zip2 := native("VZIP1", arrangement), native("VZIP2", arrangement)
 	each(p.half, lanes, func() {
-		sums, rotated := p.next()
+		cos, sin := newVector(), newVector()
+		loadNext(p.cos, cos)
+		loadNext(p.sin, sin)
+		sums, rotated := p.next(cos, sin)
 		for part, dst := range p.dst {
 			low, high := newVector(), newVector()
 			zip1(low, sums[part], rotated[part])
@@ -60,12 +61,20 @@ func (p pass) weave(arrangement string) {
 	})
 }
 
+// ofRun fills a vector with a table's next value, and moves on by a run.
+func (p pass) ofRun(table register) vector {
+	v := newVector()
+	emit("VLD1R (%v), [V%d.S4]", table, v)
+	emit("ADD %v<<2, %v, %v", p.span, table, table)
+	return v
+}
+
 // runs serves a span of whole vectors.
 func (p pass) runs() {
 	each(p.half, p.span, func() {
-		later := beyond(p.dst, p.span)
+		later, cos, sin := beyond(p.dst, p.span), p.ofRun(p.cos), p.ofRun(p.sin)
 		each(copied(p.span), lanes, func() {
-			sums, rotated := p.next()
+			sums, rotated := p.next(cos, sin)
 			for part, dst := range p.dst {
 				storeNext(dst, sums[part])
 				storeNext(later[part], rotated[part])
