@@ -1,23 +1,22 @@
 //go:build unix
 
 // Command peers times Tactus beside the fastest other ways to do the same work,
-// and prints one table. Run it from anywhere in the repository:
+// and prints a Markdown table. Run it from anywhere in the repository:
 //
-//	micromamba create -p DIR -c conda-forge python=3.12 numpy pytorch-cpu onnxruntime onnx faiss-cpu
+//	micromamba create -p DIR -c conda-forge python=3.12 numpy pytorch-cpu onnxruntime onnx faiss-cpu scikit-learn
 //	go run ./bench/peers --python DIR/bin/python
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/tactus-auth/tactus/bench/internal/meter"
 	"github.com/tactus-auth/tactus/internal/kernel"
 )
 
@@ -27,17 +26,15 @@ type bench struct {
 	Python string   `default:"python3" placeholder:"PATH" help:"A Python that has NumPy, PyTorch, ONNX, ONNX Runtime, FAISS and scikit-learn."`
 	Only   []string `enum:"${groups}" placeholder:"NAME" help:"Run only some of: ${groups}."`
 
-	dir string // holds the files that pass between the programs
-	out *tabwriter.Writer
+	dir     string // holds the files that pass between the programs
+	program meter.Program
+	notes   []string
 }
 
-// groups begin with the commands, because a child's peak memory is never
-// reported as less than its parent's.
 var groups = []struct {
 	name string
 	run  func(*bench) error
 }{
-	{"commands", (*bench).commands},
 	{"embed", (*bench).embed},
 	{"nets", (*bench).nets},
 	{"paper", (*bench).paper},
@@ -69,27 +66,17 @@ func (b *bench) run() (err error) {
 		return err
 	}
 
-	b.out = tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	defer b.out.Flush()
-	fmt.Fprintf(b.out, "CPU milliseconds on one core (%s), best of %d rounds\n\n", kernel.Level(), rounds)
-	b.row("work", "tactus", "peer", "ratio", "fastest peer", "notes")
+	fmt.Printf("Processor time on one core (%s), best of %d rounds\n\n%s\n", kernel.Level(), rounds, meter.Header)
 	for _, g := range groups {
 		if len(b.Only) > 0 && !slices.Contains(b.Only, g.name) {
 			continue
 		}
-		fmt.Fprintf(os.Stderr, "timing %s\n", g.name)
 		if err := g.run(b); err != nil {
 			return fmt.Errorf("%s: %w", g.name, err)
 		}
 	}
+	fmt.Print("\n", strings.Join(b.notes, ""))
 	return nil
 }
 
 func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
-
-func (b *bench) row(cells ...string) {
-	for i, cell := range cells[:len(cells)-1] {
-		cells[i] = cmp.Or(cell, "-")
-	}
-	fmt.Fprintln(b.out, strings.Join(cells, "\t"))
-}

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/tactus-auth/tactus/internal/kernel"
@@ -50,5 +51,5 @@ func (b *bench) nets() error {
 	if err := b.share("nets", f.Weights, map[string]any{"steps": steps, "blend": f.Architecture.Blend}); err != nil {
 		return err
 	}
-	return b.race(contest{name: "the default model's nets", ours: perItem(2*inputs, func(i int) { run(i) }), peers: []string{"nets"}})
+	return b.race(contest{name: "The built-in nets alone", input: fmt.Sprint(sampleLength, " keystrokes"), ours: perItem(2*inputs, func(i int) { run(i) }), peers: []string{"nets"}})
 }

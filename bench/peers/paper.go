@@ -3,6 +3,7 @@
 package main
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 
@@ -11,6 +12,8 @@ import (
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/simulate"
 )
+
+var pieceInput = fmt.Sprint(clock.ImageEvents, " events")
 
 // piece returns the event times of a simulated sample of the paper's length.
 func piece() []float64 {
@@ -30,7 +33,10 @@ func (b *bench) paper() error {
 	fpnet, taunet := model.Paper(), model.Paper()
 	fpnet.Person = model.Net{{Name: model.PersonHead, Op: model.Head, Inputs: []string{model.Length}, Units: 1}}
 	taunet.Device = model.Net{{Name: model.DeviceHead, Op: model.Head, Inputs: []string{model.Length}, Units: 1}}
-	contests := []contest{{name: "FPNET", peers: []string{"fpnet"}}, {name: "TAUNET", peers: []string{"taunet"}}}
+	contests := []contest{
+		{name: "FPNET", input: pieceInput, peers: []string{"fpnet"}},
+		{name: "TAUNET", input: pieceInput, peers: []string{"taunet"}},
+	}
 	repeats := []int{2, 20} // as for the peers
 	for i, a := range []model.Architecture{fpnet, taunet} {
 		network, err := randomNetwork(a)
@@ -76,10 +82,10 @@ func (b *bench) clock() error {
 		return err
 	}
 	return b.race(contest{
-		name: "spectrum at 1 to 500 Hz", peers: []string{"spectrum"},
+		name: "`clock.Spectrum`", input: pieceInput, peers: []string{"spectrum"},
 		ours: perItem(repeats, func(int) { clock.Spectrum(times) }),
 	}, contest{
-		name: "fine search within 1 Hz", peers: []string{"fine_search"},
+		name: "`clock.Refine`", input: pieceInput, peers: []string{"fine_search"},
 		ours: perItem(repeats, func(int) { clock.Refine(times, float64(coarse)) }),
 	})
 }

@@ -11,14 +11,12 @@ import (
 	"math"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/nlpodyssey/safetensors"
 
+	"github.com/tactus-auth/tactus/bench/internal/meter"
 	"github.com/tactus-auth/tactus/internal/model"
 )
 
@@ -29,10 +27,11 @@ const rounds = 7
 
 // A contest is one row of the table.
 type contest struct {
-	name  string
-	ours  func() (seconds float64, err error) // for one item
-	peers []string                            // the jobs of peers.py that together do the same
-	note  string
+	name, input string
+	bytes       float64                             // that ours holds, if it matters
+	ours        func() (seconds float64, err error) // for one item
+	peers       []string                            // the jobs of peers.py that together do the same
+	note        string
 }
 
 // A lap is one run of a job by its fastest peer.
@@ -64,7 +63,6 @@ func (b *bench) race(contests ...contest) (err error) {
 	defer func() { err = errors.Join(err, requests.Close(), python.Wait()) }()
 	replies := json.NewDecoder(bufio.NewReader(stdout))
 
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	ours, theirs := slices.Repeat([]float64{math.Inf(1)}, len(contests)), map[string]lap{}
 	for range rounds {
 		for i, c := range contests {
@@ -97,25 +95,15 @@ func (b *bench) report(c contest, ours float64, laps map[string]lap) {
 		l := laps[job]
 		theirs, peers, notes = theirs+l.Seconds, append(peers, l.Peer), append(notes, l.Note)
 	}
-	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
-	b.row(c.name, milliseconds(ours), milliseconds(theirs), fmt.Sprintf("%.1f", theirs/ours), strings.Join(peers, " + "), strings.Join(notes, "; "))
+	fmt.Println(meter.Row{Work: c.name, Input: c.input, Usual: ours, Bytes: c.bytes, Peer: strings.Join(peers, " + "), PeerSeconds: theirs})
+	if notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" }); len(notes) > 0 {
+		b.notes = append(b.notes, fmt.Sprintf("- %s: %s\n", c.name, strings.Join(notes, "; ")))
+	}
 }
-
-func milliseconds(seconds float64) string { return fmt.Sprintf("%.3f", 1000*seconds) }
 
 // perItem returns a function that times work on each of n items.
 func perItem(n int, work func(i int)) func() (float64, error) {
-	return func() (float64, error) {
-		runtime.GC()
-		var before, after syscall.Rusage
-		err := syscall.Getrusage(syscall.RUSAGE_SELF, &before)
-		for i := range n {
-			work(i)
-		}
-		err = errors.Join(err, syscall.Getrusage(syscall.RUSAGE_SELF, &after))
-		spent := time.Duration(after.Utime.Nano() + after.Stime.Nano() - before.Utime.Nano() - before.Stime.Nano())
-		return spent.Seconds() / float64(n), err
-	}
+	return func() (float64, error) { return meter.Each(n, work).Seconds, nil }
 }
 
 // share writes matrices, and notes in JSON, to a file for the peers.

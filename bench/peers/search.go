@@ -36,7 +36,7 @@ func (b *bench) search() error {
 			return err
 		}
 	}
-	size := fmt.Sprintf("our index takes %d MB", (liveBytes()-before)/1e6)
+	size, input := float64(liveBytes()-before), fmt.Sprint(profileCount, " profiles")
 
 	var firstHits []string
 	for _, hits := range x.SearchBatch(queries, top) {
@@ -48,11 +48,11 @@ func (b *bench) search() error {
 	}
 	batch := perItem(1, func(int) { x.SearchBatch(queries, top) })
 	return b.race(contest{
-		name:  fmt.Sprintf("top %d of %d profiles", top, profileCount),
+		name: fmt.Sprint("Search for the top ", top), input: input,
 		ours:  perItem(singles, func(i int) { x.Search(queries[i], top) }),
-		peers: []string{"search"}, note: size,
+		peers: []string{"search"}, bytes: size,
 	}, contest{
-		name: fmt.Sprintf("the same, a query of %d", queryCount),
+		name: fmt.Sprintf("The same, for each of %d at once", queryCount), input: input,
 		ours: func() (float64, error) {
 			seconds, err := batch()
 			return seconds / queryCount, err

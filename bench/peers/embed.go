@@ -1,0 +1,69 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tactus-auth/tactus/bench/internal/meter"
+	"github.com/tactus-auth/tactus/internal/table"
+)
+
+const (
+	sampleLength = 300 // keystrokes
+	mostSamples  = 2000
+)
+
+// prepare builds the program, and has it simulate a table if none was given.
+func (b *bench) prepare() (err error) {
+	if b.program, err = meter.Build(b.dir); err != nil || b.Table != "" {
+		return err
+	}
+	b.Table = b.path("simulated.parquet")
+	_, err = b.program.Run("simulate", fmt.Sprint("--subjects=", mostSamples), "--keystrokes=700", "-o", b.Table)
+	return err
+}
+
+// samples returns the starts of the table's samples, all of one length.
+func (b *bench) samples() ([]table.Sample, error) {
+	all, _, err := table.ReadFile(b.Table, table.Options{})
+	if err != nil {
+		return nil, err
+	}
+	var samples []table.Sample
+	for _, s := range all {
+		if s.Timeline.Len() >= sampleLength && len(samples) < mostSamples {
+			samples = append(samples, table.Sample{Subject: s.Subject, Session: s.Session, Timeline: s.Timeline.Head(sampleLength)})
+		}
+	}
+	if len(samples) == 0 {
+		return nil, fmt.Errorf("%s has no sample of %d keystrokes", b.Table, sampleLength)
+	}
+	return samples, nil
+}
+
+// embed races the whole command, from its start to its last line, against the
+// arithmetic alone of the paper's pipeline.
+func (b *bench) embed() error {
+	samples, err := b.samples()
+	if err != nil {
+		return err
+	}
+	var contests []contest
+	for _, format := range []table.Format{table.CSV, table.Parquet} {
+		path := b.path("samples." + string(format))
+		if err := table.WriteFile(path, slices.Values(samples)); err != nil {
+			return err
+		}
+		contests = append(contests, contest{
+			name: "`embed --json`, for each sample", input: fmt.Sprintf("%d samples in %s", len(samples), format),
+			ours: func() (float64, error) {
+				u, err := b.program.Run("embed", "--json", path)
+				return u.Seconds / float64(len(samples)), err
+			},
+			peers: []string{"phase_image", "fpnet", "taunet"},
+		})
+	}
+	return b.race(contests...)
+}
