@@ -73,8 +73,14 @@ func newView(m *model.Model, typing timeline.Timeline) view {
 	defer extractors.Put(e)
 	e.Load(typing)
 	shapes := model.FeatureShapes()
+	var embedding model.Embedding
+	if m.Architecture.Events == 0 {
+		embedding = m.Run(e.Feature) // and so the features are worked out once
+	} else {
+		embedding = m.Embed(typing)
+	}
 	return view{
-		Embedding:  m.Embed(typing),
+		Embedding:  embedding,
 		keystrokes: columnHistograms(e.Feature(model.Keystrokes), shapes[model.Keystrokes].Width),
 		gaps:       pooled(e.Feature(model.Gaps), 1),
 		lines:      pooled(e.Feature(model.Spectrum), 4*shapes[model.Spectrum].Width),
@@ -99,9 +105,11 @@ func pooled(values []float32, run int) []float32 {
 	const scale = 0.1
 	means := make([]float32, len(values)/run)
 	for i := range means {
+		var mean float32
 		for _, v := range values[i*run:][:run] {
-			means[i] += scale * v / float32(run)
+			mean += scale * v / float32(run)
 		}
+		means[i] = mean
 	}
 	return means
 }
