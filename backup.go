@@ -12,16 +12,28 @@ import (
 // ErrNotEmpty refuses a restore that would replace accounts or sessions unasked.
 var ErrNotEmpty = store.ErrNotEmpty
 
+// BackupOptions say what a backup may leave out:
+//
+//	SkipDamaged bool // rows that do not decrypt, instead of returning ErrDamaged
+type BackupOptions = store.BackupOptions
+
 // BackupContents describes a backup:
 //
 //	Taken              time.Time
 //	Accounts, Sessions int
 type BackupContents = store.Contents
 
+// A BackupReport says what [Engine.Backup] wrote:
+//
+//	BackupContents
+//	Damaged  int  // rows left out
+//	Unlogged bool // whether the store could not be written, so that the audit log lacks the backup
+type BackupReport = store.BackupReport
+
 // Backup writes the whole store as it is at one moment, while others go on using
 // it. The backup is encrypted with the store's key, and does not hold that key.
-func (e *Engine) Backup(ctx context.Context, to io.Writer) (BackupContents, error) {
-	return e.store.Backup(ctx, to)
+func (e *Engine) Backup(ctx context.Context, to io.Writer, o BackupOptions) (BackupReport, error) {
+	return e.store.Backup(ctx, to, o)
 }
 
 // IsBackup reports whether a file starts as a backup does. It needs no key.

@@ -48,7 +48,7 @@ func TestEveryFormatOpens(t *testing.T) {
 			// The store must also have all that later features rest on.
 			var backup bytes.Buffer
 			ok(engine.RotateKey(t.Context()))(t)
-			ok(engine.Backup(t.Context(), &backup))(t)
+			ok(engine.Backup(t.Context(), &backup, tactus.BackupOptions{}))(t)
 			ok(tactus.Restore(t.Context(), cfg, &backup, tactus.RestoreOptions{Replace: true}))(t)
 			checkManifest(t, engine, want)
 		})

@@ -26,6 +26,7 @@ var (
 	ErrNoStore    = store.ErrNoStore    // Config.MustExist is set, and there is no store
 	ErrMissingKey = store.ErrMissingKey // the store or backup needs an encryption key
 	ErrWrongKey   = store.ErrWrongKey   // it needs another
+	ErrDamaged    = store.ErrDamaged    // a row of the store does not decrypt
 
 	// ErrUnavailable marks a failure of the database, from which an engine recovers
 	// by itself. A change that gives it may or may not have been stored.

@@ -20,7 +20,8 @@ import (
 )
 
 type backupCmd struct {
-	File string `arg:"" help:"Where to write it, or - for standard output. An earlier backup there is replaced once the new one is whole."`
+	File        string `arg:"" help:"Where to write it, or - for standard output. An earlier backup there is replaced once the new one is whole."`
+	SkipDamaged bool   `help:"Leave out rows that do not decrypt, instead of failing."`
 }
 
 func (c *backupCmd) Run(ctx context.Context, a *app) error {
@@ -29,22 +30,33 @@ func (c *backupCmd) Run(ctx context.Context, a *app) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM) // so that the draft is removed
 	defer stop()
-	return a.withEngine(ctx, false, func(engine *tactus.Engine) (err error) {
+	var report tactus.BackupReport
+	err := a.withEngine(ctx, false, func(engine *tactus.Engine) error {
+		write := func(to io.Writer) (err error) {
+			report, err = engine.Backup(ctx, to, tactus.BackupOptions{SkipDamaged: c.SkipDamaged})
+			return err
+		}
 		if c.File == "-" {
-			_, err = engine.Backup(ctx, a.out.stdout)
-			return err
+			return write(a.out.stdout)
 		}
-		var contents tactus.BackupContents
-		err = atomicfile.Write(c.File, func(draft *os.File) error {
-			contents, err = engine.Backup(ctx, draft)
-			return err
-		})
-		if err == nil && !a.out.object(contents) {
-			a.out.line("backed up %s to %s", describeContents(contents), c.File)
-			a.out.note("the backup opens only with the encryption key, which is not in it; keep a copy of the key elsewhere")
-		}
-		return err
+		return atomicfile.Write(c.File, func(draft *os.File) error { return write(draft) })
 	})
+	if errors.Is(err, tactus.ErrDamaged) && !c.SkipDamaged {
+		return fmt.Errorf("%w; --skip-damaged backs up the rest, which restore --replace can then put in its place", err)
+	} else if err != nil {
+		return err
+	}
+	if report.Damaged > 0 {
+		a.out.note("left out %s", counted(report.Damaged, "damaged row"))
+	}
+	if report.Unlogged {
+		a.out.note("the store cannot be written, so its audit log does not show this backup")
+	}
+	if c.File != "-" && !a.out.object(report) {
+		a.out.line("backed up %s to %s", describeContents(report.Contents), c.File)
+		a.out.note("the backup opens only with the encryption key, which is not in it; keep a copy of the key elsewhere")
+	}
+	return nil
 }
 
 // checkDestination spares a file of any other kind, such as the store itself or its key.
@@ -116,6 +128,8 @@ func readLog(path string) (entries []tactus.LogEntry, _ error) {
 	for lines := json.NewDecoder(transform.NewReader(file, unicode.BOMOverride(transform.Nop))); ; {
 		var e tactus.LogEntry
 		switch err := lines.Decode(&e); {
+		case errors.Is(err, io.EOF) && entries == nil:
+			return nil, fmt.Errorf("%s is empty, as a failed copy would be; if there were no erasures, leave the flag out", path)
 		case errors.Is(err, io.EOF):
 			return entries, nil
 		case err != nil, !e.Valid():
@@ -141,6 +155,7 @@ func (rotateKeyCmd) Run(ctx context.Context, a *app) error {
 		a.out.line("the store is under its new key; encrypted %s anew", counted(rotation.Accounts, "account"))
 		if rotation.OldKeyFile != "" {
 			a.out.line("the old key, which earlier backups need, is in %s", rotation.OldKeyFile)
+			a.out.line("copy encryption.key elsewhere again now: later backups open only with the new key")
 		} else {
 			a.out.line("now make the new key TACTUS_ENCRYPTION_KEY, and keep the old one for as long as its backups")
 		}

@@ -32,6 +32,15 @@ func TestFaultsFailClosedAndPass(t *testing.T) {
 			endure(d, d.serve(), d.serve(), fault{begin: network.freeze, end: func() { end(network) }, hangs: true})
 		}
 	}
+	takingOnly := func(records string) func(*testing.T) {
+		return func(t *testing.T) {
+			d := deploy(t, pgtest.URL(t))
+			alter := func(how string) func() {
+				return func() { pgtest.Exec(t, d.database, "ALTER TABLE tactus_records "+how) }
+			}
+			endure(d, d.serve(), d.serve(), fault{readable: true, begin: alter("ADD CONSTRAINT room CHECK (" + records + ") NOT VALID"), end: alter("DROP CONSTRAINT room")})
+		}
+	}
 	together(t, map[string]func(*testing.T){
 		"postgres frozen":      behindRelay((*relay).thaw),
 		"postgres unreachable": behindRelay((*relay).failOver),
@@ -40,15 +49,9 @@ func TestFaultsFailClosedAndPass(t *testing.T) {
 			d := deploy(t, database.url)
 			endure(d, d.serve(), d.serve(), fault{begin: func() { database.do("stop") }, end: func() { database.do("start") }})
 		},
-		"postgres all but full": func(t *testing.T) {
-			d := deploy(t, pgtest.URL(t))
-			alter := func(statements string) func() { return func() { pgtest.Exec(t, d.database, statements) } }
-			// As on a real disk, small rows still fit in the pages that the tables have.
-			endure(d, d.serve(), d.serve(), fault{readable: true, begin: alter(`
-				ALTER TABLE tactus_records ADD CONSTRAINT room CHECK (false) NOT VALID;
-				ALTER TABLE tactus_probe ADD CONSTRAINT room CHECK (length(filler) < 100) NOT VALID`,
-			), end: alter(`ALTER TABLE tactus_records DROP CONSTRAINT room; ALTER TABLE tactus_probe DROP CONSTRAINT room`)})
-		},
+		// As on a real disk, small rows still fit in the pages that the tables have.
+		"postgres all but full":       takingOnly("length(body) < 100"),
+		"postgres refusing one table": takingOnly("false"),
 		"sqlite on a full disk": func(t *testing.T) {
 			d := deploy(t, "")
 			one, other := d.serve(), d.serve()

@@ -83,7 +83,6 @@ type reader interface {
 
 	counts(ctx context.Context, firstDay, lastDay int64) ([]countRow, error)
 	log(ctx context.Context, after logRow, limit int) ([]logRow, error)
-	warned(ctx context.Context) (bool, error) // whether the probe is a warning
 	hasKey(ctx context.Context, digest []byte) (bool, error)
 	apiKeys(ctx context.Context) ([]keyRow, error)
 }
@@ -154,7 +153,6 @@ type transaction interface {
 	deleteKey(ctx context.Context, id string) error
 
 	putKeyring(ctx context.Context, r keyringRow) error
-	putProbe(ctx context.Context, filler []byte) error // only a large one replaces a warning
 	// refill erases every account, dossier, record and count, and runs load.
 	refill(ctx context.Context, load func() error) error
 }

@@ -15,55 +15,79 @@ type Contents struct {
 	Sessions int       `json:"sessions"`
 }
 
+// BackupOptions say what a backup may leave out.
+type BackupOptions struct {
+	// SkipDamaged leaves out rows that do not decrypt, instead of returning [ErrDamaged].
+	SkipDamaged bool
+}
+
+// A BackupReport says what [Store.Backup] wrote.
+type BackupReport struct {
+	Contents
+	Damaged int `json:"damaged,omitempty"` // rows left out
+
+	// Unlogged says that the store could not be written. A full disk must not
+	// prevent the backup that may be the way off it.
+	Unlogged bool `json:"unlogged,omitempty"`
+}
+
 // Backup writes the store as it is at one moment, while others go on using it.
-func (s *Store) Backup(ctx context.Context, to io.Writer) (c Contents, _ error) {
-	// A full disk must not prevent the backup that may be the way off it.
-	noted := s.write(ctx, nil, func(tx transaction, k *keyring) error { return s.note(ctx, tx, k, BackedUp, "") })
-	if noted != nil && !errors.Is(noted, ErrUnavailable) {
-		return c, noted
-	}
-	err := s.backend.snapshot(ctx, func(from reader) error {
-		k, err := s.options.readKeyring(ctx, from)
-		if err != nil {
+func (s *Store) Backup(ctx context.Context, to io.Writer, o BackupOptions) (BackupReport, error) {
+	d := &dumper{options: o}
+	d.Unlogged = s.write(ctx, nil, func(tx transaction, k *keyring) error { return s.note(ctx, tx, k, BackedUp, "") }) != nil
+	err := s.backend.snapshot(ctx, func(from reader) (err error) {
+		d.from, d.Taken = from, s.options.Now().UTC().Truncate(time.Second)
+		if d.keys, err = s.options.readKeyring(ctx, from); err != nil {
 			return err
 		}
-		c.Taken = s.options.Now().UTC().Truncate(time.Second)
-		w, err := newBackupWriter(to, k.encryption, backupHeader{backupVersion, c.Taken, k.identity})
-		if err != nil {
+		if d.to, err = newBackupWriter(to, d.keys.encryption, backupHeader{backupVersion, d.Taken, d.keys.identity}); err != nil {
 			return err
 		}
-		d := dumper{from, k, w, &c}
 		for _, dump := range []func(context.Context) error{d.log, d.keysAndCounts, d.accounts, d.records} {
 			if err := dump(ctx); err != nil {
 				return err
 			}
 		}
-		return w.end()
+		return d.to.end()
 	})
-	return c, err
+	return d.BackupReport, err
 }
 
 // A dumper copies a snapshot into a backup.
 type dumper struct {
-	from     reader
-	keys     *keyring
-	to       backupWriter
-	contents *Contents
+	BackupReport
+	options BackupOptions
+	from    reader
+	keys    *keyring
+	to      backupWriter
 }
 
-func (d dumper) log(ctx context.Context) error {
-	return logPages(ctx, d.from, startOfLog, func(rows []logRow) (err error) {
-		entries := make([]Entry, len(rows))
-		for i, r := range rows {
-			if entries[i], err = d.keys.openEntry(r); err != nil {
+// dumpPage writes one part, to which add adds each row.
+func dumpPage[R any](d *dumper, add func(*backupPart, R) error) func([]R) error {
+	return func(rows []R) error {
+		var part backupPart
+		for _, r := range rows {
+			if err := add(&part, r); errors.Is(err, ErrDamaged) && d.options.SkipDamaged {
+				d.Damaged++
+			} else if err != nil {
 				return err
 			}
 		}
-		return d.to.Encode(backupPart{Log: entries})
-	})
+		return d.to.Encode(part)
+	}
 }
 
-func (d dumper) keysAndCounts(ctx context.Context) (err error) {
+func (d *dumper) log(ctx context.Context) error {
+	return logPages(ctx, d.from, startOfLog, dumpPage(d, func(part *backupPart, r logRow) error {
+		e, err := d.keys.openEntry(r)
+		if err == nil {
+			part.Log = append(part.Log, e)
+		}
+		return err
+	}))
+}
+
+func (d *dumper) keysAndCounts(ctx context.Context) (err error) {
 	var part backupPart
 	if part.Keys, err = d.from.apiKeys(ctx); err != nil {
 		return err
@@ -74,42 +98,32 @@ func (d dumper) keysAndCounts(ctx context.Context) (err error) {
 	return d.to.Encode(part)
 }
 
-func (d dumper) accounts(ctx context.Context) error {
+func (d *dumper) accounts(ctx context.Context) error {
 	next := func(after row) ([]row, error) {
 		return d.from.changed(ctx, after.revision, math.MaxInt64, true, rowsPerWrite)
 	}
-	return pages(row{}, next, func(rows []row) error {
-		var part backupPart
-		for _, r := range rows {
-			if len(r.head) == 0 {
-				continue
-			}
-			a, err := d.keys.openAccount(r)
-			if err != nil {
-				return err
-			}
-			part.Accounts = append(part.Accounts, a)
+	return pages(row{}, next, dumpPage(d, func(part *backupPart, r row) error {
+		if len(r.head) == 0 {
+			return nil // erased
 		}
-		d.contents.Accounts += len(part.Accounts)
-		return d.to.Encode(part)
-	})
+		a, err := d.keys.openAccount(r)
+		if err == nil {
+			part.Accounts = append(part.Accounts, a)
+			d.Accounts++
+		}
+		return err
+	}))
 }
 
-func (d dumper) records(ctx context.Context) error {
-	return recordPages(ctx, d.from, func(rows []recordRow) error {
-		records, err := d.keys.openRecords(rows)
-		if err != nil {
+func (d *dumper) records(ctx context.Context) error {
+	return recordPages(ctx, d.from, dumpPage(d, func(part *backupPart, r recordRow) error {
+		record, err := d.keys.openRecord(r)
+		if err != nil || r.kind == Pass {
 			return err
 		}
-		var part backupPart
-		for i, r := range rows {
-			if r.kind == Session {
-				d.contents.Sessions++
-			}
-			if r.dossier != 0 {
-				part.Records = append(part.Records, backupRecord{records[i], r.dossier, r.used})
-			}
+		if part.Records = append(part.Records, backupRecord{record, r.dossier, r.used}); r.kind == Session {
+			d.Sessions++
 		}
-		return d.to.Encode(part)
-	})
+		return nil
+	}))
 }

@@ -62,7 +62,7 @@ func contentsOf(t *testing.T, s *Store) (c contents) {
 func backUp(t testing.TB, s *Store) []byte {
 	t.Helper()
 	var backup bytes.Buffer
-	_, err := s.Backup(t.Context(), &backup)
+	_, err := s.Backup(t.Context(), &backup, BackupOptions{})
 	check(t, err)
 	return backup.Bytes()
 }
@@ -123,7 +123,7 @@ func testBackupIsOfOneMoment(t *testing.T, db database) {
 	var backup bytes.Buffer
 	_, err := s.Backup(t.Context(), hook{&backup, func() {
 		check(t, errors.Join(other.UpdateMany(t.Context(), numbered(filled+1), grow), growByEdit(t, other, "new")))
-	}})
+	}}, BackupOptions{})
 	check(t, err)
 	target := backends["sqlite"](t).open(t)
 	_, err = restore(t, target, backup.Bytes(), RestoreOptions{})
@@ -146,8 +146,10 @@ func testRestoreOverLiveStore(t *testing.T, db database) {
 	_, err = restore(t, s, backup, RestoreOptions{})
 	wantError(t, err, ErrNotEmpty)
 	// A store that has been lost knows of the erasures only from a copy of its log.
-	fresh := backends["sqlite"](t).open(t)
-	for target, o := range map[*Store]RestoreOptions{s: {Replace: true}, fresh: {Log: contentsOf(t, s).log}} {
+	fresh, hasty, log := backends["sqlite"](t).open(t), backends["sqlite"](t).open(t), contentsOf(t, s).log
+	_, err = restore(t, hasty, backup, RestoreOptions{})
+	check(t, err)
+	for target, o := range map[*Store]RestoreOptions{s: {Replace: true}, fresh: {Log: log}, hasty: {Replace: true, Log: log}} {
 		restored, err := restore(t, target, backup, o)
 		check(t, err)
 		got := contentsOf(t, target)
@@ -185,5 +187,22 @@ func testFailedRestoreChangesNothing(t *testing.T, db database) {
 		if _, err := restore(t, s, bad, RestoreOptions{Replace: true}); err == nil || !reflect.DeepEqual(contentsOf(t, s), want) {
 			t.Fatalf("a bad backup of %d bytes changed the store; %v", len(bad), err)
 		}
+	}
+}
+
+func TestBackupIsTheWayPastADamagedRow(t *testing.T) {
+	s := backends["sqlite"](t).open(t)
+	fill(t, s)
+	_, err := writerOf(s).ExecContext(t.Context(), `UPDATE accounts SET profile = head WHERE id = 5`)
+	check(t, err)
+	_, err = s.Backup(t.Context(), io.Discard, BackupOptions{})
+	wantError(t, err, ErrDamaged)
+
+	var backup bytes.Buffer
+	report, err := s.Backup(t.Context(), &backup, BackupOptions{SkipDamaged: true})
+	check(t, err)
+	_, err = restore(t, s, backup.Bytes(), RestoreOptions{Replace: true})
+	if check(t, err); report.Damaged != 1 || len(contentsOf(t, s).accounts) != filled-1 {
+		t.Errorf("got %+v", report)
 	}
 }

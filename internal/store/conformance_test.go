@@ -87,6 +87,10 @@ func wantError(t *testing.T, got, want error) {
 	}
 }
 
+func (s *Store) Update(ctx context.Context, name string, edit func(*Account) error) error {
+	return s.UpdateMany(ctx, []string{name}, edit)
+}
+
 func get(t testing.TB, s *Store, name string) Account {
 	t.Helper()
 	a, err := s.Get(t.Context(), name)

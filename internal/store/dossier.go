@@ -47,6 +47,7 @@ const (
 	Message Kind = 4 // waiting to be sent
 	Presses Kind = 5 // with their keys, for training
 	Pass    Kind = 6 // of someone signed in; it belongs to no dossier
+	probe   Kind = 7 // of whether writing works
 )
 
 // Dossier returns the named account's dossier, which may be empty. The records

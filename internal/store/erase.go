@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,18 +17,26 @@ func (s *Store) Erase(ctx context.Context, name string) error {
 		return err
 	}
 	// A missing account may be one whose erasure was cut short here.
+	return cmp.Or(s.purge(ctx, "the account is gone"), err)
+}
+
+// purge is the last step of a job that is otherwise done.
+func (s *Store) purge(ctx context.Context, done string) error {
 	if err := s.backend.purge(ctx); err != nil {
-		return fmt.Errorf("the account is gone but its bytes may remain; erase it again: %w", err)
+		return fmt.Errorf("%s, but the store's log holds old bytes until an erasure, of any name, gets past this: %w", done, err)
 	}
-	return err
+	return nil
 }
 
 func (s *Store) erase(ctx context.Context, tx transaction, k *keyring, name string) error {
-	account := tx.erase(ctx, k.lookup(name))
-	if account != nil && !errors.Is(account, ErrNotFound) {
-		return account
+	err := tx.erase(ctx, k.lookup(name))
+	switch {
+	case err == nil:
+		err = ignoreNotFound(tx.eraseDossier(ctx, k.dossierLookup(name)))
+	case errors.Is(err, ErrNotFound):
+		err = tx.eraseDossier(ctx, k.dossierLookup(name))
 	}
-	if err := tx.eraseDossier(ctx, k.dossierLookup(name)); err != nil && (account != nil || !errors.Is(err, ErrNotFound)) {
+	if err != nil {
 		return err
 	}
 	return s.note(ctx, tx, k, Erased, k.subject(name))
@@ -79,7 +88,7 @@ func (s *Store) EraseUnused(ctx context.Context, since time.Time) (erased int, e
 		return nil
 	})
 	if erased > 0 {
-		err = errors.Join(err, s.backend.purge(ctx))
+		err = errors.Join(err, s.purge(ctx, "the unused accounts are gone"))
 	}
 	return erased, err
 }

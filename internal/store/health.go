@@ -19,10 +19,15 @@ const (
 	longestWrite = 15 * time.Second
 )
 
-// A disk that is all but full still takes small writes. So a process whose write
-// is refused leaves a warning for the others, and from then on only a probe
-// larger than any batch will do. The three are told apart by their sizes.
-const warningProbe, smallProbe, largeProbe = 1, 8, 256 << 10
+// A probe is a record that is put and deleted as a session's would be. A disk
+// that is all but full still takes small ones. So a process whose write is
+// refused leaves a warning for the others, and from then on only a probe larger
+// than any batch will do.
+const (
+	smallProbe, largeProbe = 8, 256 << 10
+
+	probeID, warningID ID = -1, -2 // below those that backups and rotations read
+)
 
 // health is what recent writes have shown of the database.
 type health struct {
@@ -59,13 +64,16 @@ func (h *health) verdict() (known bool, failure error) {
 }
 
 // noteWrite takes in the outcome of a write.
-func (s *Store) noteWrite(ctx context.Context, err error) {
-	if s.health.note(err) {
-		// If even this is refused, so are the others' probes.
-		_ = s.backend.write(ctx, scope{generation: s.keys.Load().generation}, func(tx transaction) error {
-			return tx.putProbe(ctx, make([]byte, warningProbe))
-		})
+func (s *Store) noteWrite(err error) {
+	if !s.health.note(err) {
+		return
 	}
+	ctx, cancel := context.WithTimeout(context.Background(), healthLasts)
+	defer cancel()
+	// If even this is refused, so are the others' probes.
+	_ = s.backend.write(ctx, scope{generation: s.keys.Load().generation}, func(tx transaction) error {
+		return tx.putRecord(ctx, recordRow{id: warningID, kind: probe, body: []byte{0}})
+	})
 }
 
 // Writable returns [ErrUnavailable] unless the store is taking writes, from this
@@ -95,7 +103,9 @@ func (s *Store) probe() (err error) {
 		asOf, err = start, s.writeProbe(ctx, smallProbe)
 	}
 	if !doubted && err == nil {
-		doubted, err = s.backend.warned(ctx)
+		var warnings []recordRow
+		warnings, err = s.backend.record(ctx, probe, warningID)
+		doubted = len(warnings) > 0
 	}
 	if doubted {
 		asOf, err = start, s.writeProbe(ctx, largeProbe)
@@ -110,7 +120,15 @@ func (s *Store) probe() (err error) {
 }
 
 func (s *Store) writeProbe(ctx context.Context, size int) error {
-	filler := make([]byte, size)
-	_, _ = rand.Read(filler) // or the database might see that nothing changes
-	return s.write(ctx, nil, func(tx transaction, _ *keyring) error { return tx.putProbe(ctx, filler) })
+	return s.write(ctx, []string{""}, func(tx transaction, _ *keyring) error {
+		filler := make([]byte, size)
+		_, _ = rand.Read(filler) // never fails
+		if err := tx.putRecord(ctx, recordRow{id: probeID, kind: probe, body: filler}); err != nil {
+			return err
+		}
+		if err := tx.deleteRecord(ctx, probeID); err != nil || size < largeProbe {
+			return err
+		}
+		return tx.deleteRecord(ctx, warningID)
+	})
 }

@@ -129,3 +129,11 @@ func TestProcessesRace(t *testing.T) {
 		t.Errorf("%d of %d updates survived", got, processes*rounds)
 	}
 }
+
+func TestNoKeyIsMadeForDataThatLostItsOwn(t *testing.T) {
+	db := backends["postgres"](t)
+	check(t, db.open(t).Update(t.Context(), "a", grow))
+	pgtest.Exec(t, db.Database, `DELETE FROM tactus_encryption`)
+	_, err := Open(t.Context(), Options(db.withKeys(&Key{2}, nil)))
+	wantError(t, err, ErrDamaged)
+}

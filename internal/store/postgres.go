@@ -16,7 +16,7 @@ const (
 )
 
 // postgresBackend lets writes to different accounts run at once. A write takes
-// all its locks at the start and in order, so none can deadlock.
+// its accounts' locks at the start and in order, so such writes cannot deadlock.
 type postgresBackend struct {
 	postgresReader
 	pool *pgxpool.Pool

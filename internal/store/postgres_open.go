@@ -88,13 +88,19 @@ func (p *postgresBackend) prepare(ctx context.Context, o Options) (*keyring, err
 			return err
 		}
 		r := firstKeyring(*o.Key).sealed()
-		_, err := tx.Exec(ctx, `INSERT INTO tactus_encryption VALUES (true, $1, $2, $3) ON CONFLICT DO NOTHING`, r.generation, r.check, r.secrets)
+		_, err := tx.Exec(ctx, `
+			INSERT INTO tactus_encryption SELECT true, $1, $2, $3
+			WHERE NOT EXISTS (SELECT FROM tactus_accounts UNION ALL SELECT FROM tactus_records UNION ALL SELECT FROM tactus_log)
+			ON CONFLICT DO NOTHING`, r.generation, r.check, r.secrets)
 		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%w (Tactus needs pgvector 0.8 or later, which a superuser enables with CREATE EXTENSION vector, and the right to create tables)", err)
 	}
-	return o.readKeyring(ctx, p)
+	if keys, err = o.readKeyring(ctx, p); errors.Is(err, pgx.ErrNoRows) {
+		return nil, fmt.Errorf("%w: it holds data, but tactus_encryption is empty; put that table back", ErrDamaged)
+	}
+	return keys, err
 }
 
 func (p *postgresBackend) inspect(ctx context.Context, o Options) (keys *keyring, behind bool, err error) {

@@ -111,10 +111,6 @@ func (p postgresReader) log(ctx context.Context, after logRow, limit int) ([]log
 		`SELECT time, id, action, body FROM tactus_log WHERE (time, id) > ($1, $2) ORDER BY time, id LIMIT $3`, after.time, after.id, limit)
 }
 
-func (p postgresReader) warned(ctx context.Context) (bool, error) {
-	return collectRow(ctx, p.q, itself[bool], `SELECT EXISTS (SELECT FROM tactus_probe WHERE length(filler) = $1)`, warningProbe)
-}
-
 func (p postgresReader) hasKey(ctx context.Context, digest []byte) (bool, error) {
 	return collectRow(ctx, p.q, itself[bool], `SELECT EXISTS (SELECT FROM tactus_api_keys WHERE digest = $1)`, digest)
 }

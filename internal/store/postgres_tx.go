@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
@@ -83,7 +84,12 @@ func (t *postgresTx) commit(ctx context.Context) error {
 	for _, c := range slices.SortedFunc(maps.Keys(t.tallies), func(a, b countRow) int { return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Name, b.Name)) }) {
 		t.pending.Queue(`INSERT INTO tactus_counts AS c VALUES ($1, $2, $3, $4) ON CONFLICT (day, name, slot) DO UPDATE SET n = c.n + $4`, c.Day, c.Name, slot, t.tallies[c])
 	}
-	t.pending.Queue(`COMMIT`)
+	t.pending.Queue(`COMMIT`).Exec(func(tag pgconn.CommandTag) error {
+		if tag.String() != "COMMIT" {
+			return pgx.ErrTxCommitRollback
+		}
+		return nil
+	})
 	return t.flush(ctx)
 }
 
@@ -107,22 +113,27 @@ func (t *postgresTx) Query(ctx context.Context, query string, args ...any) (pgx.
 	earlier := batch.QueuedQueries
 	batch.Queue(query, args...)
 	results := t.conn.SendBatch(ctx, &batch)
+	rows, err := skipTo(results, earlier)
+	if err != nil {
+		_ = results.Close() // it repeats the error
+		return nil, err
+	}
+	return lastRows{rows, results}, nil
+}
+
+// skipTo reads the results of the earlier queries, and returns the next one's.
+func skipTo(results pgx.BatchResults, earlier []*pgx.QueuedQuery) (_ pgx.Rows, err error) {
 	for _, q := range earlier {
-		var err error
 		if q.Fn != nil {
 			err = q.Fn(results)
 		} else {
 			_, err = results.Exec()
 		}
 		if err != nil {
-			return nil, cmp.Or(err, results.Close())
+			return nil, err
 		}
 	}
-	rows, err := results.Query()
-	if err != nil {
-		return nil, cmp.Or(err, results.Close())
-	}
-	return lastRows{rows, results}, nil
+	return results.Query()
 }
 
 // lastRows are the answer to the last query of a batch, and end it.

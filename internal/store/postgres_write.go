@@ -104,10 +104,6 @@ func (t *postgresTx) putKeyring(ctx context.Context, r keyringRow) error {
 	return t.exec(ctx, `UPDATE tactus_encryption SET generation = $1, key_check = $2, secrets = $3`, r.generation, r.check, r.secrets)
 }
 
-func (t *postgresTx) putProbe(ctx context.Context, filler []byte) error {
-	return t.exec(ctx, `UPDATE tactus_probe SET filler = $1 WHERE $2 OR length(filler) IS DISTINCT FROM $3`, filler, len(filler) == largeProbe, warningProbe)
-}
-
 // refill builds the index of vectors afterwards, which is several times quicker
 // than adding to it. It does not truncate, which a running backup would see.
 func (t *postgresTx) refill(ctx context.Context, load func() error) error {

@@ -34,57 +34,64 @@ func (s *Store) Restore(ctx context.Context, b *Backup, o RestoreOptions) (Resto
 	var l *loader
 	err := s.changeKeys(ctx, func(tx transaction, old *keyring) (*keyring, error) {
 		l = &loader{
-			Store: s, ctx: ctx, tx: tx, old: old, keys: newKeyring(old.generation+1, old.encryption, b.header.Identity, old.data...),
-			later: map[ID]string{}, skipped: map[string]bool{}, dossiers: map[ID]bool{},
+			store: s, tx: tx, old: old, keys: newKeyring(old.generation+1, old.encryption, b.header.Identity, old.data...),
+			erasures: map[ID]string{}, revoked: map[string]bool{}, skipped: map[string]bool{}, dossiers: map[ID]bool{},
 		}
-		return l.keys, l.restore(b, o)
+		return l.keys, l.restore(ctx, b, o)
 	})
 	if err != nil {
 		return Restoration{}, err
 	}
-	l.Taken, l.Erased = b.header.Taken, len(l.skipped)
-	return l.Restoration, s.backend.purge(ctx)
+	return Restoration{Contents{b.header.Taken, l.accounts, l.sessions}, len(l.skipped)}, s.purge(ctx, "the backup is restored")
 }
 
 // A loader is one restore in progress.
 type loader struct {
-	*Store
-	Restoration
-	ctx       context.Context
+	store     *Store
 	tx        transaction
 	old, keys *keyring
 
-	later    map[ID]string   // subjects of the erasures and revocations that the backup has not shown
-	barred   map[string]bool // the same, once its log is over
+	erasures map[ID]string   // the subjects of those that the backup's log has not shown
+	erased   map[string]bool // the same, once that log is over
+	revoked  map[string]bool // API keys, by any log
 	skipped  map[string]bool
-	dossiers map[ID]bool
-	highest  ID
+
+	dossiers           map[ID]bool
+	highest            ID
+	accounts, sessions int
 }
 
-func (l *loader) restore(b *Backup, o RestoreOptions) error {
+func (l *loader) restore(ctx context.Context, b *Backup, o RestoreOptions) error {
 	if !o.Replace {
-		if err := l.checkEmpty(); err != nil {
+		if err := l.checkEmpty(ctx); err != nil {
 			return err
 		}
 	}
-	if err := errors.Join(l.noteLater(o.Log), l.dropForeignKeys()); err != nil {
+	if err := l.readLog(ctx, o.Log); err != nil {
 		return err
 	}
-	if err := l.tx.refill(l.ctx, func() error { return b.each(l.load) }); err != nil {
+	// Keys that were hashed under another identity can no longer be checked.
+	if err := l.dropKeys(ctx, func(string) bool { return l.old.identity != l.keys.identity }); err != nil {
 		return err
 	}
-	if _, err := l.tx.reserveIDs(l.ctx, l.highest, 0); err != nil {
+	if err := l.tx.refill(ctx, func() error { return b.each(func(part backupPart) error { return l.load(ctx, part) }) }); err != nil {
 		return err
 	}
-	return l.note(l.ctx, l.tx, l.keys, Restored, "")
+	if err := l.dropKeys(ctx, func(id string) bool { return l.revoked[id] }); err != nil {
+		return err
+	}
+	if _, err := l.tx.reserveIDs(ctx, l.highest, 0); err != nil {
+		return err
+	}
+	return l.store.note(ctx, l.tx, l.keys, Restored, "")
 }
 
-func (l *loader) checkEmpty() error {
-	if records, err := l.tx.records(l.ctx, Memory, math.MaxInt64, 1); err != nil || len(records) > 0 {
+func (l *loader) checkEmpty(ctx context.Context) error {
+	if records, err := l.tx.records(ctx, Memory, math.MaxInt64, 1); err != nil || len(records) > 0 {
 		return cmp.Or(err, ErrNotEmpty)
 	}
 	next := func(after row) ([]row, error) {
-		return l.tx.changed(l.ctx, after.revision, math.MaxInt64, false, rowsPerRead)
+		return l.tx.changed(ctx, after.revision, math.MaxInt64, false, rowsPerRead)
 	}
 	return pages(row{}, next, func(rows []row) error {
 		if slices.ContainsFunc(rows, func(r row) bool { return len(r.head) > 0 }) {
@@ -94,87 +101,86 @@ func (l *loader) checkEmpty() error {
 	})
 }
 
-// noteLater adds the given entries to the store's log, and gathers what all of it bars.
-func (l *loader) noteLater(given []Entry) error {
-	if err := l.putEntries(given); err != nil {
+// readLog adds the given entries to the store's log, and gathers what all of it bars.
+func (l *loader) readLog(ctx context.Context, given []Entry) error {
+	if err := l.putEntries(ctx, given); err != nil {
 		return err
 	}
-	return logPages(l.ctx, l.tx, startOfLog, func(rows []logRow) error {
+	return logPages(ctx, l.tx, startOfLog, func(rows []logRow) error {
 		for _, r := range rows {
-			if r.action == Erased || r.action == KeyRevoked {
-				e, err := l.keys.openEntry(r)
-				if err != nil {
-					return err
-				}
-				l.later[e.ID] = e.Subject
+			if r.action != Erased && r.action != KeyRevoked {
+				continue
+			}
+			switch e, err := l.keys.openEntry(r); {
+			case err != nil:
+				return err
+			case e.Action == Erased:
+				l.erasures[e.ID] = e.Subject
+			default:
+				l.revoked[e.Subject] = true
 			}
 		}
 		return nil
 	})
 }
 
-func (l *loader) putEntries(entries []Entry) error {
+func (l *loader) putEntries(ctx context.Context, entries []Entry) error {
 	for _, e := range entries {
-		if err := l.tx.putLog(l.ctx, l.keys.sealEntry(e)); err != nil {
+		if err := l.tx.putLog(ctx, l.keys.sealEntry(e)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// dropForeignKeys deletes the store's API keys if they were hashed under another
-// identity than the backup's, and so can no longer be checked.
-func (l *loader) dropForeignKeys() error {
-	if l.old.identity == l.keys.identity {
-		return nil
-	}
-	keys, err := l.tx.apiKeys(l.ctx)
+func (l *loader) dropKeys(ctx context.Context, unwanted func(id string) bool) error {
+	keys, err := l.tx.apiKeys(ctx)
 	for _, key := range keys {
-		err = errors.Join(err, l.tx.deleteKey(l.ctx, key.ID))
+		if err == nil && unwanted(key.ID) {
+			err = l.tx.deleteKey(ctx, key.ID)
+		}
 	}
 	return err
 }
 
-func (l *loader) bars(subject string) bool {
-	if l.barred == nil {
-		l.barred = map[string]bool{}
-		for _, later := range l.later {
-			l.barred[later] = true
+func (l *loader) wasErased(name string) bool {
+	if l.erased == nil {
+		l.erased = map[string]bool{}
+		for _, subject := range l.erasures {
+			l.erased[subject] = true
 		}
 	}
-	return l.barred[subject]
-}
-
-func (l *loader) wasErased(name string) bool {
-	if l.bars(l.keys.subject(name)) || l.bars(l.old.subject(name)) {
+	if l.erased[l.keys.subject(name)] || l.erased[l.old.subject(name)] {
 		l.skipped[name] = true
 	}
 	return l.skipped[name]
 }
 
-func (l *loader) load(part backupPart) (err error) {
+func (l *loader) load(ctx context.Context, part backupPart) error {
 	for _, e := range part.Log {
-		delete(l.later, e.ID)
+		if delete(l.erasures, e.ID); e.Action == KeyRevoked {
+			l.revoked[e.Subject] = true
+		}
 	}
-	err = l.putEntries(part.Log)
+	err := l.putEntries(ctx, part.Log)
 	for _, key := range part.Keys {
-		if err == nil && !l.bars(key.ID) {
-			err = l.tx.addKey(l.ctx, key)
+		if err == nil {
+			err = l.tx.addKey(ctx, key)
 		}
 	}
 	for _, c := range part.Counts {
 		if err == nil {
-			err = l.tx.count(l.ctx, c)
+			err = l.tx.count(ctx, c)
 		}
 	}
 	for _, a := range part.Accounts {
 		if err == nil && !l.wasErased(a.Name) {
-			err = l.loadAccount(a)
+			err = l.loadAccount(ctx, a)
 		}
 	}
 	for _, r := range part.Records {
 		if err == nil && !l.wasErased(r.Record.Account) {
-			err = l.loadRecord(r)
+			err = l.loadRecord(ctx, r)
 		}
 	}
 	if errors.Is(err, ErrConflict) {
@@ -183,25 +189,25 @@ func (l *loader) load(part backupPart) (err error) {
 	return err
 }
 
-func (l *loader) loadAccount(a Account) error {
-	id, err := l.tx.allocate(l.ctx, l.keys.lookup(a.Name))
+func (l *loader) loadAccount(ctx context.Context, a Account) error {
+	id, err := l.tx.allocate(ctx, l.keys.lookup(a.Name))
 	if err != nil {
 		return err
 	}
-	l.Accounts++
-	return l.putAccount(l.ctx, l.tx, l.keys, id, a)
+	l.accounts++
+	return l.store.putAccount(ctx, l.tx, l.keys, id, a)
 }
 
 // loadRecord keeps the record's ID, which its session's token leads to.
-func (l *loader) loadRecord(r backupRecord) error {
+func (l *loader) loadRecord(ctx context.Context, r backupRecord) error {
 	if !l.dossiers[r.Dossier] {
 		l.dossiers[r.Dossier] = true
-		if err := l.tx.putDossier(l.ctx, l.keys.dossierLookup(r.Record.Account), Stamp{}, dossierRow{Stamp{r.Dossier, newVersion()}, r.Used}); err != nil {
+		if err := l.tx.putDossier(ctx, l.keys.dossierLookup(r.Record.Account), Stamp{}, dossierRow{Stamp{r.Dossier, newVersion()}, r.Used}); err != nil {
 			return err
 		}
 	}
 	if l.highest = max(l.highest, r.Dossier, r.Record.ID); r.Record.Kind == Session {
-		l.Sessions++
+		l.sessions++
 	}
-	return l.tx.putRecord(l.ctx, l.keys.sealRecord(r.Dossier, r.Record.Account, r.Record))
+	return l.tx.putRecord(ctx, l.keys.sealRecord(r.Dossier, r.Record.Account, r.Record))
 }

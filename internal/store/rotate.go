@@ -76,23 +76,27 @@ func (s *Store) rotateTo(ctx context.Context, key Key) (accounts int, _ error) {
 		return 0, err
 	}
 	// From here on, every process seals with the newest key.
-	sealed := newKeyring(0, key, Key{}, newest)
-	if accounts, err = s.resealAccounts(ctx, sealed); err != nil {
+	if accounts, err = s.reseal(ctx, newest); err != nil {
+		return accounts, fmt.Errorf("only the new key opens the store now, but not every row is encrypted anew; rotate to that key again: %w", err)
+	}
+	return accounts, s.purge(ctx, "the key is rotated")
+}
+
+// reseal moves every row to the newest data key, and drops the others.
+func (s *Store) reseal(ctx context.Context, newest Key) (accounts int, err error) {
+	done := newKeyring(0, Key{}, Key{}, newest)
+	if accounts, err = s.resealAccounts(ctx, done); err != nil {
 		return accounts, err
 	}
-	if err := errors.Join(s.resealRecords(ctx, sealed), s.resealLog(ctx, sealed)); err != nil {
+	if err := errors.Join(s.resealRecords(ctx, done), s.resealLog(ctx, done)); err != nil {
 		return accounts, err
 	}
-	err = s.changeKeys(ctx, func(_ transaction, k *keyring) (*keyring, error) {
+	return accounts, s.changeKeys(ctx, func(_ transaction, k *keyring) (*keyring, error) {
 		if k.data[0] != newest {
 			return nil, errors.New("another rotation began meanwhile; let it finish")
 		}
-		return newKeyring(k.generation+1, key, k.identity, newest), nil
+		return newKeyring(k.generation+1, k.encryption, k.identity, newest), nil
 	})
-	if err != nil {
-		return accounts, err
-	}
-	return accounts, s.backend.purge(ctx)
 }
 
 // changeKeys stores the keyring that change returns, with no other writer running.

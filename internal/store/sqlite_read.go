@@ -75,11 +75,6 @@ func (s statements) log(ctx context.Context, after logRow, limit int) ([]logRow,
 	return queryAll(ctx, s, (*logRow).fields, `SELECT time, id, action, body FROM log WHERE (time, id) > (?, ?) ORDER BY time, id LIMIT ?`, after.time, after.id, limit)
 }
 
-func (s statements) warned(ctx context.Context) (found bool, err error) {
-	err = s.scan(ctx, `SELECT count(*) FROM probe WHERE length(filler) = ?`, []any{warningProbe}, &found)
-	return found, err
-}
-
 func (s statements) hasKey(ctx context.Context, digest []byte) (found bool, err error) {
 	err = s.scan(ctx, `SELECT count(*) FROM api_keys WHERE digest = ?`, []any{digest}, &found)
 	return found, err

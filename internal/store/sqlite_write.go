@@ -117,10 +117,6 @@ func (t sqliteTx) putKeyring(ctx context.Context, r keyringRow) error {
 	return t.exec(ctx, `REPLACE INTO encryption (rowid, generation, key_check, secrets) VALUES (1, ?, ?, ?)`, r.generation, r.check, r.secrets)
 }
 
-func (t sqliteTx) putProbe(ctx context.Context, filler []byte) error {
-	return t.exec(ctx, `UPDATE probe SET filler = ? WHERE ? OR length(filler) IS NOT ?`, filler, len(filler) == largeProbe, warningProbe)
-}
-
 func (t sqliteTx) refill(ctx context.Context, load func() error) error {
 	var next Revision
 	if err := t.scan(ctx, `SELECT `+nextRevision, nil, &next); err != nil {

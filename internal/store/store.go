@@ -81,7 +81,7 @@ func (s *Store) write(ctx context.Context, names []string, do func(transaction, 
 		}
 		return struct{}{}, s.backend.write(ctx, in, func(tx transaction) error { return do(tx, k) })
 	})
-	s.noteWrite(ctx, err)
+	s.noteWrite(err)
 	return err
 }
 
@@ -108,20 +108,14 @@ func (k *keyring) readAccount(ctx context.Context, from reader, name string) (Ac
 	return a, r.id, nil
 }
 
-// Update passes the named account to edit and durably stores the Profile and
-// Cache that edit leaves in it, with no other writer in between. An account
-// that does not exist yet arrives with a zero Created. If edit fails or changes
-// nothing, nothing is written and no account is made. A change of profile is logged
-// as an enrolment.
+// UpdateMany passes each named account in turn to edit, and durably stores the
+// Profile and Cache that edit leaves in it, with no other writer in between. All
+// the edits are stored or none is. An account that does not exist yet arrives
+// with a zero Created, and is made only if edit changes it. A change of profile
+// is logged as an enrolment.
 //
 // Other writers wait for edit, so it should be quick and must not itself write
 // to the store. It may run more than once.
-func (s *Store) Update(ctx context.Context, name string, edit func(*Account) error) error {
-	return s.UpdateMany(ctx, []string{name}, edit)
-}
-
-// UpdateMany is [Store.Update] for each name in turn, in one transaction: all
-// the edits are stored or none is.
 func (s *Store) UpdateMany(ctx context.Context, names []string, edit func(*Account) error) error {
 	return s.write(ctx, names, func(tx transaction, k *keyring) error {
 		for _, name := range names {

@@ -4,6 +4,13 @@
 
 -- +goose Up
 CREATE EXTENSION IF NOT EXISTS vector;
+-- +goose StatementBegin
+DO $$ BEGIN
+    IF (SELECT string_to_array(extversion, '.')::integer[] < '{0,8}' FROM pg_extension WHERE extname = 'vector') THEN
+        RAISE 'this pgvector is too old';
+    END IF;
+END $$;
+-- +goose StatementEnd
 
 CREATE TABLE tactus_encryption (
     one        boolean PRIMARY KEY DEFAULT true CHECK (one),
@@ -97,7 +104,3 @@ CREATE TABLE tactus_log (
     body   bytea NOT NULL,
     PRIMARY KEY (time, id)
 );
-
--- Written only to learn whether writing works.
-CREATE TABLE tactus_probe (filler bytea);
-INSERT INTO tactus_probe VALUES (NULL);

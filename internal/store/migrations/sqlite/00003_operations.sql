@@ -16,7 +16,3 @@ CREATE TABLE log (
     body   BLOB NOT NULL,
     PRIMARY KEY (time, id)
 ) STRICT, WITHOUT ROWID;
-
--- Written only to learn whether writing works.
-CREATE TABLE probe (filler BLOB) STRICT;
-INSERT INTO probe VALUES (NULL);
