@@ -40,7 +40,6 @@ const pointerModel = "pointer"
 type measurement interface{ Page() report.Page }
 
 func (c *evalCmd) Run(ctx context.Context, a *app) error {
-	spareMemory()
 	measure := c.measureTyping
 	switch {
 	case slices.Contains(eval.TouchModels, a.Model):
@@ -62,6 +61,7 @@ func (c *evalCmd) Run(ctx context.Context, a *app) error {
 }
 
 func (c *evalCmd) measureTyping(ctx context.Context, a *app) (measurement, error) {
+	spareMemory()
 	m, err := model.Load(a.Model)
 	if err != nil {
 		return nil, err
@@ -97,6 +97,7 @@ func (c *evalCmd) measurePointer(ctx context.Context, a *app) (measurement, erro
 	if c.splitsTyping() {
 		return nil, errors.New("--model pointer enrols the first session and judges the second; leave out --protocol, --enroll, --probe and --probe-from")
 	}
+	spareMemory()
 	samples, err := c.readAny(a.out, c.Files...)
 	if err != nil {
 		return nil, err
