@@ -13,7 +13,7 @@ import (
 // completionCmds lend the grammar to cobra, for its shell scripts. A script asks
 // __complete at each Tab, so it stays right when the program is upgraded.
 type completionCmds struct {
-	Completion completionCmd `cmd:"" help:"Print the script with which a shell completes these commands."`
+	Completion completionCmd `cmd:"" help:"Print the script that completes these commands."`
 	Complete   completeCmd   `cmd:"" name:"__complete" hidden:"" passthrough:""`
 }
 

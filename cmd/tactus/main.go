@@ -17,28 +17,33 @@ type cli struct {
 	app
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Serve     serveCmd     `cmd:"" help:"Run the service."`
-	Health    healthCmd    `cmd:"" help:"Ask a running service whether it is ready. Exits 0 if so, else 1."`
-	Enroll    enrollCmd    `cmd:"" help:"Add each sample to an account."`
-	Verify    verifyCmd    `cmd:"" help:"Judge each sample against an account. Exits 0 if all match, else 1."`
-	Identify  identifyCmd  `cmd:"" help:"Rank the accounts that each sample may belong to."`
-	Compare   compareCmd   `cmd:"" help:"Judge two samples against each other, with no store."`
-	Accounts  accountsCmd  `cmd:"" help:"List, show, export and erase accounts."`
-	Keys      keysCmd      `cmd:"" help:"List, create and revoke the keys of backends."`
-	Log       logCmd       `cmd:"" help:"Print the audit log of enrolments, exports and erasures."`
-	Backup    backupCmd    `cmd:"" help:"Write an encrypted copy of the store, even while it is in use."`
-	Restore   restoreCmd   `cmd:"" help:"Fill a store of either kind from a backup."`
-	RotateKey rotateKeyCmd `cmd:"" help:"Change the encryption key, and encrypt the store anew."`
-	Embed     embedCmd     `cmd:"" help:"Print each sample's person and device vectors."`
-	Convert   convertCmd   `cmd:"" help:"Write the cleaned table, without any key's identity."`
-	Eval      evalCmd      `cmd:"" help:"Measure error rates on typing, touches or pointer events from many subjects."`
-	FitTouch  fitTouchCmd  `cmd:"" help:"Fit the touch model's population on the touches of your own users."`
-	Inspect   inspectCmd   `cmd:"" help:"Find the clocks behind each sample, such as USB polling."`
-	Study     studyCmd     `cmd:"" help:"Run an analysis of the device-fingerprinting paper."`
-	Audit     auditCmd     `cmd:"" help:"Measure how trackable typing stays behind each defence."`
-	Simulate  simulateCmd  `cmd:"" help:"Write simulated typists on simulated devices."`
-	Card      cardCmd      `cmd:"" name:"model" help:"Show where the model came from."`
-	completionCmds
+	Serve  serveCmd  `cmd:"" group:"Protect a site:" help:"Run the service; --demo adds a page to try it on."`
+	Keys   keysCmd   `cmd:"" group:"Protect a site:" help:"List, create and revoke the keys of backends."`
+	Health healthCmd `cmd:"" group:"Protect a site:" help:"Ask a running service whether it is ready; exit 1 if not."`
+
+	Enroll   enrollCmd   `cmd:"" group:"Recognise typing in files:" help:"Add each sample to an account."`
+	Verify   verifyCmd   `cmd:"" group:"Recognise typing in files:" help:"Judge each sample against an account; exit 1 unless all match."`
+	Identify identifyCmd `cmd:"" group:"Recognise typing in files:" help:"Rank the accounts that each sample may belong to."`
+	Compare  compareCmd  `cmd:"" group:"Recognise typing in files:" help:"Judge two samples against each other, with no store."`
+
+	Accounts  accountsCmd  `cmd:"" group:"Manage the store:" help:"List, show, export and erase accounts."`
+	Log       logCmd       `cmd:"" group:"Manage the store:" help:"Print the audit log of enrolments, exports and erasures."`
+	Backup    backupCmd    `cmd:"" group:"Manage the store:" help:"Write an encrypted copy of the store, even while it is in use."`
+	Restore   restoreCmd   `cmd:"" group:"Manage the store:" help:"Fill a store of either kind from a backup."`
+	RotateKey rotateKeyCmd `cmd:"" group:"Manage the store:" help:"Change the encryption key, and encrypt the store anew."`
+
+	Simulate simulateCmd `cmd:"" group:"Prepare data and models:" help:"Write simulated typists on simulated devices."`
+	Convert  convertCmd  `cmd:"" group:"Prepare data and models:" help:"Write the cleaned table. Only touches keep their keys."`
+	Embed    embedCmd    `cmd:"" group:"Prepare data and models:" help:"Print each sample's person and device vectors."`
+	FitTouch fitTouchCmd `cmd:"" group:"Prepare data and models:" help:"Fit the touch model's population on your own users."`
+	Card     cardCmd     `cmd:"" group:"Prepare data and models:" name:"model" help:"Show where the model came from."`
+
+	Eval    evalCmd    `cmd:"" group:"Measure:" help:"Measure error rates on typing, touches or pointer events."`
+	Inspect inspectCmd `cmd:"" group:"Measure:" help:"Find the clocks behind each sample, such as USB polling."`
+	Study   studyCmd   `cmd:"" group:"Measure:" help:"Run an analysis of the device-fingerprinting paper."`
+	Audit   auditCmd   `cmd:"" group:"Measure:" help:"Measure how trackable typing stays behind each defence."`
+
+	completionCmds `group:"Set up your shell:"`
 }
 
 // Exit codes.
@@ -56,16 +61,20 @@ func main() {
 		os.Args = append(os.Args, "--help")
 	}
 	var c cli
-	command := kong.Parse(&c,
+	parser := kong.Must(&c,
 		kong.Name("tactus"),
-		kong.Description("Tell who is typing, and on which device, from when keys go down and up."),
+		kong.Description("Tell who is typing, and on which device, from when keys go down and up.\n\nTo see it work: tactus serve --demo"),
 		kong.Vars{"version": "tactus " + version()},
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.BindTo(tactus.WithActor(context.Background(), actor()), (*context.Context)(nil)),
-		kong.Exit(func(code int) { os.Exit(min(code, 1) * exitError) }))
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
+		kong.BindTo(tactus.WithActor(context.Background(), actor()), (*context.Context)(nil)))
+	command, err := parser.Parse(os.Args[1:])
 
 	c.out = newOutput(os.Stdout, os.Stderr, c.JSON)
-	err := cmp.Or(environmentErr, c.checkOneStore(command))
+	if err != nil {
+		c.out.note("%v (see %s --help)", err, misused(err))
+		os.Exit(exitError)
+	}
+	err = cmp.Or(environmentErr, c.checkOneStore(command))
 	if err == nil {
 		err = command.Run(&c.app)
 	}
@@ -79,6 +88,14 @@ func main() {
 		c.out.note("%v", err)
 		os.Exit(exitError)
 	}
+}
+
+// misused names the command whose arguments could not be parsed.
+func misused(err error) string {
+	if parse, ok := errors.AsType[*kong.ParseError](err); ok && parse.Context != nil && parse.Context.Selected() != nil {
+		return parse.Context.Selected().FullPath()
+	}
+	return "tactus"
 }
 
 // version is the module's, which the go command takes from its tag or commit.

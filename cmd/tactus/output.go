@@ -69,7 +69,7 @@ func (o *output) row(cells ...any) {
 	for i, cell := range cells {
 		texts[i] = printable(fmt.Sprint(cell))
 	}
-	fmt.Fprintln(o.table, strings.TrimRight(strings.Join(texts, "\t"), "\t"))
+	fmt.Fprintln(o.table, strings.Join(texts, "\t"))
 }
 
 // line prints a line of prose, unless JSON is wanted.

@@ -22,34 +22,31 @@ import (
 )
 
 type serveCmd struct {
-	Listen string   `env:"TACTUS_LISTEN" default:"127.0.0.1:8080" placeholder:"ADDR" help:"Address to listen on (default: ${default})."`
-	Origin []string `env:"TACTUS_ORIGIN" placeholder:"URL" help:"Another origin whose pages may send typing, such as https://shop.example. Repeatable."`
-	Cookie string   `env:"TACTUS_COOKIE" default:"tactus_session" placeholder:"NAME" help:"Cookie in which /v1/auth finds the session's ID (default: ${default})."`
+	Listen  string        `group:"Network:" env:"TACTUS_LISTEN" default:"127.0.0.1:8080" placeholder:"ADDR" help:"Address to listen on (default: ${default})."`
+	Origin  []string      `group:"Network:" env:"TACTUS_ORIGIN" placeholder:"URL" help:"Another origin whose pages may send typing, such as https://shop.example. Repeatable."`
+	Cookie  string        `group:"Network:" env:"TACTUS_COOKIE" default:"tactus_session" placeholder:"NAME" help:"Cookie in which /v1/auth finds the session's ID (default: ${default})."`
+	TLSCert string        `group:"Network:" name:"tls-cert" env:"TACTUS_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, in PEM. Renewals need no restart."`
+	TLSKey  string        `group:"Network:" name:"tls-key" env:"TACTUS_TLS_KEY" placeholder:"FILE" help:"The certificate's private key, in PEM."`
+	Drain   time.Duration `group:"Network:" env:"TACTUS_DRAIN" default:"0s" help:"When told to stop, fail /readyz but go on serving for this long, so that a load balancer can notice."`
 
-	TLSCert string        `name:"tls-cert" env:"TACTUS_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, in PEM. Renewals need no restart."`
-	TLSKey  string        `name:"tls-key" env:"TACTUS_TLS_KEY" placeholder:"FILE" help:"The certificate's private key, in PEM."`
-	Drain   time.Duration `env:"TACTUS_DRAIN" default:"0s" help:"When told to stop, fail /readyz but go on serving for this long, so that a load balancer can notice."`
+	Demo                  bool   `group:"Demo and console:" env:"TACTUS_DEMO" help:"Also serve a demo, with a throwaway store. The console then shows that store."`
+	ConsoleAdminPassword  string `group:"Demo and console:" env:"TACTUS_CONSOLE_ADMIN_PASSWORD" placeholder:"TEXT" help:"Turn on /console for \"admin\". Prefer the variable: other users can see flags."`
+	ConsoleViewerPassword string `group:"Demo and console:" env:"TACTUS_CONSOLE_VIEWER_PASSWORD" placeholder:"TEXT" help:"Turn on /console for \"viewer\", who can only read."`
 
-	CollectPresses bool `env:"TACTUS_COLLECT_PRESSES" help:"Let drawn keyboards upload shuffled presses with their keys, for training."`
+	Fresh        time.Duration    `group:"Actions:" env:"TACTUS_FRESH" default:"15m" help:"How long a match, a confirm or a trusted start allows a session."`
+	Allow        []tactus.Verdict `group:"Actions:" env:"TACTUS_ALLOW" placeholder:"VERDICT" help:"Also allow sessions that are learning, or insufficient. Repeatable."`
+	DenyMismatch bool             `group:"Actions:" env:"TACTUS_DENY_MISMATCH" help:"Deny a mismatch instead of challenging it."`
+	Observe      bool             `group:"Actions:" env:"TACTUS_OBSERVE" help:"Allow everything, and only record what would have been challenged."`
+	TestMode     bool             `group:"Actions:" env:"TACTUS_TEST_MODE" help:"Let backends force a session's verdict. Never use it in production."`
 
-	Demo                  bool   `env:"TACTUS_DEMO" help:"Also serve a demo, with a throwaway store. The console then shows that store."`
-	ConsoleAdminPassword  string `env:"TACTUS_CONSOLE_ADMIN_PASSWORD" placeholder:"TEXT" help:"Turn on /console for \"admin\". Prefer the variable: other users can see flags."`
-	ConsoleViewerPassword string `env:"TACTUS_CONSOLE_VIEWER_PASSWORD" placeholder:"TEXT" help:"Turn on /console for \"viewer\", who can only read."`
+	SessionIdle     time.Duration `group:"What is kept:" env:"TACTUS_SESSION_IDLE" default:"2h" help:"End a session that goes unused for this long."`
+	SessionLifetime time.Duration `group:"What is kept:" env:"TACTUS_SESSION_LIFETIME" default:"24h" help:"End any session after this long."`
+	Retention       days          `group:"What is kept:" env:"TACTUS_RETENTION" placeholder:"TIME" help:"Erase an account that goes unused for this long, such as 400d, and at least 2d. Without it, accounts are kept."`
+	LogRetention    days          `group:"What is kept:" env:"TACTUS_LOG_RETENTION" placeholder:"TIME" help:"Keep the audit log's entries for this long (default: 400d)."`
+	CollectPresses  bool          `group:"What is kept:" env:"TACTUS_COLLECT_PRESSES" help:"Let drawn keyboards upload shuffled presses with their keys, for training."`
 
-	Fresh           time.Duration `env:"TACTUS_FRESH" default:"15m" help:"How long a match, a confirm or a trusted start allows a session."`
-	SessionIdle     time.Duration `env:"TACTUS_SESSION_IDLE" default:"2h" help:"End a session that goes unused for this long."`
-	SessionLifetime time.Duration `env:"TACTUS_SESSION_LIFETIME" default:"24h" help:"End any session after this long."`
-
-	Retention    days `env:"TACTUS_RETENTION" placeholder:"TIME" help:"Erase an account that goes unused for this long, such as 400d. Without it, accounts are kept."`
-	LogRetention days `env:"TACTUS_LOG_RETENTION" placeholder:"TIME" help:"Keep the audit log's entries for this long (default: 400d)."`
-
-	Allow        []tactus.Verdict `env:"TACTUS_ALLOW" placeholder:"VERDICT" help:"Also allow sessions that are learning, or insufficient. Repeatable."`
-	DenyMismatch bool             `env:"TACTUS_DENY_MISMATCH" help:"Deny a mismatch instead of challenging it."`
-	Observe      bool             `env:"TACTUS_OBSERVE" help:"Allow everything, and only record what would have been challenged."`
-	TestMode     bool             `env:"TACTUS_TEST_MODE" help:"Let backends force a session's verdict. Never use it in production."`
-
-	WebhookURL string     `env:"TACTUS_WEBHOOK_URL" placeholder:"URL" help:"Post each change of verdict here, signed with TACTUS_WEBHOOK_SECRET."`
-	LogLevel   slog.Level `env:"TACTUS_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+	WebhookURL string     `group:"Reporting:" env:"TACTUS_WEBHOOK_URL" placeholder:"URL" help:"Post each change of verdict here, signed with TACTUS_WEBHOOK_SECRET."`
+	LogLevel   slog.Level `group:"Reporting:" env:"TACTUS_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
 }
 
 // config returns all of the server's settings but its engine.

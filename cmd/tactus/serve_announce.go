@@ -49,7 +49,7 @@ func (c *serveCmd) announce(ctx context.Context, out *output, cfg server.Config,
 		{kept, started.Data},
 		{"console:", cmp.Or(started.ConsoleURL, "off; set TACTUS_CONSOLE_ADMIN_PASSWORD to turn it on")},
 		{"  sign in as admin with", started.AdminPassword},
-		{"  or as viewer, to read only, with", started.ViewerPassword},
+		{"  sign in as viewer, to read only, with", started.ViewerPassword},
 		{"open the demo at", started.DemoURL},
 	} {
 		if line.value != "" {

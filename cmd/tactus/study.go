@@ -56,7 +56,7 @@ func (s studying) load(a *app) (*model.Model, []table.Sample, error) {
 // stretching holds what the studies that cut typing into equal stretches take.
 type stretching struct {
 	studying
-	Keystrokes stretch `default:"300" help:"Keystrokes in each stretch that is embedded (default: ${default})."`
+	Keystrokes stretch `default:"300" help:"Keystrokes in each stretch that is embedded."`
 }
 
 type stretch int
@@ -70,7 +70,7 @@ func (s stretch) Validate() error {
 
 type clocksStudy struct {
 	studying
-	Top int `default:"10" help:"How many frequencies to list (default: ${default})."`
+	Top int `default:"10" help:"How many frequencies to list."`
 }
 
 func (c *clocksStudy) Run(a *app) error {
@@ -121,7 +121,7 @@ func (c *scalingStudy) Run(ctx context.Context, a *app) error {
 
 type independenceStudy struct {
 	stretching
-	Subjects int `default:"1000" help:"Take a random sample of this many subjects, if there are more (default: ${default})."`
+	Subjects int `default:"1000" help:"Take a random sample of this many subjects, if there are more."`
 }
 
 func (c *independenceStudy) Run(a *app) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -81,7 +82,7 @@ func resultCells(r tactus.Result) []any {
 		reasons[i] = string(reason)
 	}
 	return []any{scored(r.Verdict, r.Score), scored(r.Person.Verdict, r.Person.Score), scored(r.Device.Verdict, r.Device.Score),
-		r.Keystrokes, strings.Join(reasons, ", ")}
+		r.Keystrokes, cmp.Or(strings.Join(reasons, ", "), "-")}
 }
 
 func scored(verdict tactus.Verdict, score float64) string {
