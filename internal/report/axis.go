@@ -76,7 +76,11 @@ func (a Axis) fit(values []float64, round bool, start, end float64) ruler {
 		r.lo, r.hi = 0, 1
 	case r.hi-r.lo <= 1e-9*math.Abs(r.lo):
 		margin := max(math.Abs(r.lo)/10, 1e-3)
+		share := a.Percent && a.Scale == Linear && r.lo >= 0 && r.hi <= 1
 		r.lo, r.hi = r.lo-margin, r.hi+margin
+		if share {
+			r.lo, r.hi = max(r.lo, 0), min(r.hi, 1)
+		}
 	case round && a.Scale == Linear:
 		step := roundStep((r.hi - r.lo) / 6)
 		r.lo, r.hi = step*math.Floor(r.lo/step), step*math.Ceil(r.hi/step)

@@ -82,6 +82,14 @@ func TestTicks(t *testing.T) {
 	}
 }
 
+func TestAConstantShareStaysWithinItsBounds(t *testing.T) {
+	for _, share := range []float64{0, 0.95, 1} {
+		if r := (Axis{Percent: true}).fit([]float64{share, share}, true, 0, 300); r.lo < 0 || r.hi > 1 || r.lo >= r.hi {
+			t.Errorf("the axis for %v runs from %v to %v", share, r.lo, r.hi)
+		}
+	}
+}
+
 func TestLongLineIsThinnedButKeepsItsPeak(t *testing.T) {
 	var s Series
 	for i := range 200_000 {
