@@ -93,15 +93,7 @@ func (e *Engine) Accounts(ctx context.Context) iter.Seq2[Account, error] {
 			yield(Account{}, err)
 			return
 		}
-		for stored, err := range e.store.List(ctx) {
-			var account Account
-			if err == nil {
-				account, err = describe(stored)
-			}
-			if !yield(account, err) || err != nil {
-				return
-			}
-		}
+		store.List(ctx, e.store, describe)(yield)
 	}
 }
 

@@ -79,14 +79,15 @@ func (k *keyring) openChange(r row) (Change, error) {
 	return Change{r.id, r.revision, false, a.Name, a.Cache, a.Updated}, err
 }
 
-// List yields every account, sorted by name. The database cannot sort
-// encrypted names, so they are held in memory; profiles are read one at a time.
-func (s *Store) List(ctx context.Context) iter.Seq2[Account, error] {
-	return func(yield func(Account, error) bool) {
+// List yields what describe makes of every account, sorted by name. The database
+// cannot sort encrypted names, so they are held in memory; profiles are read and
+// described a few at a time, on all cores.
+func List[T any](ctx context.Context, s *Store, describe func(Account) (T, error)) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
 		var names []string
 		for change, err := range s.Changes(ctx, 0) {
 			if err != nil {
-				yield(Account{}, err)
+				yield(*new(T), err)
 				return
 			}
 			if !change.Erased {
@@ -94,13 +95,21 @@ func (s *Store) List(ctx context.Context) iter.Seq2[Account, error] {
 			}
 		}
 		slices.Sort(names)
-		for _, name := range slices.Compact(names) {
-			account, err := s.Get(ctx, name)
-			if errors.Is(err, ErrNotFound) {
-				continue // erased meanwhile
-			}
-			if !yield(account, err) || err != nil {
-				return
+		for batch := range slices.Chunk(slices.Compact(names), rowsPerWrite) {
+			items, errs := make([]T, len(batch)), make([]error, len(batch))
+			parallel.For(len(batch), func(i int) {
+				var account Account
+				if account, errs[i] = s.Get(ctx, batch[i]); errs[i] == nil {
+					items[i], errs[i] = describe(account)
+				}
+			})
+			for i, err := range errs {
+				if errors.Is(err, ErrNotFound) {
+					continue // erased meanwhile
+				}
+				if !yield(items[i], err) || err != nil {
+					return
+				}
 			}
 		}
 	}

@@ -41,7 +41,7 @@ type contents struct {
 
 func contentsOf(t *testing.T, s *Store) (c contents) {
 	t.Helper()
-	c.accounts, c.log = collect(t, s.List(t.Context())), collect(t, s.Log(t.Context(), LogQuery{}))
+	c.accounts, c.log = accountsOf(t, s), collect(t, s.Log(t.Context(), LogQuery{}))
 	rows, err := s.backend.allRecords(t.Context(), 0, math.MaxInt32)
 	check(t, err)
 	for _, r := range rows {

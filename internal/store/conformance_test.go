@@ -162,7 +162,7 @@ func testFailureWritesNothing(t *testing.T, db database) {
 	wantError(t, s.Update(ctx, "d", func(a *Account) error { cancel(); return grow(a) }), context.Canceled)
 
 	check(t, s.Update(t.Context(), "a", grow))
-	if all := collect(t, s.List(t.Context())); len(all) != 1 || string(all[0].Profile) != "xx" {
+	if all := accountsOf(t, s); len(all) != 1 || string(all[0].Profile) != "xx" {
 		t.Errorf("the store holds %+v", all)
 	}
 }
@@ -234,7 +234,7 @@ func testAgreesWithMap(t *testing.T, db database) {
 		if !maps.Equal(indexed, want) {
 			t.Fatalf("step %d: the index holds %v, want %v", step, indexed, want)
 		}
-		listed := collect(t, reader.List(t.Context()))
+		listed := accountsOf(t, reader)
 		if !slices.EqualFunc(listed, slices.Sorted(maps.Keys(want)), func(a Account, name string) bool {
 			return a.Name == name && a.Cache.Model == want[name]
 		}) {
@@ -262,4 +262,9 @@ func testWritingWhileStreaming(t *testing.T, db database) {
 	if len(live) != len(names)-1 {
 		t.Errorf("saw %d live accounts, want %d", len(live), len(names)-1)
 	}
+}
+
+func accountsOf(t *testing.T, s *Store) []Account {
+	t.Helper()
+	return collect(t, List(t.Context(), s, func(a Account) (Account, error) { return a, nil }))
 }

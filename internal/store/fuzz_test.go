@@ -37,7 +37,7 @@ func FuzzBackup(f *testing.F) {
 				return
 			}
 			restored, err := s.Restore(t.Context(), must(decodeBackup(bytes.NewReader(data))), RestoreOptions{Replace: true})
-			if listed := len(collect(t, s.List(t.Context()))); err == nil && (listed != restored.Accounts || listed > accounts) {
+			if listed := len(accountsOf(t, s)); err == nil && (listed != restored.Accounts || listed > accounts) {
 				t.Errorf("a backup of %d accounts restored %d, and the store lists %d", accounts, restored.Accounts, listed)
 			}
 		})
