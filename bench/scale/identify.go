@@ -15,7 +15,7 @@ import (
 // candidates is as many as the command line and the service return by default.
 const candidates = 5
 
-func measureIdentify(ctx context.Context, store rig.Store, probes []probe) (err error) {
+func measureIdentify(ctx context.Context, store rig.Store, probes []probe, exact []string) (err error) {
 	engine, err := store.Open(ctx)
 	if err != nil {
 		return err
@@ -36,10 +36,6 @@ func measureIdentify(ctx context.Context, store rig.Store, probes []probe) (err 
 		return err
 	}
 
-	exact, err := searchExactly(ctx, store, probes)
-	if err != nil {
-		return err
-	}
 	report := func(what string, holds func(p probe, exact string) bool) {
 		n := 0
 		for i, p := range probes {

@@ -66,11 +66,17 @@ func run(ctx context.Context, o options) (err error) {
 	if err := small.Fill(ctx, smallAccounts, enrolled); err != nil {
 		return err
 	}
+	// The exact search comes first, since it also brings the store into the system's cache.
 	rng := rand.New(rand.NewPCG(o.seed, 0))
+	probes := draw(rng, o.accounts, o.probes, o.keys)
+	exact, err := searchExactly(ctx, o.large, probes)
+	if err != nil {
+		return err
+	}
 	if err := measureVerify(ctx, o, rng, small); err != nil {
 		return err
 	}
-	return measureIdentify(ctx, o.large, draw(rng, o.accounts, o.probes, o.keys))
+	return measureIdentify(ctx, o.large, probes, exact)
 }
 
 // A probe is new typing by an account's owner.

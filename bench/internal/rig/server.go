@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -57,8 +58,8 @@ func serve(ctx context.Context, text string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, engine.Close()) }()
-	key := rand.Text()
-	s, err := server.New(server.Config{Engine: engine, APIKey: key})
+	key, log := rand.Text(), slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	s, err := server.New(server.Config{Engine: engine, APIKey: key, Log: log})
 	if err != nil {
 		return err
 	}
