@@ -2,7 +2,6 @@ package console
 
 import (
 	"fmt"
-	"math"
 	"net/http"
 	"slices"
 	"time"
@@ -58,11 +57,13 @@ func (c *console) overview(r request) error {
 }
 
 func shareChart(days []period) ui.Chart {
-	const ticks = 4
-	top := ticks // percent
+	const ticks = 5
+	var highest float64
 	for _, day := range days {
-		top = max(top, ticks*int(math.Ceil(100*day.share()/ticks)))
+		highest = max(highest, 100*day.share())
 	}
+	tops := []int{5, 10, 25, 50, 100} // percent, in round steps
+	top := tops[slices.IndexFunc(tops, func(top int) bool { return float64(top) >= highest })]
 	c := ui.Chart{Description: "The share of sessions challenged on each day. The table below has the figures."}
 	for i := range ticks + 1 {
 		c.YTicks = append(c.YTicks, ui.Label{Y: ui.Share(1 - float64(i)/ticks), Text: fmt.Sprint(top*i/ticks, "%")})
