@@ -11,15 +11,19 @@ type Axis struct {
 // Tally shares one count between the two bins on either side of v, which makes
 // a histogram a smooth function of its values. It ignores NaN.
 func (a Axis) Tally(counts []float32, v float64) {
-	if math.IsNaN(v) {
-		return
+	switch share := (v - a.Low) / (a.High - a.Low); {
+	case share <= 0:
+		counts[0]++
+	case share >= 1:
+		counts[a.Bins-1]++
+	case !math.IsNaN(share):
+		// The conversion keeps Arm from fusing this with the subtraction below, which could then go negative.
+		place := float64(share * float64(a.Bins-1))
+		bin := min(int(place), a.Bins-2)
+		upper := float32(place - float64(bin))
+		counts[bin] += 1 - upper
+		counts[bin+1] += upper
 	}
-	// The conversion keeps Arm from fusing this with the subtraction below, which could then go negative.
-	place := float64(min(max((v-a.Low)/(a.High-a.Low), 0), 1) * float64(a.Bins-1))
-	bin := min(int(place), a.Bins-2)
-	upper := float32(place - float64(bin))
-	counts[bin] += 1 - upper
-	counts[bin+1] += upper
 }
 
 // AppendRoots appends the square root of each count's share of the total, on

@@ -40,10 +40,20 @@ func measureAttempts(ctx context.Context, attempts []attempt, subjects int) (Met
 		owners, strangers = make([]float64, scale.bins()), make([]float64, scale.bins())
 		for i, a := range attempts {
 			weight := float64(weights[a.profiles[0]])
-			owners[bins[i][0]] += weight
-			for j, profile := range a.profiles[1:] {
-				strangers[bins[i][1+j]] += weight * float64(weights[profile])
+			if weight == 0 { // as for a third of the subjects in a resample
+				continue
 			}
+			bins, lowest := bins[i][:len(a.profiles)], uint64(0)
+			owners[bins[0]] += weight
+			for j := 1; j < len(bins); j++ {
+				// Most strangers share the lowest bin, whose sum is best kept in a register.
+				if other := uint64(weights[a.profiles[j]]); bins[j] == 0 {
+					lowest += other
+				} else {
+					strangers[bins[j]] += weight * float64(other)
+				}
+			}
+			strangers[0] += weight * float64(lowest)
 		}
 		return owners, strangers
 	}
