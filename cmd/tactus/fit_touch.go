@@ -45,7 +45,7 @@ func (c *fitTouchCmd) Run(a *app) error {
 		return err
 	}
 	if skipped := len(names) - len(typists); !a.out.object(map[string]int{"subjects": len(typists), "skipped": skipped}) {
-		a.out.line("fitted on %d subjects (%d more have too few presses)", len(typists), skipped)
+		a.out.line("fitted on %s", eval.Headcount(len(typists), skipped, "presses"))
 	}
 	return nil
 }

@@ -9,8 +9,16 @@ import (
 
 // String says who was measured, and on what.
 func (c Cohort) String() string {
-	return fmt.Sprintf("%d subjects (%d more have too little typing); %d keystrokes enrol and %d are judged (%s)",
-		c.Subjects, c.Skipped, c.Enroll, c.Probe, c.From)
+	return fmt.Sprintf("%s; %d keystrokes enrol and %d are judged (%s)",
+		Headcount(c.Subjects, c.Skipped, "keystrokes"), c.Enroll, c.Probe, c.From)
+}
+
+// Headcount says how many subjects were used, and how many lacked enough of something.
+func Headcount(used, skipped int, lacking string) string {
+	if skipped == 0 {
+		return fmt.Sprint(used, " subjects")
+	}
+	return fmt.Sprintf("%d subjects (and %d with too few %s)", used, skipped, lacking)
 }
 
 // Percent formats a rate.
@@ -25,8 +33,8 @@ func (t Typing) Page() report.Page {
 func (p Pointer) Page() report.Page {
 	return report.Page{
 		Title: "Recognition by pointer",
-		Summary: fmt.Sprintf("%d subjects (%d more have too few events); %d probes each meet up to %d profiles, in %d folds",
-			p.Subjects, p.Skipped, p.Probes, p.Gallery, p.Folds),
+		Summary: fmt.Sprintf("%s; %d probes each meet up to %d profiles, in %d folds",
+			Headcount(p.Subjects, p.Skipped, "events"), p.Probes, p.Gallery, p.Folds),
 		Blocks: p.blocks(),
 	}
 }

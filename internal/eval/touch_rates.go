@@ -129,7 +129,7 @@ func (t Touch) Page() report.Page {
 	each.Series = []report.Series{curves, read}
 	return report.Page{
 		Title:   "Recognition by touch",
-		Summary: fmt.Sprintf("%d subjects (%d more have too few presses); windows of %d presses", t.Subjects, t.Skipped, t.Window),
+		Summary: fmt.Sprintf("%s; windows of %d presses", Headcount(t.Subjects, t.Skipped, "presses"), t.Window),
 		Blocks:  []report.Block{rates, each, together},
 	}
 }

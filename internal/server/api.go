@@ -38,7 +38,7 @@ func (s *Server) routeAPI() {
 	b.routeAccounts()
 	b.routeHealth()
 	describePageCalls(b.api.OpenAPI())
-	describeUnavailable(b.api.OpenAPI())
+	describeRefusals(b.api.OpenAPI())
 }
 
 // A reply is an answer that is only a JSON body.

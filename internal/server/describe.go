@@ -5,24 +5,42 @@ import (
 	"net/http"
 	"reflect"
 	"strconv"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 )
 
-// describeUnavailable adds the 503 to every call but the one that has none.
-func describeUnavailable(api *huma.OpenAPI) {
-	unavailable := &huma.Response{
-		Description: "The service is past its capacity, or its store is unavailable. With the type " + overloaded + ", the request was not begun.",
-		Headers:     map[string]*huma.Param{"Retry-After": {Description: "Seconds to wait before trying again.", Schema: &huma.Schema{Type: huma.TypeInteger}}},
-		Content:     map[string]*huma.MediaType{"application/problem+json": {Schema: api.Components.Schemas.Schema(reflect.TypeFor[huma.ErrorModel](), true, "")}},
+// describeRefusals adds the problems that whole families of calls share.
+func describeRefusals(api *huma.OpenAPI) {
+	problem := func(meaning string) *huma.Response {
+		return &huma.Response{Description: meaning, Content: content(api, reflect.TypeFor[huma.ErrorModel](), "application/problem+json")}
 	}
+	unavailable := problem("The service is past its capacity, or its store is unavailable. With the type " + overloaded + ", the request was not begun.")
+	unavailable.Headers = map[string]*huma.Param{"Retry-After": {Description: "Seconds to wait before trying again.", Schema: &huma.Schema{Type: huma.TypeInteger}}}
 	for path, item := range api.Paths {
 		for _, operation := range []*huma.Operation{item.Get, item.Post, item.Put, item.Delete} {
-			if operation != nil && path != "/healthz" {
-				operation.Responses[strconv.Itoa(http.StatusServiceUnavailable)] = unavailable
+			if operation == nil || path == "/healthz" {
+				continue
+			}
+			operation.Responses["503"] = unavailable
+			if operation.Security != nil {
+				operation.Responses["401"] = problem("The key is missing, wrong or revoked.")
+			}
+			if strings.Contains(path, "{") && operation.OperationID != "enroll" {
+				operation.Responses["404"] = problem("There is no such account, device or session.")
 			}
 		}
 	}
+	auth := api.Paths["/v1/auth"].Get.Responses
+	auth["401"], auth["403"] = problem("Challenge the visitor; or the key is wrong."), problem("Deny the visitor.")
+}
+
+func content(api *huma.OpenAPI, of reflect.Type, mediaTypes ...string) map[string]*huma.MediaType {
+	types := map[string]*huma.MediaType{}
+	for _, mediaType := range mediaTypes {
+		types[mediaType] = &huma.MediaType{Schema: api.Components.Schemas.Schema(of, true, "")}
+	}
+	return types
 }
 
 // describePageCalls adds addEvents and addPresses to the API's description.
@@ -38,13 +56,6 @@ func describePageCalls(api *huma.OpenAPI) {
 }
 
 func describePageCall[Body any](api *huma.OpenAPI, name, summary string, refusals map[int]string) {
-	content := func(of reflect.Type, mediaTypes ...string) map[string]*huma.MediaType {
-		types := map[string]*huma.MediaType{}
-		for _, mediaType := range mediaTypes {
-			types[mediaType] = &huma.MediaType{Schema: api.Components.Schemas.Schema(of, true, "")}
-		}
-		return types
-	}
 	maps.Copy(refusals, map[int]string{
 		http.StatusBadRequest:            "The body is not JSON.",
 		http.StatusUnauthorized:          "The token is wrong, or its session is over.",
@@ -54,11 +65,11 @@ func describePageCall[Body any](api *huma.OpenAPI, name, summary string, refusal
 	})
 	responses := map[string]*huma.Response{"204": {Description: "The batch is stored, or was before."}}
 	for status, meaning := range refusals {
-		responses[strconv.Itoa(status)] = &huma.Response{Description: meaning, Content: content(reflect.TypeFor[huma.ErrorModel](), "application/problem+json")}
+		responses[strconv.Itoa(status)] = &huma.Response{Description: meaning, Content: content(api, reflect.TypeFor[huma.ErrorModel](), "application/problem+json")}
 	}
 	api.AddOperation(&huma.Operation{
 		OperationID: "add-" + name, Method: http.MethodPost, Path: "/v1/" + name, Summary: summary,
-		RequestBody: &huma.RequestBody{Required: true, Content: content(reflect.TypeFor[Body](), "application/json", "text/plain")},
+		RequestBody: &huma.RequestBody{Required: true, Content: content(api, reflect.TypeFor[Body](), "application/json", "text/plain")},
 		Responses:   responses,
 	})
 }

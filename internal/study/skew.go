@@ -77,7 +77,8 @@ func (c class) measureSkew() (SkewClass, bool) {
 	s.Samples = len(s.skews)
 	s.QuartilesPPM = [3]float64{quantile(0.25, s.skews), quantile(0.5, s.skews), quantile(0.75, s.skews)}
 	s.FastShare = float64(floats.Count(func(skew float64) bool { return skew < 0 }, s.skews)) / float64(s.Samples)
-	s.Entropy, s.Information = entropy(devices), mutualInformation(s.skews, devices, neighbours)
+	s.Entropy = entropy(devices)
+	s.Information = min(mutualInformation(s.skews, devices, neighbours), s.Entropy) // which the estimate can overshoot on few devices
 	s.Normalized = s.Information / s.Entropy
 	return s, true
 }
