@@ -18,7 +18,7 @@ type Tap struct {
 // and appends the settled presses to dst.
 func (t *Tracker) Replay(dst []Press, taps []Tap) []Press {
 	type step struct{ tap, event int }
-	var steps []step
+	steps := make([]step, 0, 2*len(taps))
 	for i, tap := range taps {
 		for j := range tap.Events {
 			if len(tap.Events) > 1 {
@@ -29,6 +29,7 @@ func (t *Tracker) Replay(dst []Press, taps []Tap) []Press {
 	slices.SortStableFunc(steps, func(a, b step) int {
 		return cmp.Compare(taps[a.tap].Events[a.event].Time, taps[b.tap].Events[b.event].Time)
 	})
+	dst = slices.Grow(dst, len(taps))
 	collect := func() {
 		for p, ok := t.Settled(); ok; p, ok = t.Settled() {
 			dst = append(dst, p)

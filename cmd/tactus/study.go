@@ -108,6 +108,7 @@ type scalingStudy struct {
 }
 
 func (c *scalingStudy) Run(ctx context.Context, a *app) error {
+	spareMemory()
 	m, samples, err := c.load(a)
 	if err != nil {
 		return err

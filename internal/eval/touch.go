@@ -113,7 +113,11 @@ func touchSubjects(samples []table.Sample) (subjects []touchSubject, skipped int
 func newTouchSubject(name string, sittings touch.Typist) (touchSubject, bool) {
 	for i, test := range slices.Backward(sittings) {
 		if len(test) >= minTestPresses {
-			return touchSubject{name, sittings[:i:i], test}, len(slices.Concat(sittings[:i]...)) >= touch.MinProfile
+			earlier := 0
+			for _, sitting := range sittings[:i] {
+				earlier += len(sitting)
+			}
+			return touchSubject{name, sittings[:i:i], test}, earlier >= touch.MinProfile
 		}
 	}
 	return touchSubject{}, false

@@ -30,8 +30,10 @@ func touchEnroller(ctx context.Context, subjects []touchSubject, model string, s
 	})
 	return func(subject int) (func([]touch.Press) float64, []int, error) {
 		m := touch.NewModel(populations[subject%touchFolds])
-		for _, p := range slices.Concat(subjects[subject].enroll...) {
-			m.Learn(p)
+		for _, sitting := range subjects[subject].enroll {
+			for _, p := range sitting {
+				m.Learn(p)
+			}
 		}
 		return func(window []touch.Press) float64 { return m.Judge(window).Score }, nil, nil
 	}, cmp.Or(err, cmp.Or(errs[:]...))
