@@ -20,9 +20,11 @@ func (p *phone) measure(b *testing.B, presses int, run func()) {
 
 // BenchmarkPressReplayed calls the keyboard's handlers with recorded events, back to back. It
 // covers finding the key and the field, scoring, learning and saving, but not editing the text.
-func BenchmarkPressReplayed(b *testing.B) {
-	const recorded, rounds = 50, 40
-	replay := fmt.Sprintf("replay(%d)", rounds)
+func BenchmarkPressReplayed(b *testing.B) { atThreeSizes(b, benchmarkReplay) }
+
+func benchmarkReplay(b *testing.B, presses int) {
+	const recorded = 50
+	replay := fmt.Sprintf("replay(%d)", presses/recorded)
 	p := newPhone(b)
 	p.Run(`handlers = {}; events = [];
 		HTMLDivElement.prototype.addEventListener = function (type, handler, options) {
@@ -39,8 +41,8 @@ func BenchmarkPressReplayed(b *testing.B) {
 	p.play(tappers.Taps(0, 0, recorded))
 	p.Run(learning)
 	p.Run(replay)
-	p.measure(b, recorded*rounds, func() { p.Run(replay) })
-	p.want(`kb.learnt > 3900`)
+	p.measure(b, presses, func() { p.Run(replay) })
+	p.want(fmt.Sprint("kb.learnt > ", presses*3/2))
 }
 
 // BenchmarkPressTouched has Chromium deliver each event on its own, to caches that have gone

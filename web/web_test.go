@@ -6,6 +6,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -77,15 +78,23 @@ func TestTimesArriveAsPlayedAndNothingElseDoes(t *testing.T) {
 // BenchmarkKeyEvent reports the processor time that the page spends in scripts,
 // which includes sending batches and leaves out waiting on a busy machine.
 func BenchmarkKeyEvent(b *testing.B) {
-	const keystrokes = 1000
-	tab := newSite(b).open()
-	scriptSeconds := scriptClock(tab)
-	before := scriptSeconds()
-	for b.Loop() {
-		tab.Play(typing(keystrokes))
+	atThreeSizes(b, func(b *testing.B, keystrokes int) {
+		tab := newSite(b).open()
+		scriptSeconds := scriptClock(tab)
+		before := scriptSeconds()
+		for b.Loop() {
+			tab.Play(typing(keystrokes))
+		}
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(1e6*(scriptSeconds()-before)/float64(2*keystrokes*b.N), "µs/event")
+	})
+}
+
+// atThreeSizes runs a benchmark on a short visit's presses, a usual one's and ten times that.
+func atThreeSizes(b *testing.B, run func(b *testing.B, presses int)) {
+	for _, presses := range []int{100, 1000, 10_000} {
+		b.Run(strconv.Itoa(presses), func(b *testing.B) { run(b, presses) })
 	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(1e6*(scriptSeconds()-before)/float64(2*keystrokes*b.N), "µs/event")
 }
 
 // scriptClock returns a function that reads the processor time that a page has spent in scripts.

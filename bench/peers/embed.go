@@ -57,7 +57,7 @@ func (b *bench) embed() error {
 			return err
 		}
 		contests = append(contests, contest{
-			name: "`embed --json`, for each sample", input: fmt.Sprintf("%d samples in %s", len(samples), format),
+			name: "`embed --json`, for each sample", input: meter.Count(len(samples), "samples in "+string(format)),
 			ours: func() (float64, error) {
 				u, err := b.program.Run("embed", "--json", path)
 				return u.Seconds / float64(len(samples)), err

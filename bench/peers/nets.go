@@ -3,9 +3,9 @@
 package main
 
 import (
-	"fmt"
 	"slices"
 
+	"github.com/tactus-auth/tactus/bench/internal/meter"
 	"github.com/tactus-auth/tactus/internal/kernel"
 	"github.com/tactus-auth/tactus/internal/model"
 )
@@ -51,5 +51,5 @@ func (b *bench) nets() error {
 	if err := b.share("nets", f.Weights, map[string]any{"steps": steps, "blend": f.Architecture.Blend}); err != nil {
 		return err
 	}
-	return b.race(contest{name: "The built-in nets alone", input: fmt.Sprint(sampleLength, " keystrokes"), ours: perItem(2*inputs, func(i int) { run(i) }), peers: []string{"nets"}})
+	return b.race(contest{name: "The built-in nets alone", input: meter.Count(sampleLength, "keystrokes"), ours: perItem(2*inputs, func(i int) { run(i) }), peers: []string{"nets"}})
 }

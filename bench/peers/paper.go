@@ -3,17 +3,17 @@
 package main
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 
+	"github.com/tactus-auth/tactus/bench/internal/meter"
 	"github.com/tactus-auth/tactus/clock"
 	"github.com/tactus-auth/tactus/internal/kernel"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/simulate"
 )
 
-var pieceInput = fmt.Sprint(clock.ImageEvents, " events")
+var pieceInput = meter.Count(clock.ImageEvents, "events")
 
 // piece returns the event times of a simulated sample of the paper's length.
 func piece() []float64 {

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strconv"
 
+	"github.com/tactus-auth/tactus/bench/internal/meter"
 	"github.com/tactus-auth/tactus/internal/index"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/parallel"
@@ -36,7 +37,7 @@ func (b *bench) search() error {
 			return err
 		}
 	}
-	size, input := float64(liveBytes()-before), fmt.Sprint(profileCount, " profiles")
+	size, input := float64(liveBytes()-before), meter.Count(profileCount, "profiles")
 
 	var firstHits []string
 	for _, hits := range x.SearchBatch(queries, top) {
@@ -52,7 +53,7 @@ func (b *bench) search() error {
 		ours:  perItem(singles, func(i int) { x.Search(queries[i], top) }),
 		peers: []string{"search"}, bytes: size,
 	}, contest{
-		name: fmt.Sprintf("The same, for each of %d at once", queryCount), input: input,
+		name: "The same, for each of " + meter.Count(queryCount, "at once"), input: input,
 		ours: func() (float64, error) {
 			seconds, err := batch()
 			return seconds / queryCount, err

@@ -39,7 +39,7 @@ func (b *bench) touch() error {
 	var err error
 	train := perItem(1, func(int) { _, err = keysens.TrainDiscriminant(rand.New(rand.NewPCG(1, 1)), owner, others) })
 	return b.race(contest{
-		name: "Training KeySens's nets", input: "9000 presses", peers: []string{"key_nets"},
+		name: "Training KeySens's nets", input: "9,000 presses", peers: []string{"key_nets"},
 		ours: func() (float64, error) {
 			seconds, timing := train()
 			return seconds, errors.Join(err, timing)

@@ -21,7 +21,7 @@ var (
 	keystrokes = size{1000, "keystrokes"}
 	typists    = size{1000, "typists"}
 	accounts   = size{1000, "accounts"}
-	tappers    = size{20, "tappers"}
+	sittings   = size{4000, "presses a sitting"}
 
 	// Odd shapes.
 	long   = size{10_000, "keystrokes in one sample"}
@@ -69,11 +69,11 @@ func (s shell) commands() []job {
 		s.command(false, "eval --protocol verify", "@many.parquet", typists),
 		s.command(true, "eval --protocol takeover", "@visits.parquet", size{200, "typists"}),
 		s.command(true, "eval --model pointer", "@pointer.parquet", size{100, "mice"}),
-		s.command(true, "eval --model touch", "@touch.parquet", tappers),
-		s.command(false, "eval --model keysens-discriminant", "@touch.parquet", tappers),
-		s.command(false, "eval --model keysens-generative", "@touch.parquet", tappers),
-		s.command(false, "fit-touch", "@touch.parquet -o $new", tappers),
-		s.command(false, "inspect --report", "$new.html @touch.parquet", tappers),
+		s.command(true, "eval --model touch", "@touch.parquet", sittings),
+		s.command(false, "eval --model keysens-discriminant", "@touch.parquet", sittings),
+		s.command(false, "eval --model keysens-generative", "@touch.parquet", sittings),
+		s.command(false, "fit-touch", "@touch.parquet -o $new", sittings),
+		s.command(false, "inspect --report", "$new.html @touch.parquet", sittings),
 		s.command(false, "study clocks", "@many.parquet", size{200, "typists"}),
 		s.command(false, "study skew", "@many.parquet", size{200, "typists"}),
 		s.command(true, "study scaling", "@many.parquet", typists),
@@ -105,7 +105,7 @@ var recipes = map[string]string{
 	"visits.parquet":  "simulate --seed $seed -o $out --subjects $n --keystrokes 2000",
 	"tiny.parquet":    "simulate --seed $seed -o $out --subjects $n --keystrokes 55",
 	"pointer.parquet": "simulate --seed $seed -o $out --subjects $n --pointer",
-	"touch.parquet":   "simulate --seed $seed -o $out --subjects $n --touch --sessions 3",
+	"touch.parquet":   "simulate --seed $seed -o $out --subjects 8 --touch --keystrokes $n",
 	"many.csv":        "convert @many.parquet -o $out",
 	"many.tsv":        "convert @many.parquet -o $out",
 	"many.jsonl":      "convert @many.parquet -o $out",

@@ -6,12 +6,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
+	"os/signal"
 	"regexp"
 	"slices"
 
@@ -45,7 +47,9 @@ type job struct {
 func main() {
 	var o options
 	command := kong.Parse(&o, kong.Name("survey"), kong.Description("Time all of Tactus at three sizes, on one core."))
-	command.FatalIfErrorf(o.run(context.Background()))
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt) // so that the inputs are deleted
+	defer stop()
+	command.FatalIfErrorf(o.run(ctx))
 }
 
 func (o options) run(ctx context.Context) (err error) {
@@ -71,13 +75,13 @@ func (o options) run(ctx context.Context) (err error) {
 	for _, j := range slices.Concat(shell{program, people}.commands(), w.requests(), w.entries()) {
 		row := meter.Row{Work: j.name}
 		if j.usual > 0 {
-			row.Input = fmt.Sprint(j.usual, " ", j.unit)
+			row.Input = meter.Count(j.usual, j.unit)
 		}
 		if o.Headline && !j.headline || !o.Filter.MatchString(row.Work+" "+row.Input) {
 			continue
 		}
 		growth, err := j.fill(&row)
-		if err != nil {
+		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return fmt.Errorf("%s: %w", j.name, err)
 		}
 		if fmt.Println(row); growth > steepGrowth {

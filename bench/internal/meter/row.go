@@ -1,8 +1,10 @@
 package meter
 
 import (
-	"fmt"
 	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 // Header starts the Markdown table.
@@ -28,6 +30,11 @@ func (r Row) String() string {
 	return "| " + strings.Join(cells, " | ") + " |"
 }
 
+// Count writes the size of an input.
+func Count(n int, unit string) string { return english.Sprintf("%d %s", n, unit) }
+
+var english = message.NewPrinter(language.English)
+
 // scaled writes x in the fittest of units that are each a thousand of the last.
 func scaled(x float64, units ...string) string {
 	if x == 0 {
@@ -41,7 +48,7 @@ func scaled(x float64, units ...string) string {
 
 func figure(x float64) string {
 	if x < 9.95 {
-		return fmt.Sprintf("%.1f", x)
+		return english.Sprintf("%.1f", x)
 	}
-	return fmt.Sprintf("%.0f", x)
+	return english.Sprintf("%.0f", x)
 }
