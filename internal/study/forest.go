@@ -2,6 +2,7 @@ package study
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -80,7 +81,7 @@ type grower struct {
 	// Each tree has its own copy of these.
 	rng       *rand.Rand
 	nodes     []node
-	histogram []int // by bin, then class
+	histogram []int // by bin, then class; zeros between splits
 	left      []int
 }
 
@@ -132,24 +133,25 @@ func (g *grower) grow(at int, rows []int) {
 // bestSplit returns the last bin that should go left, and a purity that rises
 // as the Gini impurity falls. The purity is zero if all rows share a bin.
 func (g *grower) bestSplit(feature int, rows, counts []int) (last int, best float64) {
-	var sizes [featureBins]int
-	clear(g.histogram)
-	clear(g.left)
+	// Most nodes have few rows, so only the bins that they fill are visited, and cleared.
+	var filled uint32 // a bit for each of the featureBins
+	bins := g.bins[feature]
 	for _, row := range rows {
-		bin := int(g.bins[feature][row])
-		sizes[bin]++
-		g.histogram[bin*g.classes+g.labels[row]]++
+		filled |= 1 << bins[row]
+		g.histogram[int(bins[row])*g.classes+g.labels[row]]++
 	}
-	onLeft := 0
-	for bin, size := range sizes {
-		if onLeft += size; size == 0 || onLeft == len(rows) {
-			continue
-		}
+	clear(g.left)
+	for onLeft := 0; filled != 0; filled &= filled - 1 {
+		bin := bits.TrailingZeros32(filled)
+		added := g.histogram[bin*g.classes:][:len(counts)]
 		var leftSquares, rightSquares int
 		for class, count := range counts {
-			g.left[class] += g.histogram[bin*g.classes+class]
+			g.left[class], onLeft, added[class] = g.left[class]+added[class], onLeft+added[class], 0
 			left, right := g.left[class], count-g.left[class]
 			leftSquares, rightSquares = leftSquares+left*left, rightSquares+right*right
+		}
+		if onLeft == len(rows) {
+			break
 		}
 		if purity := float64(leftSquares)/float64(onLeft) + float64(rightSquares)/float64(len(rows)-onLeft); purity > best {
 			last, best = bin, purity
