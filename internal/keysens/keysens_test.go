@@ -39,8 +39,8 @@ func TestModelsTellTheOwnerFromNewStrangers(t *testing.T) {
 		}
 		var own, strange []float64
 		for i := range 10 {
-			own = append(own, m.Slide(people.Presses(0, 10+i, 100), 15)...)
-			strange = append(strange, m.Slide(people.Presses(10+i, 0, 100), 15)...)
+			own = append(own, slide(m, people.Presses(0, 10+i, 100), 15)...)
+			strange = append(strange, slide(m, people.Presses(10+i, 0, 100), 15)...)
 		}
 		slices.Sort(own)
 		slices.Sort(strange)
@@ -111,4 +111,12 @@ func BenchmarkTrainDiscriminant(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
+}
+
+// slide returns the score of each window of a size.
+func slide(m *Model, presses []touch.Press, size int) (scores []float64) {
+	for end := size; end <= len(presses); end++ {
+		scores = append(scores, m.Score(presses[end-size:end]))
+	}
+	return scores
 }

@@ -32,15 +32,6 @@ func (m *Model) Score(window []touch.Press) float64 {
 	return 0
 }
 
-// Slide returns the score of the window of the given size that ends at each press,
-// from the first that fills one.
-func (m *Model) Slide(presses []touch.Press, size int) (scores []float64) {
-	for end := size; end <= len(presses); end++ {
-		scores = append(scores, m.Score(presses[end-size:end]))
-	}
-	return scores
-}
-
 // weigh returns, for each press whose key has a model, a 1 and its confidences,
 // plain and times the log of the key's count. The regression's weights for the
 // two say how much a better known key counts.
