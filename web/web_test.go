@@ -80,6 +80,7 @@ func TestTimesArriveAsPlayedAndNothingElseDoes(t *testing.T) {
 func BenchmarkKeyEvent(b *testing.B) {
 	atThreeSizes(b, func(b *testing.B, keystrokes int) {
 		tab := newSite(b).open()
+		tab.Run(`text.maxLength = 100`) // Laying out an ever longer line would empty the caches.
 		scriptSeconds := scriptClock(tab)
 		before := scriptSeconds()
 		for b.Loop() {

@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tactus-auth/tactus/bench/internal/meter"
 	"github.com/tactus-auth/tactus/internal/table"
@@ -51,13 +52,13 @@ func (b *bench) embed() error {
 		return err
 	}
 	var contests []contest
-	for _, format := range []table.Format{table.CSV, table.Parquet} {
-		path := b.path("samples." + string(format))
+	for _, format := range []string{"CSV", "Parquet"} {
+		path := b.path("samples." + strings.ToLower(format))
 		if err := table.WriteFile(path, slices.Values(samples)); err != nil {
 			return err
 		}
 		contests = append(contests, contest{
-			name: "`embed --json`, for each sample", input: meter.Count(len(samples), "samples in "+string(format)),
+			name: "`embed --json`, for each sample", input: meter.Count(len(samples), "samples in "+format),
 			ours: func() (float64, error) {
 				u, err := b.program.Run("embed", "--json", path)
 				return u.Seconds / float64(len(samples)), err

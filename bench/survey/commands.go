@@ -40,7 +40,7 @@ func (s shell) commands() []job {
 		s.command(true, "verify", "@later.csv --data @account", keystrokes),
 		s.command(false, "compare", "@one.csv @later.csv", keystrokes),
 		s.command(false, "inspect", "@one.csv", keystrokes),
-		s.command(true, "inspect --report", "$new.html @one.csv", keystrokes),
+		s.command(false, "inspect --report", "$new.html @one.csv", keystrokes),
 
 		s.command(true, "enroll", "@many.parquet --data $new", typists),
 		s.command(true, "verify", "@probes.parquet --data @store", typists),
@@ -55,7 +55,7 @@ func (s shell) commands() []job {
 		s.command(false, "log", "--data @store", accounts),
 		s.command(true, "backup", "$new --data @store", accounts),
 		s.command(true, "restore", "@backup --replace --data @store", accounts),
-		s.command(true, "rotate-key", "--data @store", accounts),
+		s.command(false, "rotate-key", "--data @store", accounts),
 
 		s.command(false, "simulate", "--subjects $n --keystrokes 620", typists),
 		s.command(true, "convert", "@many.csv -o $new.parquet", size{1000, "typists, CSV to Parquet"}),
@@ -76,7 +76,7 @@ func (s shell) commands() []job {
 		s.command(false, "inspect --report", "$new.html @touch.parquet", sittings),
 		s.command(false, "study clocks", "@many.parquet", size{200, "typists"}),
 		s.command(false, "study skew", "@many.parquet", size{200, "typists"}),
-		s.command(true, "study scaling", "@many.parquet", typists),
+		s.command(false, "study scaling", "@many.parquet", typists),
 		s.command(false, "study independence", "@many.parquet", typists),
 		s.command(false, "study permanence", "@visits.parquet", size{200, "typists"}),
 		s.command(true, "study profiling", "@labelled.csv", typists),
@@ -157,7 +157,10 @@ func (s shell) input(name string, n int) (file string, err error) {
 	switch name {
 	case "labelled.csv":
 		err = table.WriteFile(path, func(yield func(table.Sample) bool) {
-			for i := 0; i < n && yield(s.labelled(i)); i++ {
+			for subject := range n {
+				if !yield(s.labelled(subject)) {
+					return
+				}
 			}
 		})
 	case "paused.csv":
