@@ -2,7 +2,6 @@ package tactus
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 
@@ -62,7 +61,7 @@ type Restoration = store.Restoration
 // Restore makes the store that cfg names hold what a backup does, all at once or
 // not at all. The backup may be of either kind of store. Other processes may have
 // the store open, and their writes wait or fail meanwhile.
-func Restore(ctx context.Context, cfg Config, from io.Reader, o RestoreOptions) (_ Restoration, err error) {
+func Restore(ctx context.Context, cfg Config, from io.Reader, o RestoreOptions) (Restoration, error) {
 	options, err := cfg.storeOptions()
 	if err != nil {
 		return Restoration{}, err
@@ -76,12 +75,7 @@ func Restore(ctx context.Context, cfg Config, from io.Reader, o RestoreOptions) 
 	if err != nil {
 		return Restoration{}, err
 	}
-	s, err := store.Open(ctx, options)
-	if err != nil {
-		return Restoration{}, err
-	}
-	defer func() { err = errors.Join(err, s.Close()) }()
-	return s.Restore(ctx, backup, store.RestoreOptions{Replace: o.Replace, Log: o.Log})
+	return store.Restore(ctx, options, backup, store.RestoreOptions{Replace: o.Replace, Log: o.Log})
 }
 
 // A Rotation says what [Engine.RotateKey] did:

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"golang.org/x/term"
@@ -28,7 +26,7 @@ func (c *backupCmd) Run(ctx context.Context, a *app) error {
 	if err := c.checkDestination(a.JSON); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM) // so that the draft is removed
+	ctx, stop := interruptible(ctx)
 	defer stop()
 	var report tactus.BackupReport
 	err := a.withEngine(ctx, false, func(engine *tactus.Engine) error {
@@ -102,6 +100,8 @@ func (c *restoreCmd) Run(ctx context.Context, a *app) (err error) {
 		}
 		defer func() { _ = from.Close() }() // only read
 	}
+	ctx, stop := interruptible(ctx)
+	defer stop()
 	restored, err := tactus.Restore(ctx, a.storeConfig(), from, options)
 	if errors.Is(err, tactus.ErrNotEmpty) {
 		return fmt.Errorf("%w; to erase what %s holds and put the backup in its place, add --replace", err, a.storeName())

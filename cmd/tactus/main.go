@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/signal"
 	"runtime/debug"
+	"syscall"
 
 	"github.com/alecthomas/kong"
 
@@ -96,6 +98,13 @@ func misused(err error) string {
 		return parse.Context.Selected().FullPath()
 	}
 	return "tactus"
+}
+
+// interruptible turns a first signal into the end of ctx, so that work can tidy up.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	return ctx, stop
 }
 
 // version is the module's, which the go command takes from its tag or commit.

@@ -9,9 +9,7 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"os/signal"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/tactus-auth/tactus"
@@ -79,9 +77,8 @@ func (c *serveCmd) Run(ctx context.Context, a *app) error {
 		Allow: c.Allow, DenyMismatch: c.DenyMismatch, Observe: c.Observe, TestMode: c.TestMode, Notify: cfg.Webhook != nil,
 	}
 
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible(ctx)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	return a.withEngine(ctx, true, func(engine *tactus.Engine) error {
 		cfg.Engine = engine
 		s, err := server.New(cfg)

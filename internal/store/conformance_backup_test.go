@@ -72,7 +72,7 @@ func restore(t *testing.T, s *Store, backup []byte, o RestoreOptions) (Restorati
 	if err != nil {
 		return Restoration{}, err
 	}
-	return s.Restore(t.Context(), b, o)
+	return s.restore(t.Context(), b, o)
 }
 
 func TestBackupMovesAStoreBetweenAnyTwoDatabases(t *testing.T) {
@@ -90,7 +90,7 @@ func TestBackupMovesAStoreBetweenAnyTwoDatabases(t *testing.T) {
 
 				b, err := OpenBackup(bytes.NewReader(backup), source.options.Key, target.options)
 				check(t, err)
-				restored, err := target.Restore(t.Context(), b, RestoreOptions{})
+				restored, err := target.restore(t.Context(), b, RestoreOptions{})
 				check(t, err)
 				got, want := contentsOf(t, target), contentsOf(t, source)
 				got.log = slices.DeleteFunc(got.log, func(e Entry) bool { return e.Action == Restored })
@@ -204,5 +204,17 @@ func TestBackupIsTheWayPastADamagedRow(t *testing.T) {
 	_, err = restore(t, s, backup.Bytes(), RestoreOptions{Replace: true})
 	if check(t, err); report.Damaged != 1 || len(contentsOf(t, s).accounts) != filled-1 {
 		t.Errorf("got %+v", report)
+	}
+}
+
+func TestFailedRestoreMakesNoEmbeddedStore(t *testing.T) {
+	source, target := backends["sqlite"](t).open(t), Options(backends["sqlite"](t))
+	check(t, source.Update(t.Context(), "large", func(a *Account) error { a.Profile = make([]byte, 200_000); return nil }))
+	backup := backUp(t, source)
+	b, err := OpenBackup(bytes.NewReader(backup[:150_000]), nil, target)
+	check(t, err)
+	_, err = Restore(t.Context(), target, b, RestoreOptions{})
+	if left := allBytes(t, target.Dir); err == nil || len(left) > 4096 {
+		t.Errorf("it left %d bytes; %v", len(left), err)
 	}
 }

@@ -36,7 +36,7 @@ func FuzzBackup(f *testing.F) {
 			if err != nil || b.each(func(p backupPart) error { accounts += len(p.Accounts); return nil }) != nil {
 				return
 			}
-			restored, err := s.Restore(t.Context(), must(decodeBackup(bytes.NewReader(data))), RestoreOptions{Replace: true})
+			restored, err := s.restore(t.Context(), must(decodeBackup(bytes.NewReader(data))), RestoreOptions{Replace: true})
 			if listed := len(accountsOf(t, s)); err == nil && (listed != restored.Accounts || listed > accounts) {
 				t.Errorf("a backup of %d accounts restored %d, and the store lists %d", accounts, restored.Accounts, listed)
 			}

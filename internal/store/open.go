@@ -28,6 +28,9 @@ type Options struct {
 	Vectors func(Cache) [][]float32
 
 	Now func() time.Time // defaults to time.Now
+
+	// fill, unless nil, is given a new embedded store while that is still a draft.
+	fill func(*Store) error
 }
 
 // Open opens a store, after making or upgrading it if need be.
@@ -43,9 +46,13 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newStore(o, db, keys), nil
+}
+
+func newStore(o Options, db backend, keys *keyring) *Store {
 	s := &Store{options: o, backend: db, ids: newIDRange(), queues: make([]commitQueue, db.writers())}
 	s.keys.Store(keys)
-	return s, nil
+	return s
 }
 
 //go:embed migrations

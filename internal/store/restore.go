@@ -27,10 +27,27 @@ type Restoration struct {
 	Erased int `json:"erased_since"` // names that were left out
 }
 
-// Restore makes the store hold what a backup does, all at once or not at all.
-// The store keeps its own encryption key and its log. Other processes may have
-// it open, and their writes wait.
-func (s *Store) Restore(ctx context.Context, b *Backup, o RestoreOptions) (Restoration, error) {
+// Restore makes a store hold what a backup does, all at once or not at all. A
+// store that exists keeps its own encryption key and its log. Other processes may
+// have it open, and their writes wait.
+func Restore(ctx context.Context, into Options, b *Backup, o RestoreOptions) (r Restoration, _ error) {
+	filled := false
+	into.fill = func(s *Store) (err error) {
+		filled = true
+		r, err = s.restore(ctx, b, o)
+		return err
+	}
+	s, err := Open(ctx, into)
+	if err != nil {
+		return Restoration{}, err
+	}
+	if !filled {
+		err = into.fill(s)
+	}
+	return r, errors.Join(err, s.Close())
+}
+
+func (s *Store) restore(ctx context.Context, b *Backup, o RestoreOptions) (Restoration, error) {
 	var l *loader
 	err := s.changeKeys(ctx, func(tx transaction, old *keyring) (*keyring, error) {
 		l = &loader{

@@ -28,7 +28,7 @@ func openSQLite(ctx context.Context, o Options) (backend, *keyring, error) {
 	case missing && o.MustExist:
 		return nil, nil, fmt.Errorf("%w in %s", ErrNoStore, o.Dir)
 	case missing:
-		if err := createSQLite(ctx, o.Dir, o.Key); err != nil {
+		if err := createSQLite(ctx, o); err != nil {
 			return nil, nil, fmt.Errorf("making a store in %s: %w", o.Dir, err)
 		}
 	case err != nil:
@@ -76,7 +76,8 @@ func (k keyCheck) keyring(ctx context.Context) (r keyringRow, err error) {
 
 // createSQLite makes a store unless another process just has. The key is on disk
 // before the database is, and each appears whole or not at all.
-func createSQLite(ctx context.Context, dir string, key *Key) error {
+func createSQLite(ctx context.Context, o Options) error {
+	dir, key := o.Dir, o.Key
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
@@ -98,7 +99,7 @@ func createSQLite(ctx context.Context, dir string, key *Key) error {
 				return err
 			}
 		}
-		if err := atomicfile.Write(path, func(draft *os.File) error { return initialize(ctx, draft.Name(), firstKeyring(*key)) }); err != nil {
+		if err := atomicfile.Write(path, func(draft *os.File) error { return initialize(ctx, draft.Name(), o, firstKeyring(*key)) }); err != nil {
 			return err
 		}
 		return atomicfile.SyncDir(filepath.Join(dir, ".."))
@@ -106,7 +107,7 @@ func createSQLite(ctx context.Context, dir string, key *Key) error {
 }
 
 // initialize fills an empty file, which the caller then syncs.
-func initialize(ctx context.Context, path string, keys *keyring) (err error) {
+func initialize(ctx context.Context, path string, o Options, keys *keyring) (err error) {
 	db, err := connect(path, fmt.Sprintf("_pragma=page_size(%d)&_pragma=synchronous(off)", pageSize), 1)
 	if err != nil {
 		return err
@@ -119,11 +120,25 @@ func initialize(ctx context.Context, path string, keys *keyring) (err error) {
 		t := sqliteTx{inTransaction(&pool{DB: db}, tx)}
 		return errors.Join(t.emptyDirectory(ctx), t.putKeyring(ctx, keys.sealed()))
 	})
+	if err == nil && o.fill != nil {
+		err = fillDraft(path, o, keys)
+	}
 	if err != nil {
 		return err
 	}
 	_, err = db.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
 	return err
+}
+
+// fillDraft runs before the store has a write-ahead log, in which the time of
+// one transaction grows with the square of its size.
+func fillDraft(path string, o Options, keys *keyring) error {
+	db, err := newSQLite(path)
+	if err != nil {
+		return err
+	}
+	s := newStore(o, db, keys)
+	return errors.Join(o.fill(s), s.Close())
 }
 
 // withSetupLock lets one process at a time create or migrate the store, or
