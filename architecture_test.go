@@ -7,11 +7,13 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 func TestImportsFollowTheArchitecturePage(t *testing.T) {
 	const module = "github.com/tactus-auth/tactus"
-	table, _, _ := strings.Cut(string(ok(os.ReadFile("docs/architecture.md"))(t)), "\n## ")
+	table, _, _ := strings.Cut(string(must.Have(os.ReadFile("docs/architecture.md"))(t)), "\n## ")
 	rows := map[string]int{}
 	for row, cells := range regexp.MustCompile(`(?m)^\| ([^|(]+)`).FindAllStringSubmatch(table, -1) {
 		for _, name := range regexp.MustCompile("`(.+?)`").FindAllStringSubmatch(cells[1], -1) {
@@ -28,7 +30,7 @@ func TestImportsFollowTheArchitecturePage(t *testing.T) {
 		return 0
 	}
 
-	listing := ok(exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output())(t)
+	listing := must.Have(exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output())(t)
 	for line := range strings.Lines(string(listing)) {
 		packages := strings.Fields(line)
 		row := rowOf(packages[0])

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/timeline"
 )
@@ -26,9 +27,9 @@ func TestOverlappingRecordingsCountEachKeystrokeOnce(t *testing.T) {
 		"thinned, and grown": {[][2]int{{0, 5000}, {0, 6000}}, 6000},
 	} {
 		for _, part := range c.parts {
-			ok(engine.Enroll(t.Context(), name, log.Slice(part[0], part[1])))(t)
+			must.Have(engine.Enroll(t.Context(), name, log.Slice(part[0], part[1])))(t)
 		}
-		if got := ok(engine.Account(t.Context(), name))(t).Keystrokes; got != c.want {
+		if got := must.Have(engine.Account(t.Context(), name))(t).Keystrokes; got != c.want {
 			t.Errorf("%s: learnt %d keystrokes, want %d", name, got, c.want)
 		}
 	}

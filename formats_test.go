@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/pgtest"
 	"github.com/tactus-auth/tactus/timeline"
 )
@@ -41,22 +42,22 @@ func TestEveryFormatOpens(t *testing.T) {
 			}
 			cfg := unpack(t, path)
 			cfg.Now = func() time.Time { return want.Written }
-			engine := ok(tactus.Open(t.Context(), cfg))(t)
+			engine := must.Have(tactus.Open(t.Context(), cfg))(t)
 			defer func() { _ = engine.Close() }()
 			checkManifest(t, engine, want)
 
 			// The store must also have all that later features rest on.
 			var backup bytes.Buffer
-			ok(engine.RotateKey(t.Context()))(t)
-			ok(engine.Backup(t.Context(), &backup, tactus.BackupOptions{}))(t)
-			ok(tactus.Restore(t.Context(), cfg, &backup, tactus.RestoreOptions{Replace: true}))(t)
+			must.Have(engine.RotateKey(t.Context()))(t)
+			must.Have(engine.Backup(t.Context(), &backup, tactus.BackupOptions{}))(t)
+			must.Have(tactus.Restore(t.Context(), cfg, &backup, tactus.RestoreOptions{Replace: true}))(t)
 			checkManifest(t, engine, want)
 		})
 	}
 }
 
 func gunzip(t *testing.T, path string) []byte {
-	return ok(io.ReadAll(ok(gzip.NewReader(bytes.NewReader(ok(os.ReadFile(path))(t))))(t)))(t)
+	return must.Have(io.ReadAll(must.Have(gzip.NewReader(bytes.NewReader(must.Have(os.ReadFile(path))(t))))(t)))(t)
 }
 
 // unpack makes a store from a fixture.
@@ -71,7 +72,7 @@ func unpack(t *testing.T, path string) tactus.Config {
 		cfg.Dir, cfg.Database = "", pgtest.URL(t)
 		pgtest.Exec(t, cfg.Database, string(gunzip(t, path+".sql.gz")))
 	case "backup":
-		ok(tactus.Restore(t.Context(), cfg, bytes.NewReader(ok(os.ReadFile(path+".age"))(t)), tactus.RestoreOptions{}))(t)
+		must.Have(tactus.Restore(t.Context(), cfg, bytes.NewReader(must.Have(os.ReadFile(path+".age"))(t)), tactus.RestoreOptions{}))(t)
 	}
 	cfg.MustExist = true
 	return cfg
@@ -79,7 +80,7 @@ func unpack(t *testing.T, path string) tactus.Config {
 
 func checkManifest(t *testing.T, engine *tactus.Engine, want manifest) {
 	t.Helper()
-	if page := ok(engine.FindAccounts(t.Context(), "", "", 10))(t); page.Total != len(want.Exports) {
+	if page := must.Have(engine.FindAccounts(t.Context(), "", "", 10))(t); page.Total != len(want.Exports) {
 		t.Errorf("the accounts are %v", page.Names)
 	}
 	for _, text := range want.Exports {
@@ -87,11 +88,11 @@ func checkManifest(t *testing.T, engine *tactus.Engine, want manifest) {
 		if err := json.Unmarshal(text, &then); err != nil {
 			t.Fatal(err)
 		}
-		now := ok(engine.Export(t.Context(), then.Name))(t)
-		if !bytes.Equal(ok(json.Marshal(now))(t), ok(json.Marshal(then))(t)) {
+		now := must.Have(engine.Export(t.Context(), then.Name))(t)
+		if !bytes.Equal(must.Have(json.Marshal(now))(t), must.Have(json.Marshal(then))(t)) {
 			t.Errorf("the export of %s has changed", then.Name)
 		}
-		if found := ok(engine.Identify(t.Context(), now.Devices[0].Typing, 1))(t); found.Account != then.Name {
+		if found := must.Have(engine.Identify(t.Context(), now.Devices[0].Typing, 1))(t); found.Account != then.Name {
 			t.Errorf("the typing of %s is identified as %+v", then.Name, found)
 		}
 		if want.APIKey == "" {
@@ -99,15 +100,15 @@ func checkManifest(t *testing.T, engine *tactus.Engine, want manifest) {
 		}
 		// Its replay memory or its profile must know the typing again.
 		run := timeline.New(now.Devices[0].Typing.Segments[0])
-		if result := ok(engine.VerifyScreened(t.Context(), then.Name, run))(t); !slices.Contains(result.Reasons, tactus.Replay) {
+		if result := must.Have(engine.VerifyScreened(t.Context(), then.Name, run))(t); !slices.Contains(result.Reasons, tactus.Replay) {
 			t.Errorf("a replay of %s gives %+v", then.Name, result)
 		}
 	}
 	if want.APIKey == "" {
 		return
 	}
-	state := ok(engine.CheckSession(t.Context(), want.Session.ID, 0))(t)
-	if !ok(engine.CheckAPIKey(t.Context(), want.APIKey))(t) || state.Keystrokes != want.SessionKeystrokes || state.Action != tactus.Allow {
+	state := must.Have(engine.CheckSession(t.Context(), want.Session.ID, 0))(t)
+	if !must.Have(engine.CheckAPIKey(t.Context(), want.APIKey))(t) || state.Keystrokes != want.SessionKeystrokes || state.Action != tactus.Allow {
 		t.Errorf("the key is refused, or the session is %+v", state)
 	}
 	other := tactus.Batch{Keys: []timeline.Keystroke{{Press: 1, Release: 2}}}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 const day = 24 * time.Hour
@@ -21,17 +22,17 @@ func (s *site) logged() (actions []tactus.LogAction) {
 
 func TestRetentionCountsFromTheLastSession(t *testing.T) {
 	s := newSite(t, tactus.Policy{Retention: 30 * day, LogRetention: 40 * day})
-	ok(s.Enroll(t.Context(), "ann", crowd.Session(0, 0, 300)))(t)
-	ok(s.StartSession(t.Context(), "never enrolled", false))(t)
+	must.Have(s.Enroll(t.Context(), "ann", crowd.Session(0, 0, 300)))(t)
+	must.Have(s.StartSession(t.Context(), "never enrolled", false))(t)
 	s.pass(20 * day)
-	ok(s.StartSession(t.Context(), "ann", false))(t)
+	must.Have(s.StartSession(t.Context(), "ann", false))(t)
 
 	for _, step := range []struct {
 		days, erased int
 		logged       []tactus.LogAction
 	}{{10, 0, []tactus.LogAction{"enroll"}}, {1, 1, []tactus.LogAction{"enroll"}}, {19, 0, nil}, {1, 1, []tactus.LogAction{"erase"}}} {
 		s.pass(time.Duration(step.days) * day)
-		if erased := ok(s.Expire(t.Context()))(t); erased != step.erased || !slices.Equal(s.logged(), step.logged) {
+		if erased := must.Have(s.Expire(t.Context()))(t); erased != step.erased || !slices.Equal(s.logged(), step.logged) {
 			t.Errorf("on %s: erased %d and logged %v, want %+v", s.now.Format(time.DateOnly), erased, s.logged(), step)
 		}
 	}
@@ -42,9 +43,9 @@ func TestRetentionCountsFromTheLastSession(t *testing.T) {
 
 func TestAccountsAreKeptByDefault(t *testing.T) {
 	s := newSite(t, tactus.Policy{})
-	ok(s.Enroll(t.Context(), "ann", crowd.Session(0, 0, 300)))(t)
+	must.Have(s.Enroll(t.Context(), "ann", crowd.Session(0, 0, 300)))(t)
 	s.pass(10_000 * day)
-	if erased := ok(s.Expire(t.Context()))(t); erased != 0 || s.learnt() != 300 {
+	if erased := must.Have(s.Expire(t.Context()))(t); erased != 0 || s.learnt() != 300 {
 		t.Errorf("erased %d accounts", erased)
 	}
 }
@@ -52,9 +53,9 @@ func TestAccountsAreKeptByDefault(t *testing.T) {
 func TestPassesWorkInEveryProcessUntilRevokedOrExpired(t *testing.T) {
 	s := newSite(t, tactus.Policy{})
 	other := openIn(t, s.cfg)
-	issue := func() string { return ok(s.IssuePass(t.Context(), "note", s.now.Add(time.Hour)))(t) }
+	issue := func() string { return must.Have(s.IssuePass(t.Context(), "note", s.now.Add(time.Hour)))(t) }
 	revoked, expired := issue(), issue()
-	if note := ok(other.CheckPass(t.Context(), revoked))(t); note != "note" {
+	if note := must.Have(other.CheckPass(t.Context(), revoked))(t); note != "note" {
 		t.Errorf("the note is %q", note)
 	}
 	s.must(other.RevokePass(t.Context(), revoked))
@@ -65,10 +66,10 @@ func TestPassesWorkInEveryProcessUntilRevokedOrExpired(t *testing.T) {
 			}
 		}
 	}
-	wantRefused(revoked, "", expired[:32]+"AAAAAAAA", ok(s.StartSession(t.Context(), "ann", false))(t).Token)
+	wantRefused(revoked, "", expired[:32]+"AAAAAAAA", must.Have(s.StartSession(t.Context(), "ann", false))(t).Token)
 	s.pass(time.Hour)
 	wantRefused(expired)
-	ok(s.Sweep(t.Context()))(t)
+	must.Have(s.Sweep(t.Context()))(t)
 	s.pass(-time.Hour)
 	wantRefused(expired)
 }
@@ -79,9 +80,9 @@ func TestOneSessionTooManyEndsTheStalest(t *testing.T) {
 	for range tactus.MaxSessions + 1 {
 		s.pass(time.Second)
 		if len(ids) == tactus.MaxSessions {
-			ok(s.CheckSession(t.Context(), ids[0], 0))(t)
+			must.Have(s.CheckSession(t.Context(), ids[0], 0))(t)
 		}
-		ids = append(ids, ok(s.StartSession(t.Context(), "ann", false))(t).ID)
+		ids = append(ids, must.Have(s.StartSession(t.Context(), "ann", false))(t).ID)
 	}
 	for i, want := range []error{nil, tactus.ErrNoSession, nil} {
 		if _, err := s.CheckSession(t.Context(), ids[i], 0); !errors.Is(err, want) {

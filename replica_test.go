@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/timeline"
 )
@@ -34,7 +35,7 @@ func TestEnginesThatTakeTurnsAgreeWithOne(t *testing.T) {
 			case 2:
 				v.confirm()
 			case 3:
-				ok(s.RejectSession(t.Context(), v.ID))(t)
+				must.Have(s.RejectSession(t.Context(), v.ID))(t)
 			case 4:
 				v.end()
 				visits[at] = s.visit(plot.IntN(2) == 0)
@@ -44,7 +45,7 @@ func TestEnginesThatTakeTurnsAgreeWithOne(t *testing.T) {
 			s.Engine = engines[route.IntN(count)]
 			state := visits[at].state()
 			state.ID = ""
-			states = append(states, string(ok(json.Marshal(state))(t)))
+			states = append(states, string(must.Have(json.Marshal(state))(t)))
 		}
 		return states
 	}

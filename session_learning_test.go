@@ -10,6 +10,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/corpustest"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -38,7 +39,7 @@ func TestSessionThatIsTrustedCountsAtOnce(t *testing.T) {
 		}
 		s.wantLearnt(sent, sent)
 	}
-	if account := ok(s.Account(t.Context(), "ann"))(t); len(account.Devices) != 1 || account.Devices[0].ID != 1 {
+	if account := must.Have(s.Account(t.Context(), "ann"))(t); len(account.Devices) != 1 || account.Devices[0].ID != 1 {
 		t.Errorf("got devices %+v", account.Devices)
 	}
 	v.end()
@@ -49,15 +50,15 @@ func TestSearchesAndListsKeepUpWithTrustedSessions(t *testing.T) {
 	s, probe := newSite(t, tactus.Policy{}), timeline.New(annTypes(9, 300))
 	other := openIn(t, s.cfg) // as the command line is, beside a server
 	s.visit(true).types(annTypes(1, 120))
-	if page := ok(other.FindAccounts(t.Context(), "", "", 10))(t); page.Total != 1 {
+	if page := must.Have(other.FindAccounts(t.Context(), "", "", 10))(t); page.Total != 1 {
 		t.Errorf("found %+v, want the new account", page)
 	}
 	v := s.visit(true)
 	for day, keystrokes := range []int{120, 60} {
 		v.types(annTypes(2+day, keystrokes))
-		found := ok(other.Identify(t.Context(), probe, 1))(t)
+		found := must.Have(other.Identify(t.Context(), probe, 1))(t)
 		s.learnt()
-		if settled := ok(other.Identify(t.Context(), probe, 1))(t); len(found.Candidates) != 1 || !slices.Equal(found.Candidates, settled.Candidates) {
+		if settled := must.Have(other.Identify(t.Context(), probe, 1))(t); len(found.Candidates) != 1 || !slices.Equal(found.Candidates, settled.Candidates) {
 			t.Errorf("identified %+v, and %+v once the account was read", found, settled)
 		}
 	}
@@ -131,7 +132,7 @@ func TestSessionConfirmAddsANewDevice(t *testing.T) {
 	s := annsSite(t, tactus.Policy{})
 	onPhone := func(day int) []timeline.Keystroke { return timeline.New(annTypes(day, 600)).WithoutHolds().Segments[0] }
 	s.visit(false).types(onPhone(1)).want(tactus.Uncertain, tactus.Challenge, tactus.NewInputMode).confirm()
-	if account := ok(s.Account(t.Context(), "ann"))(t); len(account.Devices) != 2 || account.Devices[1].Keystrokes != 600 {
+	if account := must.Have(s.Account(t.Context(), "ann"))(t); len(account.Devices) != 2 || account.Devices[1].Keystrokes != 600 {
 		t.Errorf("got devices %+v", account.Devices)
 	}
 	s.must(s.RemoveDevice(t.Context(), "ann", 2))
@@ -152,11 +153,11 @@ func TestSessionDoesNotBringBackARemovedDevice(t *testing.T) {
 
 func TestSessionRejectRestoresTheProfile(t *testing.T) {
 	s := annsSite(t, tactus.Policy{})
-	stored := func() [][][2]float64 { return ok(s.Account(t.Context(), "ann"))(t).Export().Devices[0].Runs }
+	stored := func() [][][2]float64 { return must.Have(s.Account(t.Context(), "ann"))(t).Export().Devices[0].Runs }
 	before := stored()
 	v := s.visit(true).types(annTypes(1, 1500))
 	s.wantLearnt(2400, 2400)
-	ok(s.RejectSession(t.Context(), v.ID))(t)
+	must.Have(s.RejectSession(t.Context(), v.ID))(t)
 	v.types(annTypes(2, 300)).want(tactus.Uncertain, tactus.Challenge, tactus.Rejected).end()
 	if s.wantLearnt(900, 900); !slices.EqualFunc(stored(), before, slices.Equal) {
 		t.Error("the stored typing changed")
@@ -168,7 +169,7 @@ func TestSessionMatchesNeverOutweighVouchedTyping(t *testing.T) {
 	for day := range 8 {
 		s.visit(false).types(annTypes(1+day, 300)).end()
 	}
-	device := ok(s.Account(t.Context(), "ann"))(t).Devices[0]
+	device := must.Have(s.Account(t.Context(), "ann"))(t).Devices[0]
 	if device.Keystrokes <= 1350 || device.Stored != 1350 {
 		t.Errorf("learnt %d keystrokes and stored %d, want 900 and half as many again", device.Keystrokes, device.Stored)
 	}
@@ -248,7 +249,7 @@ func TestSessionReplaysNeverMatchOrTeach(t *testing.T) {
 
 	sample := timeline.New(annTypes(2, 300))
 	for _, want := range []tactus.Verdict{tactus.Match, tactus.Uncertain} {
-		if got := ok(s.VerifyScreened(t.Context(), "ann", sample))(t); got.Verdict != want || got.Person.Verdict != want {
+		if got := must.Have(s.VerifyScreened(t.Context(), "ann", sample))(t); got.Verdict != want || got.Person.Verdict != want {
 			t.Errorf("got %+v, want %s", got, want)
 		}
 	}

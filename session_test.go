@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -40,12 +41,12 @@ func (s *site) must(err error) {
 }
 
 func (s *site) enroll(keys []timeline.Keystroke) *site {
-	ok(s.Enroll(s.t.Context(), "ann", timeline.New(keys)))(s.t)
+	must.Have(s.Enroll(s.t.Context(), "ann", timeline.New(keys)))(s.t)
 	return s
 }
 
 func (s *site) verify(keys []timeline.Keystroke) tactus.Verdict {
-	return ok(s.Verify(s.t.Context(), "ann", timeline.New(keys)))(s.t).Verdict
+	return must.Have(s.Verify(s.t.Context(), "ann", timeline.New(keys)))(s.t).Verdict
 }
 
 // learnt returns how many keystrokes the profile has learnt from.
@@ -72,7 +73,7 @@ type visit struct {
 }
 
 func (s *site) visit(trusted bool) *visit {
-	return &visit{site: s, NewSession: ok(s.StartSession(s.t.Context(), "ann", trusted))(s.t)}
+	return &visit{site: s, NewSession: must.Have(s.StartSession(s.t.Context(), "ann", trusted))(s.t)}
 }
 
 func batchesOf(stream string, keys []timeline.Keystroke, size int) (batches []tactus.Batch) {
@@ -94,9 +95,11 @@ func (v *visit) types(keys []timeline.Keystroke) *visit {
 	return v
 }
 
-func (v *visit) state() tactus.SessionState { return ok(v.CheckSession(v.t.Context(), v.ID, 0))(v.t) }
-func (v *visit) confirm()                   { ok(v.ConfirmSession(v.t.Context(), v.ID))(v.t) }
-func (v *visit) end()                       { v.must(v.EndSession(v.t.Context(), v.ID)) }
+func (v *visit) state() tactus.SessionState {
+	return must.Have(v.CheckSession(v.t.Context(), v.ID, 0))(v.t)
+}
+func (v *visit) confirm() { must.Have(v.ConfirmSession(v.t.Context(), v.ID))(v.t) }
+func (v *visit) end()     { v.must(v.EndSession(v.t.Context(), v.ID)) }
 
 func (v *visit) history() []tactus.Look {
 	_, looks, err := v.SessionHistory(v.t.Context(), v.ID)
@@ -173,7 +176,7 @@ func TestSessionEvidenceGoesStale(t *testing.T) {
 	matched := v.now
 	v.pass(2 * time.Minute)
 	for fresh, want := range map[time.Duration]tactus.Action{time.Minute: tactus.Challenge, 3 * time.Minute: tactus.Allow} {
-		if got := ok(v.CheckSession(t.Context(), v.ID, fresh))(t); got.Action != want || !got.LastEvidence.Equal(matched) {
+		if got := must.Have(v.CheckSession(t.Context(), v.ID, fresh))(t); got.Action != want || !got.LastEvidence.Equal(matched) {
 			t.Errorf("with fresh %v: got %s on evidence from %v", fresh, got.Action, got.LastEvidence)
 		}
 	}
@@ -183,7 +186,7 @@ func TestSessionEvidenceGoesStale(t *testing.T) {
 	v.types(keys[395:405]).want(tactus.Match, tactus.Allow)
 	v.pass(2 * time.Minute)
 	v.want(tactus.Insufficient, tactus.Challenge, tactus.StaleEvidence)
-	if got := ok(v.CheckSession(t.Context(), v.ID, time.Hour))(t); got.Action != tactus.Challenge {
+	if got := must.Have(v.CheckSession(t.Context(), v.ID, time.Hour))(t); got.Action != tactus.Challenge {
 		t.Error("fresh lengthened the policy's time")
 	}
 	v.types(keys[405:]).want(tactus.Match, tactus.Allow)
@@ -203,7 +206,7 @@ func TestSessionPolicies(t *testing.T) {
 	if got := v.state(); got.Recommended != tactus.Challenge {
 		t.Errorf("an observer recommends %s", got.Recommended)
 	}
-	if got := ok(watching.CountSessions(t.Context(), watching.now))(t); got != (tactus.SessionCounts{Started: 2, Challenged: 1}) {
+	if got := must.Have(watching.CountSessions(t.Context(), watching.now))(t); got != (tactus.SessionCounts{Started: 2, Challenged: 1}) {
 		t.Errorf("counted %+v", got)
 	}
 	if _, err := tactus.Open(t.Context(), tactus.Config{Dir: t.TempDir(), Policy: tactus.Policy{Allow: []tactus.Verdict{tactus.Mismatch}}}); err == nil {
@@ -299,7 +302,7 @@ func TestSessionExpiry(t *testing.T) {
 	for _, wantEnded := range []int{0, 1, 0} {
 		s.pass(50 * time.Minute)
 		busy.state()
-		if ended := ok(s.Sweep(t.Context()))(t); ended != wantEnded {
+		if ended := must.Have(s.Sweep(t.Context()))(t); ended != wantEnded {
 			t.Errorf("at %v, %d sessions ended, want %d", s.now, ended, wantEnded)
 		}
 	}
@@ -316,12 +319,12 @@ func TestSessionsAreListedNewestFirst(t *testing.T) {
 		want = slices.Insert(want, 0, s.visit(false).ID)
 	}
 	for page := (tactus.SessionPage{}); got == nil || page.Next != ""; {
-		page = ok(s.Sessions(t.Context(), page.Next, 3))(t)
+		page = must.Have(s.Sessions(t.Context(), page.Next, 3))(t)
 		for _, state := range page.Sessions {
 			got = append(got, state.ID)
 		}
 	}
-	if counts := ok(s.CountSessions(t.Context(), s.now))(t); !slices.Equal(got, want) || counts.Challenged != 0 {
+	if counts := must.Have(s.CountSessions(t.Context(), s.now))(t); !slices.Equal(got, want) || counts.Challenged != 0 {
 		t.Errorf("listed %v, want %v; counted %+v", got, want, counts)
 	}
 }
@@ -342,7 +345,7 @@ func TestSessionsAreErasedWithTheirAccount(t *testing.T) {
 	v := s.visit(true).types(annTypes(1, 300))
 	s.must(openIn(t, s.cfg).Erase(t.Context(), "ann"))
 	wantErr(t, v.add(tactus.Batch{}), tactus.ErrNoSession)
-	if left := ok(s.ClaimNotifications(t.Context(), 10, time.Minute))(t); len(left) > 0 || s.learnt() > 0 {
+	if left := must.Have(s.ClaimNotifications(t.Context(), 10, time.Minute))(t); len(left) > 0 || s.learnt() > 0 {
 		t.Errorf("%d notifications and %d keystrokes are left", len(left), s.learnt())
 	}
 	s.visit(false).types(annTypes(1, 300)).want(tactus.Learning, tactus.Challenge, tactus.ThinProfile) // and no replay

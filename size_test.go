@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/pgtest"
 	"github.com/tactus-auth/tactus/internal/profile"
 	"github.com/tactus-auth/tactus/internal/simulate"
@@ -52,9 +53,9 @@ func (h history) live(t *testing.T, engine *tactus.Engine, subject int) {
 	for device := range h.devices {
 		samples = append(samples, tactus.Sample{Account: nameOf(subject), Typing: typing(device, h.enrolled/h.devices)})
 	}
-	ok(engine.EnrollAll(t.Context(), samples))(t)
+	must.Have(engine.EnrollAll(t.Context(), samples))(t)
 	for visit := range h.visits {
-		s := ok(engine.StartSession(t.Context(), nameOf(subject), false))(t)
+		s := must.Have(engine.StartSession(t.Context(), nameOf(subject), false))(t)
 		for seq, keys := range typing(visit, 450).Segments {
 			if err := engine.AddBatch(t.Context(), s.Token, tactus.Batch{Stream: fmt.Sprint("page", seq), Keys: keys, TimerStep: 0.1}); err != nil {
 				t.Fatal(err)
@@ -69,9 +70,9 @@ func (h history) live(t *testing.T, engine *tactus.Engine, subject int) {
 // bytesOnDisk returns what a closed store takes, with its indexes.
 func bytesOnDisk(t *testing.T, o store.Options) (size int64) {
 	if o.Database == "" {
-		return ok(os.Stat(filepath.Join(o.Dir, "tactus.db")))(t).Size()
+		return must.Have(os.Stat(filepath.Join(o.Dir, "tactus.db")))(t).Size()
 	}
-	conn := ok(pgx.Connect(t.Context(), o.Database))(t)
+	conn := must.Have(pgx.Connect(t.Context(), o.Database))(t)
 	defer func() { _ = conn.Close(t.Context()) }()
 	const query = `SELECT sum(pg_total_relation_size(oid))::bigint FROM pg_class WHERE relname LIKE 'tactus%' AND relkind = 'r'`
 	if err := conn.QueryRow(t.Context(), query).Scan(&size); err != nil {
@@ -92,7 +93,7 @@ func bytesEach(t *testing.T, o store.Options, accounts []store.Account, dossiers
 		return vectors
 	}
 	add := func(copies int) int64 {
-		s, originals := ok(store.Open(ctx, o))(t), map[string]int{}
+		s, originals := must.Have(store.Open(ctx, o))(t), map[string]int{}
 		for i := range copies {
 			originals[fmt.Sprintf("%x@example.com", rng.Uint64())] = i % len(accounts)
 		}
@@ -104,9 +105,9 @@ func bytesEach(t *testing.T, o store.Options, accounts []store.Account, dossiers
 		for _, name := range names {
 			edit := store.Edit{Name: name}
 			for _, r := range dossiers[originals[name]].Records {
-				edit.Put = append(edit.Put, store.Record{ID: ok(s.NewID(ctx))(t), Kind: r.Kind, Data: r.Data})
+				edit.Put = append(edit.Put, store.Record{ID: must.Have(s.NewID(ctx))(t), Kind: r.Kind, Data: r.Data})
 			}
-			ok(s.Submit(ctx, edit))(t)
+			must.Have(s.Submit(ctx, edit))(t)
 		}
 		if err := errors.Join(err, s.Close()); err != nil {
 			t.Fatal(err)
@@ -134,17 +135,17 @@ func TestBytesForAnAccount(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			dir := t.TempDir()
-			engine := ok(tactus.Open(t.Context(), tactus.Config{Dir: dir}))(t)
-			lived := ok(store.Open(t.Context(), store.Options{Dir: dir}))(t)
+			engine := must.Have(tactus.Open(t.Context(), tactus.Config{Dir: dir}))(t)
+			lived := must.Have(store.Open(t.Context(), store.Options{Dir: dir}))(t)
 			defer func() { _, _ = engine.Close(), lived.Close() }()
 			accounts, dossiers := make([]store.Account, subjects), make([]store.Dossier, subjects)
 			for i := range subjects {
 				c.live(t, engine, i)
-				accounts[i], dossiers[i] = ok(lived.Get(t.Context(), nameOf(i)))(t), ok(lived.Dossier(t.Context(), nameOf(i)))(t)
+				accounts[i], dossiers[i] = must.Have(lived.Get(t.Context(), nameOf(i)))(t), must.Have(lived.Dossier(t.Context(), nameOf(i)))(t)
 			}
 			o, limit := store.Options{Dir: t.TempDir()}, int64(goal)
 			if *onPostgres {
-				o, limit = store.Options{Database: pgtest.URL(t), Key: ok(store.ParseKey(pgtest.Key))(t)}, c.onPostgres
+				o, limit = store.Options{Database: pgtest.URL(t), Key: must.Have(store.ParseKey(pgtest.Key))(t)}, c.onPostgres
 			}
 			size := bytesEach(t, o, accounts, dossiers)
 			if t.Logf("an account takes %d bytes", size); size >= limit {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/model"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/pgtest"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/timeline"
@@ -26,16 +27,6 @@ var (
 	usbKeyboard    = simulate.Device{Poll: 8, PressJitter: 0.2, ReleaseJitter: 0.2}
 	laptopKeyboard = simulate.Device{Scan: 5.3, Spacing: 3, PressJitter: 0.2, ReleaseJitter: 0.2}
 )
-
-func ok[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
 
 var (
 	onPostgres = flag.Bool("postgres", false, "keep the engines' stores in PostgreSQL")
@@ -53,7 +44,7 @@ func openIn(t testing.TB, cfg tactus.Config) *tactus.Engine {
 		}
 		cfg.Dir, cfg.Database, cfg.EncryptionKey = "", databases[cfg.Dir], pgtest.Key
 	}
-	engine := ok(tactus.Open(t.Context(), cfg))(t)
+	engine := must.Have(tactus.Open(t.Context(), cfg))(t)
 	t.Cleanup(func() {
 		if err := engine.Close(); err != nil {
 			t.Error(err)
@@ -70,14 +61,14 @@ func enrollCrowd(t testing.TB, engine *tactus.Engine, subjects int) {
 	for i := range samples {
 		samples[i] = tactus.Sample{Account: nameOf(i), Typing: crowd.Session(i, 0, 900)}
 	}
-	ok(engine.EnrollAll(t.Context(), samples))(t)
+	must.Have(engine.EnrollAll(t.Context(), samples))(t)
 }
 
 func TestTheFourCases(t *testing.T) {
 	const subjects = 60
 	engine := openIn(t, tactus.Config{})
 	for i := range subjects {
-		ok(engine.Enroll(t.Context(), nameOf(i), crowd.SessionOn(usbKeyboard, i, 0, 900)))(t)
+		must.Have(engine.Enroll(t.Context(), nameOf(i), crowd.SessionOn(usbKeyboard, i, 0, 900)))(t)
 	}
 	is := func(v tactus.Verdict) func(tactus.Result) bool {
 		return func(r tactus.Result) bool { return r.Verdict == v }
@@ -100,7 +91,7 @@ func TestTheFourCases(t *testing.T) {
 	} {
 		count := 0
 		for i := range subjects {
-			if c.counted(ok(engine.Verify(t.Context(), nameOf(i), crowd.SessionOn(c.device, i+c.stranger, 1, 300)))(t)) {
+			if c.counted(must.Have(engine.Verify(t.Context(), nameOf(i), crowd.SessionOn(c.device, i+c.stranger, 1, 300)))(t)) {
 				count++
 			}
 		}
@@ -112,8 +103,8 @@ func TestTheFourCases(t *testing.T) {
 
 func TestNoEvidenceIsNeverAMatch(t *testing.T) {
 	engine := openIn(t, tactus.Config{})
-	ok(engine.Enroll(t.Context(), "ready", crowd.Session(0, 0, 900)))(t)
-	ok(engine.Enroll(t.Context(), "thin", crowd.Session(0, 0, tactus.MinProfile-1)))(t)
+	must.Have(engine.Enroll(t.Context(), "ready", crowd.Session(0, 0, 900)))(t)
+	must.Have(engine.Enroll(t.Context(), "thin", crowd.Session(0, 0, tactus.MinProfile-1)))(t)
 	own := crowd.Session(0, 1, 300)
 	timer := func(step float64, reported bool) timeline.Timeline {
 		coarse := own.Map(func(k timeline.Keystroke) timeline.Keystroke {
@@ -138,12 +129,12 @@ func TestNoEvidenceIsNeverAMatch(t *testing.T) {
 		{"ready", own.WithoutHolds(), tactus.Uncertain, tactus.NewInputMode},
 		{"thin", own, tactus.Learning, tactus.ThinProfile},
 	} {
-		if r := ok(engine.Verify(t.Context(), c.account, c.typing))(t); r.Verdict != c.verdict || !slices.Contains(r.Reasons, c.reason) {
+		if r := must.Have(engine.Verify(t.Context(), c.account, c.typing))(t); r.Verdict != c.verdict || !slices.Contains(r.Reasons, c.reason) {
 			t.Errorf("got %s %v, want %s with %s", r.Verdict, r.Reasons, c.verdict, c.reason)
 		}
 	}
 
-	r := ok(engine.Verify(t.Context(), "ready", timer(1000.0/60, true)))(t)
+	r := must.Have(engine.Verify(t.Context(), "ready", timer(1000.0/60, true)))(t)
 	if r.Device.Verdict != tactus.Insufficient || r.Person.Score <= 0 {
 		t.Errorf("at 16.67 ms the person is judged and the device is not, but got %+v", r)
 	}
@@ -155,11 +146,11 @@ func TestTypingWithoutHoldsHasItsOwnPlace(t *testing.T) {
 	enrollCrowd(t, engine, subjects)
 	var owners, strangers float64
 	for i := range subjects {
-		if e := ok(engine.Enroll(t.Context(), nameOf(i), crowd.Session(i, 1, 900).WithoutHolds()))(t); e.Device != 2 {
+		if e := must.Have(engine.Enroll(t.Context(), nameOf(i), crowd.Session(i, 1, 900).WithoutHolds()))(t); e.Device != 2 {
 			t.Fatalf("typing without holds went to device %d", e.Device)
 		}
-		own := ok(engine.Verify(t.Context(), nameOf(i), crowd.Session(i, 2, 300).WithoutHolds()))(t)
-		other := ok(engine.Verify(t.Context(), nameOf(i), crowd.Session(i+1, 2, 300).WithoutHolds()))(t)
+		own := must.Have(engine.Verify(t.Context(), nameOf(i), crowd.Session(i, 2, 300).WithoutHolds()))(t)
+		other := must.Have(engine.Verify(t.Context(), nameOf(i), crowd.Session(i+1, 2, 300).WithoutHolds()))(t)
 		if !slices.Contains(own.Reasons, tactus.NoHoldTimes) {
 			t.Errorf("reasons are %v", own.Reasons)
 		}
@@ -174,13 +165,13 @@ func TestAProfileHoldsSeveralDevices(t *testing.T) {
 	engine, ctx := openIn(t, tactus.Config{}), t.Context()
 	var ids []int
 	for session, device := range []simulate.Device{usbKeyboard, laptopKeyboard, usbKeyboard} {
-		ids = append(ids, ok(engine.Enroll(ctx, "a", crowd.SessionOn(device, 0, session, 600)))(t).Device)
+		ids = append(ids, must.Have(engine.Enroll(ctx, "a", crowd.SessionOn(device, 0, session, 600)))(t).Device)
 	}
 	if !slices.Equal(ids, []int{1, 2, 1}) {
 		t.Fatalf("samples went to devices %v", ids)
 	}
 	verdictOn := func(d simulate.Device) tactus.Verdict {
-		return ok(engine.Verify(ctx, "a", crowd.SessionOn(d, 0, 9, 400)))(t).Verdict
+		return must.Have(engine.Verify(ctx, "a", crowd.SessionOn(d, 0, 9, 400)))(t).Verdict
 	}
 	if usb, laptop := verdictOn(usbKeyboard), verdictOn(laptopKeyboard); usb != tactus.Match || laptop != tactus.Match {
 		t.Errorf("got %s and %s on the two devices", usb, laptop)
@@ -203,8 +194,8 @@ func TestAProfileHoldsSeveralDevices(t *testing.T) {
 // vectors all point the other way: any embedding kept from the one is the worst
 // possible match under the other.
 func rotatedModel(t *testing.T) *tactus.Model {
-	f := ok(model.ReadFile(model.DefaultName))(t)
-	for _, step := range ok(f.Architecture.Plan(f.Architecture.Person, f.Architecture.Device))(t) {
+	f := must.Have(model.ReadFile(model.DefaultName))(t)
+	for _, step := range must.Have(f.Architecture.Plan(f.Architecture.Person, f.Architecture.Device))(t) {
 		for _, p := range step.Parameters() {
 			for i, x := range f.Weights[p.Name].Values {
 				if step.Op == model.Head {
@@ -214,24 +205,24 @@ func rotatedModel(t *testing.T) *tactus.Model {
 		}
 	}
 	path := filepath.Join(t.TempDir(), "rotated.safetensors")
-	if err := os.WriteFile(path, ok(f.Encode())(t), 0o600); err != nil {
+	if err := os.WriteFile(path, must.Have(f.Encode())(t), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return ok(tactus.LoadModel(path))(t)
+	return must.Have(tactus.LoadModel(path))(t)
 }
 
 func TestProfilesSurviveAChangeOfModel(t *testing.T) {
 	dir, probe := t.TempDir(), crowd.Session(3, 1, 400)
 	first := openIn(t, tactus.Config{Dir: dir})
 	enrollCrowd(t, first, 10)
-	before := ok(first.Verify(t.Context(), nameOf(3), probe))(t)
+	before := must.Have(first.Verify(t.Context(), nameOf(3), probe))(t)
 
 	second := openIn(t, tactus.Config{Dir: dir, Model: rotatedModel(t)})
 	for _, engine := range []*tactus.Engine{second, first, second} {
-		if r := ok(engine.Verify(t.Context(), nameOf(3), probe))(t); r.Verdict != tactus.Match || math.Abs(r.Score-before.Score) > 0.05 {
+		if r := must.Have(engine.Verify(t.Context(), nameOf(3), probe))(t); r.Verdict != tactus.Match || math.Abs(r.Score-before.Score) > 0.05 {
 			t.Errorf("got %s at %.2f, and %s at %.2f before", r.Verdict, r.Score, before.Verdict, before.Score)
 		}
-		if found := ok(engine.Identify(t.Context(), probe, 1))(t); found.Account != nameOf(3) {
+		if found := must.Have(engine.Identify(t.Context(), probe, 1))(t); found.Account != nameOf(3) {
 			t.Errorf("identified %+v", found)
 		}
 	}
@@ -240,7 +231,7 @@ func TestProfilesSurviveAChangeOfModel(t *testing.T) {
 func TestIdentifyFollowsTheStore(t *testing.T) {
 	dir, ctx, probe := t.TempDir(), t.Context(), crowd.Session(20, 1, 400)
 	engine, other := openIn(t, tactus.Config{Dir: dir}), openIn(t, tactus.Config{Dir: dir})
-	identify := func() tactus.Identification { return ok(engine.Identify(ctx, probe, 3))(t) }
+	identify := func() tactus.Identification { return must.Have(engine.Identify(ctx, probe, 3))(t) }
 	if found := identify(); found.Verdict != tactus.Learning {
 		t.Errorf("with no accounts: %+v", found)
 	}
@@ -248,7 +239,7 @@ func TestIdentifyFollowsTheStore(t *testing.T) {
 	if found := identify(); found.Account != "" || len(found.Candidates) != 3 {
 		t.Errorf("before enrolment: %+v", found)
 	}
-	ok(other.Enroll(ctx, "late", crowd.Session(20, 0, 900)))(t)
+	must.Have(other.Enroll(ctx, "late", crowd.Session(20, 0, 900)))(t)
 	if found := identify(); found.Account != "late" || found.Candidates[0].Score <= found.Candidates[1].Score {
 		t.Errorf("after enrolment: %+v", found)
 	}
@@ -276,7 +267,7 @@ func TestRacingEnrolmentsLoseNothing(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	if got := ok(engine.Account(t.Context(), "a"))(t).Keystrokes; got != racers*each {
+	if got := must.Have(engine.Account(t.Context(), "a"))(t).Keystrokes; got != racers*each {
 		t.Errorf("the account has %d keystrokes, want %d", got, racers*each)
 	}
 }
@@ -306,9 +297,9 @@ func TestBadInputIsRefusedAndNothingStored(t *testing.T) {
 }
 
 func TestCompareIgnoresOrder(t *testing.T) {
-	m := ok(tactus.LoadModel(tactus.DefaultModel))(t)
+	m := must.Have(tactus.LoadModel(tactus.DefaultModel))(t)
 	long, short := crowd.Session(0, 0, 900), crowd.Session(0, 1, 150)
-	forward, backward := ok(m.Compare(long, short))(t), ok(m.Compare(short, long))(t)
+	forward, backward := must.Have(m.Compare(long, short))(t), must.Have(m.Compare(short, long))(t)
 	if forward.Score != backward.Score || forward.Score <= 0 || forward.Keystrokes != 150 {
 		t.Errorf("got %+v and %+v", forward, backward)
 	}
@@ -319,12 +310,12 @@ func BenchmarkEngine(b *testing.B) {
 	enrollCrowd(b, engine, 2000)
 	b.Run("Verify", func(b *testing.B) {
 		for b.Loop() {
-			ok(engine.Verify(b.Context(), nameOf(0), probe))(b)
+			must.Have(engine.Verify(b.Context(), nameOf(0), probe))(b)
 		}
 	})
 	b.Run("Identify", func(b *testing.B) {
 		for b.Loop() {
-			ok(engine.Identify(b.Context(), probe, 5))(b)
+			must.Have(engine.Identify(b.Context(), probe, 5))(b)
 		}
 	})
 }

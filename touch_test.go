@@ -6,6 +6,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/corpustest"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/table"
 	"github.com/tactus-auth/tactus/timeline"
 	"github.com/tactus-auth/tactus/touch"
@@ -21,12 +22,12 @@ type tapper struct {
 
 // alarms reports whether an owner's probe ever mismatches or seems forged in a live session.
 func alarms(t *testing.T, engine *tactus.Engine, p tapper) bool {
-	session := ok(engine.StartSession(t.Context(), p.name, false))(t)
+	session := must.Have(engine.StartSession(t.Context(), p.name, false))(t)
 	if err := engine.AddBatch(t.Context(), session.Token, tactus.Batch{Keys: slices.Concat(p.probe.Segments...), Touches: p.probe.Touches}); err != nil {
 		t.Fatal(err)
 	}
 	_, looks, err := engine.SessionHistory(t.Context(), session.ID)
-	return slices.ContainsFunc(ok(looks, err)(t), func(look tactus.Look) bool {
+	return slices.ContainsFunc(must.Have(looks, err)(t), func(look tactus.Look) bool {
 		return look.Verdict == tactus.Mismatch || slices.Contains(look.Reasons, tactus.Automation) || slices.Contains(look.Reasons, tactus.Replay)
 	})
 }
@@ -56,7 +57,7 @@ func TestRealTouchVerdicts(t *testing.T) {
 		counts := map[bool]map[tactus.Verdict]float64{false: {}, true: {}}
 		alarmed := 0
 		for fold := range folds {
-			m := ok(tactus.LoadModel(tactus.DefaultModel))(t)
+			m := must.Have(tactus.LoadModel(tactus.DefaultModel))(t)
 			var others []touch.Typist
 			for i, p := range all {
 				if i%folds != fold {
@@ -64,15 +65,15 @@ func TestRealTouchVerdicts(t *testing.T) {
 				}
 			}
 			if refitted {
-				m = m.WithTouchPopulation(ok(touch.Fit(slices.DeleteFunc(others, func(t touch.Typist) bool { return !t.Usable() })))(t))
+				m = m.WithTouchPopulation(must.Have(touch.Fit(slices.DeleteFunc(others, func(t touch.Typist) bool { return !t.Usable() })))(t))
 			}
-			engine := ok(tactus.Open(t.Context(), tactus.Config{Dir: t.TempDir(), Model: m}))(t)
+			engine := must.Have(tactus.Open(t.Context(), tactus.Config{Dir: t.TempDir(), Model: m}))(t)
 			for i := fold; i < len(all); i += folds {
 				for _, typing := range all[i].enrolled {
-					ok(engine.Enroll(t.Context(), all[i].name, typing))(t)
+					must.Have(engine.Enroll(t.Context(), all[i].name, typing))(t)
 				}
 				for j, p := range all {
-					counts[i == j][ok(engine.Verify(t.Context(), all[i].name, p.probe))(t).Verdict]++
+					counts[i == j][must.Have(engine.Verify(t.Context(), all[i].name, p.probe))(t).Verdict]++
 				}
 				if alarms(t, engine, all[i]) {
 					alarmed++

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/server"
 	"github.com/tactus-auth/tactus/internal/simulate"
 )
@@ -40,25 +41,18 @@ type site struct {
 	ahead   atomic.Int64 // of the engine's clock
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newSite(tb testing.TB) *site {
 	s, ctx, noon := &site{tb: tb}, tb.Context(), time.Date(2030, 1, 15, 12, 0, 0, 0, time.UTC)
-	engine := must(tactus.Open(ctx, tactus.Config{Dir: tb.TempDir(), Now: func() time.Time { return noon.Add(time.Duration(s.ahead.Load())) }}))
+	engine := must.Get(tactus.Open(ctx, tactus.Config{Dir: tb.TempDir(), Now: func() time.Time { return noon.Add(time.Duration(s.ahead.Load())) }}))
 	tb.Cleanup(func() { _ = engine.Close() })
-	s.Server = must(server.New(server.Config{Engine: engine}))
-	s.Handle(Path, must(New(Config{Engine: engine, AdminPassword: passwords[Admin], ViewerPassword: passwords[Viewer], Log: slog.New(slog.DiscardHandler)})))
+	s.Server = must.Get(server.New(server.Config{Engine: engine}))
+	s.Handle(Path, must.Get(New(Config{Engine: engine, AdminPassword: passwords[Admin], ViewerPassword: passwords[Viewer], Log: slog.New(slog.DiscardHandler)})))
 	var err error
 	if _, s.key, err = engine.CreateAPIKey(ctx, "test"); err != nil {
 		tb.Fatal(err)
 	}
-	s.device = must(engine.Enroll(ctx, hostile, people.Session(0, 0, 600))).Device
-	s.session = must(engine.StartSession(ctx, hostile, false))
+	s.device = must.Get(engine.Enroll(ctx, hostile, people.Session(0, 0, 600))).Device
+	s.session = must.Get(engine.StartSession(ctx, hostile, false))
 	return s
 }
 
@@ -88,7 +82,7 @@ func (s *site) try(role Role, password string, headers ...string) *httptest.Resp
 
 // as returns the header of a new sign-in.
 func (s *site) as(role Role) []string {
-	cookie := must(http.ParseSetCookie(s.try(role, passwords[role]).Header().Get("Set-Cookie")))
+	cookie := must.Get(http.ParseSetCookie(s.try(role, passwords[role]).Header().Get("Set-Cookie")))
 	return []string{"Cookie", cookieName + "=" + cookie.Value}
 }
 
@@ -167,7 +161,7 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 
 func TestSigningIn(t *testing.T) {
 	s := newSite(t)
-	cookie := must(http.ParseSetCookie(s.try(Admin, passwords[Admin], "Origin", "https://example.com").Header().Get("Set-Cookie")))
+	cookie := must.Get(http.ParseSetCookie(s.try(Admin, passwords[Admin], "Origin", "https://example.com").Header().Get("Set-Cookie")))
 	if !cookie.HttpOnly || !cookie.Secure || cookie.SameSite != http.SameSiteStrictMode || cookie.Path != Path || cookie.MaxAge != 8*60*60 {
 		t.Errorf("got the cookie %v", cookie)
 	}
@@ -235,9 +229,9 @@ func TestPasswords(t *testing.T) {
 		}
 	}
 	with := func(cfg Config) *site {
-		s := &site{Server: must(server.New(server.Config{Engine: engine}))}
+		s := &site{Server: must.Get(server.New(server.Config{Engine: engine}))}
 		cfg.Engine, cfg.Log = engine, slog.New(slog.DiscardHandler)
-		s.Handle(Path, must(New(cfg)))
+		s.Handle(Path, must.Get(New(cfg)))
 		return s
 	}
 	for _, route := range new(console).routes() {
@@ -262,10 +256,10 @@ func TestWatching(t *testing.T) {
 	s.page("/console/sessions/"+s.session.ID, "No such session")
 	s.page("/console/sessions?cursor=x", "the cursor is not one")
 
-	must(s.Engine.CheckSession(ctx, s.session.ID, 0))
+	must.Get(s.Engine.CheckSession(ctx, s.session.ID, 0))
 	s.ahead.Add(int64(48 * time.Hour))
 	for range 3 {
-		must(s.Engine.StartSession(ctx, "bob", true))
+		must.Get(s.Engine.StartSession(ctx, "bob", true))
 	}
 	s.page("/console/", "0 of 3 started", "25.0%", "<td>15 Jan</td>", "100.0%")
 	s.page(session, "No such session")
@@ -275,8 +269,8 @@ func TestPaging(t *testing.T) {
 	s := newSite(t)
 	const more = 2*pageSize + 5
 	for i := range more {
-		must(s.Engine.Enroll(t.Context(), fmt.Sprint("A&B ", i), people.Session(0, 0, 20)))
-		must(s.Engine.StartSession(t.Context(), fmt.Sprint("A&B ", i), false))
+		must.Get(s.Engine.Enroll(t.Context(), fmt.Sprint("A&B ", i), people.Session(0, 0, 20)))
+		must.Get(s.Engine.StartSession(t.Context(), fmt.Sprint("A&B ", i), false))
 	}
 	for _, list := range []struct {
 		path, item string
@@ -311,7 +305,7 @@ func TestTheAdminsActions(t *testing.T) {
 	}
 	for _, status := range []int{http.StatusSeeOther, http.StatusNotFound} {
 		w := s.send(fmt.Sprint("POST /console/account/remove-device", named, "&device=", s.device), "", admin...)
-		if w.Code != status || len(must(s.Engine.Account(ctx, hostile)).Devices) != 0 {
+		if w.Code != status || len(must.Get(s.Engine.Account(ctx, hostile)).Devices) != 0 {
 			t.Errorf("removing the device got %d, want %d", w.Code, status)
 		}
 	}
@@ -320,7 +314,7 @@ func TestTheAdminsActions(t *testing.T) {
 	}
 	s.page("/console/accounts", hostile)
 
-	must(s.Engine.StartSession(ctx, "never enrolled", false))
+	must.Get(s.Engine.StartSession(ctx, "never enrolled", false))
 	s.page("/console/account?name=never+enrolled", "has no profile")
 	for _, query := range []string{named, "?name=never+enrolled"} {
 		s.send("POST /console/account/erase"+query, "confirm=erase", admin...)
@@ -347,7 +341,7 @@ func BenchmarkAccountsPageOf100000(b *testing.B) {
 	for i := range samples {
 		samples[i] = tactus.Sample{Account: fmt.Sprintf("user%d@shop.example", i), Typing: typing}
 	}
-	must(s.Engine.EnrollAll(b.Context(), samples))
+	must.Get(s.Engine.EnrollAll(b.Context(), samples))
 	start := time.Now()
 	s.page("/console/accounts", "100,001")
 	first, viewer := time.Since(start), s.as(Viewer)

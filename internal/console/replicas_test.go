@@ -6,20 +6,21 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/server"
 )
 
 func TestReplicasShareSignInsUntilThePasswordChanges(t *testing.T) {
 	dir := t.TempDir()
 	replica := func(adminPassword string) *site {
-		engine := must(tactus.Open(t.Context(), tactus.Config{Dir: dir}))
+		engine := must.Get(tactus.Open(t.Context(), tactus.Config{Dir: dir}))
 		t.Cleanup(func() { _ = engine.Close() })
-		s := &site{tb: t, Server: must(server.New(server.Config{Engine: engine}))}
-		s.Handle(Path, must(New(Config{Engine: engine, AdminPassword: adminPassword, ViewerPassword: passwords[Viewer], Log: slog.New(slog.DiscardHandler)})))
+		s := &site{tb: t, Server: must.Get(server.New(server.Config{Engine: engine}))}
+		s.Handle(Path, must.Get(New(Config{Engine: engine, AdminPassword: adminPassword, ViewerPassword: passwords[Viewer], Log: slog.New(slog.DiscardHandler)})))
 		return s
 	}
 	one, two, changed, off := replica(passwords[Admin]), replica(passwords[Admin]), replica("another password"), replica("")
-	must(one.Engine.StartSession(t.Context(), "ann", false))
+	must.Get(one.Engine.StartSession(t.Context(), "ann", false))
 	session := "GET " + links(one.page("/console/sessions"), "/console/sessions/")[0]
 	expect := func(what string, s *site, signIn []string, status int) {
 		t.Helper()

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -23,7 +24,7 @@ func play(tab *browsertest.Tab, cues script) {
 // The browser tests run in turn, since ports of one host share their cookies.
 func TestTypingInABrowser(t *testing.T) {
 	s := newSite(t)
-	cues, tab := must(s.script()), browsertest.Open(t, s.url+Path)
+	cues, tab := must.Get(s.script()), browsertest.Open(t, s.url+Path)
 	tab.Run(`writing.hidden = false; typing.focus()`)
 	play(tab, cues[:1])
 	if browsertest.Eval[bool](tab, "Tactus.flush()") || s.posts.Load() != 0 {

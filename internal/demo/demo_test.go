@@ -16,6 +16,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/server"
 )
 
@@ -31,17 +32,10 @@ type site struct {
 	posts atomic.Int64
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newSite(t *testing.T) *site {
-	s := &site{t: t, real: must(tactus.Open(t.Context(), tactus.Config{Dir: t.TempDir()}))}
-	s.Demo = must(Open(t.Context(), Config{Now: func() time.Time { return time.Now().Add(time.Duration(s.ahead.Load())) }}))
-	service := must(server.New(server.Config{Engine: s.real, APIKey: "key"}))
+	s := &site{t: t, real: must.Get(tactus.Open(t.Context(), tactus.Config{Dir: t.TempDir()}))}
+	s.Demo = must.Get(Open(t.Context(), Config{Now: func() time.Time { return time.Now().Add(time.Duration(s.ahead.Load())) }}))
+	service := must.Get(server.New(server.Config{Engine: s.real, APIKey: "key"}))
 	service.Handle(Path, s.Demo)
 	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost {
@@ -64,7 +58,7 @@ func newSite(t *testing.T) *site {
 
 // holds returns how many accounts and sessions an engine has.
 func (s *site) holds(engine *tactus.Engine) int {
-	return must(engine.FindAccounts(s.t.Context(), "", "", 1)).Total + len(must(engine.Sessions(s.t.Context(), "", 100)).Sessions)
+	return must.Get(engine.FindAccounts(s.t.Context(), "", "", 1)).Total + len(must.Get(engine.Sessions(s.t.Context(), "", 100)).Sessions)
 }
 
 // A guest uses the demo without a browser.
@@ -75,11 +69,11 @@ type guest struct {
 }
 
 func (s *site) guest() *guest {
-	return &guest{site: s, client: http.Client{Jar: must(cookiejar.New(nil))}}
+	return &guest{site: s, client: http.Client{Jar: must.Get(cookiejar.New(nil))}}
 }
 
 func (g *guest) send(method, path, body string, header http.Header) (int, string) {
-	request := must(http.NewRequestWithContext(g.t.Context(), method, g.url+path, strings.NewReader(body)))
+	request := must.Get(http.NewRequestWithContext(g.t.Context(), method, g.url+path, strings.NewReader(body)))
 	if header != nil {
 		request.Header = header
 	}
@@ -88,7 +82,7 @@ func (g *guest) send(method, path, body string, header http.Header) (int, string
 		g.t.Fatal(err)
 	}
 	defer func() { _ = answer.Body.Close() }()
-	return answer.StatusCode, string(must(io.ReadAll(answer.Body)))
+	return answer.StatusCode, string(must.Get(io.ReadAll(answer.Body)))
 }
 
 func (g *guest) call(name string) *guest {
@@ -109,7 +103,7 @@ func (g *guest) post(path, token string, batch tactus.Batch) int {
 	for i, k := range batch.Keys {
 		keys[i] = [2]float64{k.Press, k.Release}
 	}
-	body := must(json.Marshal(map[string]any{"token": token, "stream": batch.Stream, "seq": batch.Seq, "keys": keys, "automated": batch.Automated}))
+	body := must.Get(json.Marshal(map[string]any{"token": token, "stream": batch.Stream, "seq": batch.Seq, "keys": keys, "automated": batch.Automated}))
 	status, _ := g.send(http.MethodPost, path, string(body), nil)
 	return status
 }
@@ -138,7 +132,7 @@ const lessonCues, ownerCues = lessonKeys / cueKeys, (lessonKeys + ownerKeys) / c
 
 func TestAVisit(t *testing.T) {
 	s := newSite(t)
-	cues, g, bystander := must(s.script()), s.guest().call("start"), s.guest().call("start")
+	cues, g, bystander := must.Get(s.script()), s.guest().call("start"), s.guest().call("start")
 	g.types(cues[:2])
 	g.expect("teaching", "50 of 400 keystrokes")
 	if kept := s.typists[g.data("token")].typing.Len(); kept != 50 {
@@ -150,7 +144,7 @@ func TestAVisit(t *testing.T) {
 	g.expect("handing-over", "Allow")
 	g.call("hand-over").types(cues[ownerCues:])
 	g.expect("turned", "The rhythm is unlike the owner")
-	if counts := must(s.engine.CountSessions(t.Context(), time.Time{})); counts.Challenged != 1 {
+	if counts := must.Get(s.engine.CountSessions(t.Context(), time.Time{})); counts.Challenged != 1 {
 		t.Errorf("got %+v, want one challenge", counts)
 	}
 	g.call("confirm").expect("handing-over", "passed a second factor")
@@ -209,7 +203,7 @@ func TestAPhoneHasNoHolds(t *testing.T) {
 func TestDemoAndRealAccountsAreApart(t *testing.T) {
 	s := newSite(t)
 	g, batch := s.guest().call("start"), newScript(0)[0].Batch
-	session := must(s.real.StartSession(t.Context(), "ann", true))
+	session := must.Get(s.real.StartSession(t.Context(), "ann", true))
 	for path, token := range map[string]string{"/demo/v1/events": session.Token, "/v1/events": g.data("token")} {
 		if status := g.post(path, token, batch); status != http.StatusUnauthorized {
 			t.Errorf("%s gave the other side's token %d", path, status)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 // Cookies are shared by every port of a host, so the two cases take turns.
@@ -65,7 +66,7 @@ func firstLogin(t *testing.T, a *app) {
 	if kept := browsertest.Eval[int](tab, "sessionStorage.length"); kept > 0 || len(a.liveSessions()) > 0 {
 		t.Errorf("signing out left %d items in storage, and %+v", kept, a.liveSessions())
 	}
-	if learnt := ok(a.Account(t.Context(), "ann"))(t).Keystrokes; learnt != typed {
+	if learnt := must.Have(a.Account(t.Context(), "ann"))(t).Keystrokes; learnt != typed {
 		t.Errorf("%d of %d keystrokes were learnt", learnt, typed)
 	}
 }

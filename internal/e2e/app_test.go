@@ -16,6 +16,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 const (
@@ -38,7 +39,7 @@ func newApp(t *testing.T, policy tactus.Policy) *app {
 }
 
 func startApp(s *service, collector string) *app {
-	cmd := exec.Command(ok(buildApp())(s.t), "-listen", "127.0.0.1:0", "-tactus", s.url, "-collector", collector)
+	cmd := exec.Command(must.Have(buildApp())(s.t), "-listen", "127.0.0.1:0", "-tactus", s.url, "-collector", collector)
 	cmd.Env = append(os.Environ(), "TACTUS_API_KEY="+apiKey)
 	a := &app{service: s, console: run(s.t, cmd)}
 	a.address = a.console.await(`listening on (\S+)\n`)
@@ -73,7 +74,7 @@ func (v *visitor) want(answer, call, form string, headers ...string) string {
 	t := v.app.t
 	t.Helper()
 	method, path, _ := strings.Cut(call, " ")
-	request := ok(http.NewRequestWithContext(t.Context(), method, v.app.address+path, strings.NewReader(form)))(t)
+	request := must.Have(http.NewRequestWithContext(t.Context(), method, v.app.address+path, strings.NewReader(form)))(t)
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	for pair := range slices.Chunk(headers, 2) {
 		request.Header.Set(pair[0], pair[1])
@@ -81,9 +82,9 @@ func (v *visitor) want(answer, call, form string, headers ...string) string {
 	for name, value := range v.cookies {
 		request.AddCookie(&http.Cookie{Name: name, Value: value})
 	}
-	response := ok(http.DefaultTransport.RoundTrip(request))(t)
-	body := ok(io.ReadAll(response.Body))(t)
-	must(t, response.Body.Close())
+	response := must.Have(http.DefaultTransport.RoundTrip(request))(t)
+	body := must.Have(io.ReadAll(response.Body))(t)
+	must.Succeed(t, response.Body.Close())
 	for _, c := range response.Cookies() {
 		if v.cookies[c.Name] = c.Value; !c.Secure || !c.HttpOnly || c.SameSite != http.SameSiteLaxMode {
 			t.Errorf("%s set an unsafe cookie: %s", call, c)
@@ -108,7 +109,7 @@ func (v *visitor) passChallenge() {
 
 func (v *visitor) force(verdict client.Verdict) {
 	v.app.t.Helper()
-	ok(v.app.ForceVerdict(v.app.t.Context(), v.cookies[sessionCookie], verdict))(v.app.t)
+	must.Have(v.app.ForceVerdict(v.app.t.Context(), v.cookies[sessionCookie], verdict))(v.app.t)
 }
 
 func TestAppFollowsTheAction(t *testing.T) {
@@ -154,10 +155,10 @@ func TestAppRejectsAfterThreeWrongCodes(t *testing.T) {
 	v := a.signIn("ann", "yes")
 	// Were the session only ended, what it has taught would stay.
 	id := v.cookies[sessionCookie]
-	ok(a.ConfirmSession(t.Context(), id))(t)
+	must.Have(a.ConfirmSession(t.Context(), id))(t)
 	token := regexp.MustCompile(`data-token="(.+?)"`).FindStringSubmatch(v.want("200", "GET /", ""))[1]
-	must(t, a.engine.AddBatch(t.Context(), token, tactus.Batch{Keys: people.Session(0, 0, tactus.MinProfile).Segments[0]}))
-	if !ok(a.Account(t.Context(), "ann"))(t).Ready {
+	must.Succeed(t, a.engine.AddBatch(t.Context(), token, tactus.Batch{Keys: people.Session(0, 0, tactus.MinProfile).Segments[0]}))
+	if !must.Have(a.Account(t.Context(), "ann"))(t).Ready {
 		t.Fatal("the session taught nothing")
 	}
 
@@ -202,7 +203,7 @@ func TestAppHonoursConsent(t *testing.T) {
 	}
 
 	v.want("303 /", "POST /consent", "agree=yes")
-	ok(a.engine.Enroll(t.Context(), "ann", people.Session(0, 0, tactus.MinProfile)))(t)
+	must.Have(a.engine.Enroll(t.Context(), "ann", people.Session(0, 0, tactus.MinProfile)))(t)
 	if export := v.want("200", "GET /sensitive/export", ""); !timed(v) || !strings.Contains(export, `"runs"`) {
 		t.Errorf("after consent the page is not timed, or the export is %s", export)
 	}

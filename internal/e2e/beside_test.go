@@ -12,6 +12,7 @@ import (
 
 	"github.com/tactus-auth/tactus/client"
 	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 const nextKey = "dGhlIG5leHQga2V5LCBhbHNvIGZvciB0ZXN0cyBvbmw="
@@ -24,7 +25,7 @@ func (d *deployment) enrollFromFile(account string, person int) {
 		fmt.Fprintf(&table, "%v,%v\n", k[0], k[1])
 	}
 	path := filepath.Join(d.t.TempDir(), "typing.csv")
-	must(d.t, os.WriteFile(path, []byte(table.String()), 0o600))
+	must.Succeed(d.t, os.WriteFile(path, []byte(table.String()), 0o600))
 	d.cli("enroll", path, "--account", account)
 }
 
@@ -39,16 +40,16 @@ func TestCommandsWorkBesideALoadedServer(t *testing.T) {
 		// The server has each account in memory before a command changes it.
 		sessions := map[string]client.NewSession{}
 		for person, name := range []string{"ann", "bob"} {
-			sessions[name] = ok(r.StartSession(ctx, name, false))(t)
+			sessions[name] = must.Have(r.StartSession(ctx, name, false))(t)
 			d.enrollFromFile(name, person)
 		}
 		ann := batches(sessions["ann"].Token, "", typed(0, 1, 2*returned))
 		sendsAndMatches := func(batches []client.Batch, keystrokes int) {
 			t.Helper()
 			for _, batch := range batches {
-				must(t, r.AddBatch(ctx, batch))
+				must.Succeed(t, r.AddBatch(ctx, batch))
 			}
-			if got := ok(r.CheckSession(ctx, sessions["ann"].ID, 0))(t); got.Action != client.Allow || got.Keystrokes != keystrokes {
+			if got := must.Have(r.CheckSession(ctx, sessions["ann"].ID, 0))(t); got.Action != client.Allow || got.Keystrokes != keystrokes {
 				t.Errorf("want %d keystrokes allowed, got %+v", keystrokes, got)
 			}
 		}
@@ -62,7 +63,7 @@ func TestCommandsWorkBesideALoadedServer(t *testing.T) {
 		d.cli("backup", backup)
 		d.cli("accounts", "erase", "bob")
 		wantErased("bob")
-		sessions["cat"] = ok(r.StartSession(ctx, "cat", true))(t)
+		sessions["cat"] = must.Have(r.StartSession(ctx, "cat", true))(t)
 		d.enrollFromFile("cat", 2)
 
 		d.cli("rotate-key")

@@ -17,6 +17,7 @@ import (
 
 	"github.com/tactus-auth/tactus/client"
 	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/pgtest"
 )
 
@@ -55,7 +56,7 @@ func together(t *testing.T, tests map[string]func(*testing.T)) {
 }
 
 func (d *deployment) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(ok(buildTactus())(d.t), args...)
+	cmd := exec.Command(must.Have(buildTactus())(d.t), args...)
 	cmd.Env = d.env
 	return cmd
 }
@@ -174,7 +175,7 @@ type postgres struct {
 func startPostgres(t *testing.T) *postgres {
 	pgtest.URL(t) // where tests have a database, they have the programs for another
 	_, port, err := net.SplitHostPort(freeAddress(t))
-	must(t, err)
+	must.Succeed(t, err)
 	p := &postgres{t: t, dir: t.TempDir(), port: port}
 	p.url = p.do("start")
 	t.Cleanup(func() { _ = p.command("crash").Run() }) // a failed test may have left it stopped

@@ -12,6 +12,7 @@ import (
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
 	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/server"
 )
 
@@ -43,10 +44,10 @@ type service struct {
 // newService returns a service that has an address, but answers only once started.
 func newService(t *testing.T, policy tactus.Policy) *service {
 	s := &service{t: t, listening: httptest.NewUnstartedServer(nil)}
-	s.engine = ok(tactus.Open(t.Context(), tactus.Config{Dir: t.TempDir(), Policy: policy}))(t)
+	s.engine = must.Have(tactus.Open(t.Context(), tactus.Config{Dir: t.TempDir(), Policy: policy}))(t)
 	t.Cleanup(func() {
 		s.listening.Close()
-		must(t, s.engine.Close())
+		must.Succeed(t, s.engine.Close())
 	})
 	s.url = "http://" + s.listening.Listener.Addr().String()
 	s.Client = client.New(s.url, apiKey)
@@ -56,31 +57,16 @@ func newService(t *testing.T, policy tactus.Policy) *service {
 func (s *service) start(origin string) {
 	cfg := server.Config{Engine: s.engine, APIKey: apiKey, Origins: []string{origin}, Log: slog.New(slog.NewTextHandler(s.t.Output(), nil))}
 	cfg.CollectPresses = s.collectPresses
-	s.listening.Config.Handler = ok(server.New(cfg))(s.t)
+	s.listening.Config.Handler = must.Have(server.New(cfg))(s.t)
 	s.listening.Start()
 }
 
 func (s *service) check(id string) client.Session {
 	s.t.Helper()
-	return ok(s.CheckSession(s.t.Context(), id, 0))(s.t)
+	return must.Have(s.CheckSession(s.t.Context(), id, 0))(s.t)
 }
 
 func (s *service) liveSessions() []tactus.SessionState {
 	s.t.Helper()
-	return ok(s.engine.Sessions(s.t.Context(), "", 100))(s.t).Sessions
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func ok[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		must(t, err)
-		return value
-	}
+	return must.Have(s.engine.Sessions(s.t.Context(), "", 100))(s.t).Sessions
 }

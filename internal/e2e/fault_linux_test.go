@@ -14,6 +14,7 @@ import (
 
 	"github.com/tactus-auth/tactus/client"
 	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/pgtest"
 )
 
@@ -58,7 +59,7 @@ func TestFaultsFailClosedAndPass(t *testing.T) {
 			limitFiles := func(size uint64) func() {
 				return func() {
 					for _, r := range []replica{one, other} {
-						must(t, unix.Prlimit(r.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil))
+						must.Succeed(t, unix.Prlimit(r.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil))
 					}
 				}
 			}
@@ -74,9 +75,9 @@ func endure(d *deployment, one, other replica, f fault) {
 	t, ctx, l := d.t, d.t.Context(), newLedger(d)
 	// The ledger audits the log of all that backends do, so ann comes another way.
 	d.enrollFromFile("ann", 0)
-	session := ok(one.StartSession(ctx, "ann", false))(t)
+	session := must.Have(one.StartSession(ctx, "ann", false))(t)
 	for _, batch := range batches(session.Token, "owner", typed(0, 1, returned)) {
-		must(t, one.AddBatch(ctx, batch))
+		must.Succeed(t, one.AddBatch(ctx, batch))
 	}
 	authorize := func(r replica) error {
 		_, err := r.get("/v1/auth", "Cookie", sessionCookie+"="+session.ID, "X-Tactus-Account", "ann")
@@ -89,8 +90,8 @@ func endure(d *deployment, one, other replica, f fault) {
 	}
 	stop := l.load(one.Client, isUnavailable)
 	l.await(100)
-	must(t, authorize(one))
-	must(t, authorize(other))
+	must.Succeed(t, authorize(one))
+	must.Succeed(t, authorize(other))
 	f.begin()
 
 	var calls sync.WaitGroup
@@ -119,7 +120,7 @@ func endure(d *deployment, one, other replica, f fault) {
 	for which, r := range map[string]replica{"the same server": one, "the other server": other} {
 		asks(which, r)
 		refuses("/readyz on "+which, func() error { return errorOf(r.get("/readyz")) })
-		ok(r.get("/healthz"))(t)
+		must.Have(r.get("/healthz"))(t)
 	}
 
 	refuses("a confirm", func() error { return errorOf(other.ConfirmSession(ctx, session.ID)) })
@@ -161,6 +162,6 @@ func endure(d *deployment, one, other replica, f fault) {
 }
 
 func (p *process) peakMegabytes() int {
-	status := ok(os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Pid)))(p.t)
-	return ok(strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status)[1])))(p.t) >> 10
+	status := must.Have(os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Pid)))(p.t)
+	return must.Have(strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status)[1])))(p.t) >> 10
 }

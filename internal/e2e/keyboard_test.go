@@ -10,6 +10,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 const keyboardPage = `<!doctype html><meta name="viewport" content="width=device-width">
@@ -46,7 +47,7 @@ func TestTheKeyboardReachesTheService(t *testing.T) {
 	t.Cleanup(site.Close)
 	s.collectPresses = true
 	s.start(site.URL)
-	session := ok(s.StartSession(t.Context(), "ann", true))(t)
+	session := must.Have(s.StartSession(t.Context(), "ann", true))(t)
 	tab := browsertest.Open(t, site.URL)
 	tab.Phone()
 
@@ -61,10 +62,10 @@ func TestTheKeyboardReachesTheService(t *testing.T) {
 	if got := s.check(session.ID); got.Keystrokes != touched {
 		t.Errorf("after %d presses without keys, the session is %+v", touched, got)
 	}
-	must(t, s.EndSession(t.Context(), session.ID))
+	must.Succeed(t, s.EndSession(t.Context(), session.ID))
 
 	var export tactus.Export
-	must(t, json.Unmarshal(ok(s.Export(t.Context(), "ann"))(t), &export))
+	must.Succeed(t, json.Unmarshal(must.Have(s.Export(t.Context(), "ann"))(t), &export))
 	if len(export.Devices) != 1 || export.Devices[0].Mode != "touch" || len(export.Devices[0].Touches) != touched {
 		t.Fatalf("the profile has %+v", export.Devices)
 	}

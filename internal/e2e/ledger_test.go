@@ -14,6 +14,7 @@ import (
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
 	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 const (
@@ -105,7 +106,7 @@ func (l *ledger) audit(r replica) {
 func (l *ledger) close(r replica) {
 	l.t.Helper()
 	for customer := range customers {
-		must(l.t, l.current(customer).advance(l.t.Context(), r.Client))
+		must.Succeed(l.t, l.current(customer).advance(l.t.Context(), r.Client))
 		l.acknowledged.Add(1)
 	}
 	clear(l.audited[:])
@@ -122,7 +123,7 @@ func (l *ledger) auditLife(r replica, life *life, sessions []client.Session) {
 		if life.cut = false; got == next.after && !life.applied {
 			l.applied[next.call]++
 			if next.call == "start" { // nobody has its token, so it would only expire
-				must(l.t, r.EndSession(l.t.Context(), sessions[0].ID))
+				must.Succeed(l.t, r.EndSession(l.t.Context(), sessions[0].ID))
 				return
 			}
 			life.applied = true
@@ -138,7 +139,7 @@ func (l *ledger) auditLog() {
 	surplus, logged := map[string]int{}, map[string]string{}
 	for line := range bytes.Lines(l.cli("log", "--json", "--action", "enroll,erase")) {
 		var entry tactus.LogEntry
-		if must(l.t, json.Unmarshal(line, &entry)); entry.Actor == "TACTUS_API_KEY" || entry.Actor == "page" { // and not a command
+		if must.Succeed(l.t, json.Unmarshal(line, &entry)); entry.Actor == "TACTUS_API_KEY" || entry.Actor == "page" { // and not a command
 			if logged[entry.Subject] == "" {
 				logged[entry.Subject] = entry.Account + ":"
 			}
@@ -176,7 +177,7 @@ func (r replica) learnt(name string) int {
 	r.t.Helper()
 	account, err := r.Account(r.t.Context(), name)
 	if status(err) != http.StatusNotFound {
-		must(r.t, err)
+		must.Succeed(r.t, err)
 	}
 	return account.Keystrokes
 }
@@ -188,7 +189,7 @@ func (r replica) sessions() map[string][]client.Session {
 		Sessions []client.Session
 		Next     string
 	}
-	must(r.t, json.Unmarshal(ok(r.get(fmt.Sprint("/v1/sessions?limit=", tactus.MaxSessionPage)))(r.t), &page))
+	must.Succeed(r.t, json.Unmarshal(must.Have(r.get(fmt.Sprint("/v1/sessions?limit=", tactus.MaxSessionPage)))(r.t), &page))
 	if page.Next != "" {
 		r.t.Fatal("there are more sessions than were ever left open")
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
 	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 // nginxMain runs the recipe in one process, with all its files under the prefix.
@@ -38,7 +39,7 @@ type proxiedApp struct {
 func newProxiedApp(t *testing.T, policy tactus.Policy) *proxiedApp {
 	nginx := findNginx(t)
 	p := &proxiedApp{app: startApp(newService(t, policy), "/tactus/tactus.js")}
-	forward := httputil.NewSingleHostReverseProxy(ok(url.Parse(p.address))(t))
+	forward := httputil.NewSingleHostReverseProxy(must.Have(url.Parse(p.address))(t))
 	between := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.Contains(strings.ToLower(r.URL.Path), "sensitive") {
 			p.passed.Add(1)
@@ -62,7 +63,7 @@ func newProxiedApp(t *testing.T, policy tactus.Policy) *proxiedApp {
 
 // recipe returns one of the examples, with other addresses in it.
 func recipe(t *testing.T, name string, addresses map[string]string) string {
-	text := string(ok(os.ReadFile(examples + "/nginx/" + name))(t))
+	text := string(must.Have(os.ReadFile(examples + "/nginx/" + name))(t))
 	var pairs []string
 	for fixed, address := range addresses {
 		if strings.Count(text, fixed) != 1 {
@@ -78,7 +79,7 @@ func startNginx(t *testing.T, nginx string, files map[string]string) {
 	prefix := t.TempDir()
 	files["nginx.conf"] = nginxMain
 	for name, text := range files {
-		must(t, os.WriteFile(filepath.Join(prefix, name), []byte(text), 0o600))
+		must.Succeed(t, os.WriteFile(filepath.Join(prefix, name), []byte(text), 0o600))
 	}
 	run(t, exec.Command(nginx, "-p", prefix, "-c", "nginx.conf", "-e", "stderr"))
 	browsertest.Wait(t, "nginx", func() bool {
@@ -126,7 +127,7 @@ func TestNginxFollowsTheAction(t *testing.T) {
 	p.wantPassed(2)
 
 	// An expired session is replaced at the next challenge.
-	must(t, p.EndSession(t.Context(), v.cookies[sessionCookie]))
+	must.Succeed(t, p.EndSession(t.Context(), v.cookies[sessionCookie]))
 	v.wantPublishing("303 /challenge")
 	v.passChallenge()
 	v.wantPublishing("303 /")

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 // builder returns a function that builds a command, once, and gives the binary's path.
@@ -31,8 +32,8 @@ func builder(dir string) func() (string, error) {
 
 // freeAddress is for programs that cannot pick a port themselves.
 func freeAddress(t *testing.T) string {
-	listener := ok(net.Listen("tcp", "127.0.0.1:0"))(t)
-	must(t, listener.Close())
+	listener := must.Have(net.Listen("tcp", "127.0.0.1:0"))(t)
+	must.Succeed(t, listener.Close())
 	return listener.Addr().String()
 }
 
@@ -46,11 +47,11 @@ type process struct {
 
 func run(t *testing.T, cmd *exec.Cmd) *process {
 	p := &process{t: t, log: filepath.Join(t.TempDir(), "log"), exited: make(chan struct{})}
-	log := ok(os.Create(p.log))(t)
+	log := must.Have(os.Create(p.log))(t)
 	cmd.Stdout, cmd.Stderr = log, log
-	must(t, cmd.Start())
+	must.Succeed(t, cmd.Start())
 	p.Process = cmd.Process
-	must(t, log.Close())
+	must.Succeed(t, log.Close())
 	go func() {
 		defer close(p.exited)
 		_ = cmd.Wait() // it ends by being killed
@@ -69,7 +70,7 @@ func (p *process) kill() {
 	<-p.exited
 }
 
-func (p *process) output() string { return string(ok(os.ReadFile(p.log))(p.t)) }
+func (p *process) output() string { return string(must.Have(os.ReadFile(p.log))(p.t)) }
 
 // await waits for a pattern in the output, and returns the group of its last match.
 func (p *process) await(pattern string) string {

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 // A relay stands between the service and its database, as the network does.
@@ -18,8 +20,8 @@ type relay struct {
 }
 
 func newRelay(t *testing.T, database string) *relay {
-	listener, u := ok(net.Listen("tcp", "127.0.0.1:0"))(t), ok(url.Parse(database))(t)
-	t.Cleanup(func() { must(t, listener.Close()) })
+	listener, u := must.Have(net.Listen("tcp", "127.0.0.1:0"))(t), must.Have(url.Parse(database))(t)
+	t.Cleanup(func() { must.Succeed(t, listener.Close()) })
 	target := u.Host
 	u.Host = listener.Addr().String()
 	r := &relay{url: u.String()}

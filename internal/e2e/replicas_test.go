@@ -11,6 +11,7 @@ import (
 
 	"github.com/tactus-auth/tactus/client"
 	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 // An observation is a session at one point of a story, less what differs from run to run.
@@ -68,7 +69,7 @@ func (s *story) insist(call func() error, already func(error) bool) {
 		return !isUnavailable(err)
 	})
 	if s.traffic.calls.Add(1); tries == 1 || !already(err) {
-		must(s.t, err)
+		must.Succeed(s.t, err)
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/tactus-auth/tactus/client"
 	"github.com/tactus-auth/tactus/internal/browsertest"
 	"github.com/tactus-auth/tactus/internal/corpustest"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/table"
 	"github.com/tactus-auth/tactus/timeline"
@@ -48,7 +49,7 @@ func newPage(t *testing.T) page {
 }
 
 func (p page) session(trusted bool) client.NewSession {
-	return ok(p.StartSession(p.t.Context(), "owner", trusted))(p.t)
+	return must.Have(p.StartSession(p.t.Context(), "owner", trusted))(p.t)
 }
 
 func (p page) open(session client.NewSession) *browsertest.Tab {
@@ -74,7 +75,7 @@ func takeover(t *testing.T, first, later, stranger timeline.Timeline) (asOwner, 
 	if got := p.check(enrolment.ID).Keystrokes; got != first.Len() {
 		t.Errorf("%d of %d keystrokes arrived", got, first.Len())
 	}
-	must(t, p.EndSession(t.Context(), enrolment.ID))
+	must.Succeed(t, p.EndSession(t.Context(), enrolment.ID))
 	p.wantStoredAsPlayed(first)
 
 	visit := p.session(false)
@@ -94,7 +95,7 @@ func (p page) wantStoredAsPlayed(typing timeline.Timeline) {
 	var export struct {
 		Devices []struct{ Runs [][]client.Keystroke }
 	}
-	must(p.t, json.Unmarshal(ok(p.Export(p.t.Context(), "owner"))(p.t), &export))
+	must.Succeed(p.t, json.Unmarshal(must.Have(p.Export(p.t.Context(), "owner"))(p.t), &export))
 	played, stored, worst := typing.Segments[0], 0, 0.0
 	for _, device := range export.Devices {
 		for _, run := range device.Runs {
@@ -161,7 +162,7 @@ func TestRealStrangersTakingOverAreMismatches(t *testing.T) {
 func TestABrowserThatAnnouncesAutomationNeverMatches(t *testing.T) {
 	t.Parallel()
 	p := newPage(t)
-	ok(p.engine.Enroll(t.Context(), "owner", people.Session(0, 0, enrolled)))(t)
+	must.Have(p.engine.Enroll(t.Context(), "owner", people.Session(0, 0, enrolled)))(t)
 	session := p.session(true)
 	tab := p.open(session)
 	tab.Do(browsertest.Call(emulation.SetAutomationOverride, emulation.SetAutomationOverrideParams{Enabled: true}))
@@ -171,12 +172,12 @@ func TestABrowserThatAnnouncesAutomationNeverMatches(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	_, looks, err := p.engine.SessionHistory(t.Context(), session.ID)
-	must(t, err)
+	must.Succeed(t, err)
 	if len(looks) == 0 || slices.ContainsFunc(looks, func(look tactus.Look) bool { return look.Verdict == tactus.Match }) {
 		t.Errorf("got looks %+v", looks)
 	}
-	must(t, p.EndSession(t.Context(), session.ID))
-	if learnt := ok(p.Account(t.Context(), "owner"))(t).Keystrokes; learnt != enrolled {
+	must.Succeed(t, p.EndSession(t.Context(), session.ID))
+	if learnt := must.Have(p.Account(t.Context(), "owner"))(t).Keystrokes; learnt != enrolled {
 		t.Errorf("the profile grew from %d keystrokes to %d", enrolled, learnt)
 	}
 }
@@ -195,7 +196,7 @@ func TestTwoTabsAtOnceLoseNothing(t *testing.T) {
 		tab.Close() // with no flush
 	}
 	browsertest.Wait(t, "both tabs' typing", func() bool { return p.check(session.ID).Keystrokes >= typing.Len() })
-	if got, learnt := p.check(session.ID), ok(p.Account(t.Context(), "owner"))(t); got.Keystrokes != typing.Len() || learnt.Keystrokes != typing.Len() {
+	if got, learnt := p.check(session.ID), must.Have(p.Account(t.Context(), "owner"))(t); got.Keystrokes != typing.Len() || learnt.Keystrokes != typing.Len() {
 		t.Errorf("of %d keystrokes, %d arrived and %d were learnt", typing.Len(), got.Keystrokes, learnt.Keystrokes)
 	}
 }

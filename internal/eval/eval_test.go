@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus/internal/model"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/table"
 	"github.com/tactus-auth/tactus/timeline"
@@ -55,15 +56,8 @@ func TestStrangersAreDistinctOthers(t *testing.T) {
 	}
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func TestProtocolsTellRealSubjectsFromShuffledOnes(t *testing.T) {
-	m, crowd := must(model.Load(model.DefaultName)), simulate.Population{Seed: 5}
+	m, crowd := must.Get(model.Load(model.DefaultName)), simulate.Population{Seed: 5}
 	cohort := func(shift int) Cohort {
 		var samples []table.Sample
 		for i := range 40 {
@@ -71,17 +65,17 @@ func TestProtocolsTellRealSubjectsFromShuffledOnes(t *testing.T) {
 				table.Sample{Subject: strconv.Itoa(i), Session: "1", Timeline: crowd.Session(i, 1, 900)},
 				table.Sample{Subject: strconv.Itoa(i), Session: "2", Timeline: crowd.Session(i+shift, 2, 300)})
 		}
-		return must(NewCohort(samples, Split{900, 300, Session}))
+		return must.Get(NewCohort(samples, Split{900, 300, Session}))
 	}
 	honest, shuffled := cohort(0), cohort(1000)
 
-	if a, b := must(honest.Typing(t.Context(), m, quietly)), must(shuffled.Typing(t.Context(), m, quietly)); a.Both.EER > 0.03 || b.Both.EER < 0.3 {
+	if a, b := must.Get(honest.Typing(t.Context(), m, quietly)), must.Get(shuffled.Typing(t.Context(), m, quietly)); a.Both.EER > 0.03 || b.Both.EER < 0.3 {
 		t.Errorf("EER is %.3f, and %.3f when shuffled", a.Both.EER, b.Both.EER)
 	}
-	if a, b := must(honest.Verdicts(t.Context(), m, quietly)), must(shuffled.Verdicts(t.Context(), m, quietly)); a.Owners.Match < 0.8 || a.Strangers.Match > 0.02 || b.Owners.Mismatch < 0.7 {
+	if a, b := must.Get(honest.Verdicts(t.Context(), m, quietly)), must.Get(shuffled.Verdicts(t.Context(), m, quietly)); a.Owners.Match < 0.8 || a.Strangers.Match > 0.02 || b.Owners.Mismatch < 0.7 {
 		t.Errorf("verdicts are %+v and %+v, and %+v when shuffled", a.Owners, a.Strangers, b.Owners)
 	}
-	if a, b := must(honest.Takeover(t.Context(), m, quietly)), must(shuffled.Takeover(t.Context(), m, quietly)); a.OwnersAlarmed > 0.05 || a.CaughtBy[100] < 0.7 || a.CaughtBy[50] >= a.CaughtBy[300] || b.OwnersAlarmed < 0.8 {
+	if a, b := must.Get(honest.Takeover(t.Context(), m, quietly)), must.Get(shuffled.Takeover(t.Context(), m, quietly)); a.OwnersAlarmed > 0.05 || a.CaughtBy[100] < 0.7 || a.CaughtBy[50] >= a.CaughtBy[300] || b.OwnersAlarmed < 0.8 {
 		t.Errorf("alarms are %.2f and %v, and %.2f when shuffled", a.OwnersAlarmed, a.CaughtBy, b.OwnersAlarmed)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus/internal/corpustest"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/pointer"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/table"
@@ -63,7 +64,7 @@ func TestPointerOnSapiMouseSubjectsWhoTunedNothing(t *testing.T) {
 	}
 	var probes []pointerProbe
 	for fold := range pointerFolds {
-		for _, p := range must(scoreFold(trials, fold)) {
+		for _, p := range must.Get(scoreFold(trials, fold)) {
 			var kept pointerProbe
 			for i, subject := range p.profiles {
 				if p.profiles[0]%2 == 1 && subject%2 == 1 {
@@ -75,7 +76,7 @@ func TestPointerOnSapiMouseSubjectsWhoTunedNothing(t *testing.T) {
 			}
 		}
 	}
-	figures := must(measurePointerProbes(t.Context(), probes, len(trials)))
+	figures := must.Get(measurePointerProbes(t.Context(), probes, len(trials)))
 	t.Logf("%d probes: EER of device %.3f, person %.3f, both %.3f %.3f", len(probes), figures.Device.EER, figures.Person.EER, figures.Both.EER, figures.Both.EERInterval)
 	if figures.Both.EER > 0.09 {
 		t.Error("that is no better than the linear baseline")

@@ -9,23 +9,17 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/model"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
 var people = simulate.Population{Seed: 3}
 
-func check(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
-
 // everything returns a profile with something in each of its fields.
 func everything(tb testing.TB) (*Profile, Model) {
 	nets, err := model.Load(model.DefaultName)
-	check(tb, err)
+	must.Succeed(tb, err)
 	p, m, now := &Profile{Sketch: []byte("sketch")}, Model{Model: nets}, time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
 	p.Learn(m, people.Session(0, 0, 1500), now)
 	touched := people.Session(0, 1, 20)
@@ -52,12 +46,12 @@ func storedForm(p *Profile) storedProfile {
 func TestBothFormatsKeepEverything(t *testing.T) {
 	p, _ := everything(t)
 	packed, err := p.MarshalBinary()
-	check(t, err)
+	must.Succeed(t, err)
 	old := bytes.NewBuffer([]byte{gobFormat})
-	check(t, gob.NewEncoder(old).Encode(storedForm(p)))
+	must.Succeed(t, gob.NewEncoder(old).Encode(storedForm(p)))
 	for _, data := range [][]byte{packed, old.Bytes()} {
 		parsed, err := Parse(data)
-		if check(t, err); !reflect.DeepEqual(storedForm(parsed), storedForm(p)) {
+		if must.Succeed(t, err); !reflect.DeepEqual(storedForm(parsed), storedForm(p)) {
 			t.Errorf("format %d changed the profile", data[0])
 		}
 	}
@@ -70,7 +64,7 @@ func TestCachedTemplatesJudgeAsFreshOnesDo(t *testing.T) {
 	p, m := everything(t)
 	fresh := p.Template(m)
 	cached, err := ParseTemplate(m, fresh.Bytes())
-	check(t, err)
+	must.Succeed(t, err)
 	for subject := range 10 {
 		if typing := people.Session(subject, 5, 300); !reflect.DeepEqual(cached.Judge(typing), fresh.Judge(typing)) {
 			t.Errorf("cached: %+v; fresh: %+v", cached.Judge(typing), fresh.Judge(typing))
@@ -93,7 +87,7 @@ func TestCodesKeepSimilarities(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	p, m := everything(f)
 	packed, err := p.MarshalBinary()
-	check(f, err)
+	must.Succeed(f, err)
 	f.Add(packed[1:])
 	f.Add(p.Template(m).Bytes())
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -106,14 +100,14 @@ func FuzzParse(f *testing.F) {
 		if err == nil {
 			_, err = Parse(again)
 		}
-		check(t, err)
+		must.Succeed(t, err)
 	})
 }
 
 func BenchmarkEncoding(b *testing.B) {
 	p, _ := everything(b)
 	data, err := p.MarshalBinary()
-	check(b, err)
+	must.Succeed(b, err)
 	b.Run("Marshal", func(b *testing.B) {
 		for b.Loop() {
 			_, _ = p.MarshalBinary()

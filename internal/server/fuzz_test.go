@@ -16,6 +16,7 @@ import (
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
 	"github.com/tactus-auth/tactus/internal/fuzztest"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -44,7 +45,7 @@ const (
 var manyPresses = strings.Repeat(`{"key":"a","x":0,"y":0,"hold_ms":80},`, tactus.MinPressBatch-1)
 
 func (v *scriptedVisit) start(trusted bool) {
-	v.session = ok(v.server.Engine.StartSession(v.t.Context(), scriptedAccount, trusted))(v.t)
+	v.session = must.Have(v.server.Engine.StartSession(v.t.Context(), scriptedAccount, trusted))(v.t)
 	v.typed, v.sent = 0, map[string]bool{}
 }
 
@@ -58,17 +59,17 @@ func (v *scriptedVisit) step(name byte, rest string) {
 		v.post("/v1/presses", strings.Replace(body, "MANY", manyPresses, 1))
 	case 'K', 'T':
 		var body events
-		must(t, json.Unmarshal([]byte(v.ownerTypes(name-'A'+'a', 0, scriptedProfile, "")), &body))
-		ok(engine.Enroll(ctx, scriptedAccount, timeline.NewTouched(body.Keys, body.Touches)))(t)
+		must.Succeed(t, json.Unmarshal([]byte(v.ownerTypes(name-'A'+'a', 0, scriptedProfile, "")), &body))
+		must.Have(engine.Enroll(ctx, scriptedAccount, timeline.NewTouched(body.Keys, body.Touches)))(t)
 	case 'k', 't':
 		v.postEvents(v.ownerTypes(name, scriptedProfile+v.seq*scriptedBatch, scriptedBatch, rest))
 		v.seq++
 	case 'c':
-		ok(engine.ConfirmSession(ctx, v.session.ID))(t)
+		must.Have(engine.ConfirmSession(ctx, v.session.ID))(t)
 	case 'r':
-		ok(engine.RejectSession(ctx, v.session.ID))(t)
+		must.Have(engine.RejectSession(ctx, v.session.ID))(t)
 	case 's':
-		must(t, engine.EndSession(ctx, v.session.ID))
+		must.Succeed(t, engine.EndSession(ctx, v.session.ID))
 		v.start(rest != "")
 	case 'w':
 		*v.now = v.now.Add(engine.Policy().Fresh + time.Second)
@@ -95,7 +96,7 @@ func (v *scriptedVisit) ownerTypes(kind byte, from, n int, warp string) string {
 			}
 		}
 	}
-	return string(ok(json.Marshal(b))(v.t))
+	return string(must.Have(json.Marshal(b))(v.t))
 }
 
 // post reports whether the body was accepted. A refusal must blame the sender.
@@ -140,7 +141,7 @@ func (v *scriptedVisit) postEvents(body string) {
 		return
 	}
 	var batch events
-	must(v.t, json.Unmarshal([]byte(body), &batch))
+	must.Succeed(v.t, json.Unmarshal([]byte(body), &batch))
 	if name := fmt.Sprint(*batch.Seq, " ", batch.Stream); !v.sent[name] {
 		v.sent[name] = true
 		v.typed += timeline.NewTouched(batch.Keys, batch.Touches).Len()
@@ -153,14 +154,14 @@ func addScripts(f *testing.F) {
 	for i, k := range keys {
 		keys[i] = client.Keystroke{float64(int(k[0] - keys[25][0])), float64(int(k[1] - keys[25][0]))}
 	}
-	typing := `"keys":` + string(ok(json.Marshal(keys))(f))
+	typing := `"keys":` + string(must.Have(json.Marshal(keys))(f))
 	odd := batch(`"seq":1,"keys":[[9e13,9e13],[-9e13,-8e13],[0.0004,0.0005],[5,4],[1e300,1],[7,99],[7,99]],"timer_step":100`)
 	touch := batch(`"seq":2,"stream":"b","keys":[[1,80],[200,290]],"touches":[[0,-2,1e5,0,1e3,null],[null,null,null,null,null,null]]`)
 	for _, script := range []string{
 		odd, touch, "K\n" + batch(`"seq":0,`+typing),
 		odd + odd + touch + batch(`"seq":2147483647,"keys":[],"automated":true`),
 		"K\nk\n" + odd + batch(`"seq":2,`+typing) + "c\n" + batch(`"seq":3,`+typing) + "s\nk",
-		"T\nt\n" + touch + batch(`"seq":1,`+typing+`,"touches":`+string(ok(json.Marshal(touches))(f))) + "r\nt",
+		"T\nt\n" + touch + batch(`"seq":1,`+typing+`,"touches":`+string(must.Have(json.Marshal(touches))(f))) + "r\nt",
 		"K\nk1 0 9e13 100\nk0 1 -5 0\nk-1 1 0 0",
 		"T\nt1e-6 1e-5 0 0\nt1e8 50 -9e13 16.7",
 		"s+\nk1 0 0 0\nk1 1 0 250\nc\nk1e-3 0 0 1",
@@ -178,12 +179,12 @@ func FuzzBatches(f *testing.F) {
 	now := time.Unix(1.8e9, 0)
 	cfg := tactus.Config{Dir: f.TempDir(), Policy: tactus.Policy{Fresh: time.Minute}, Now: func() time.Time { return now }}
 	open := func() *tactus.Engine {
-		engine := ok(tactus.Open(f.Context(), cfg))(f)
-		f.Cleanup(func() { must(f, engine.Close()) })
+		engine := must.Have(tactus.Open(f.Context(), cfg))(f)
+		f.Cleanup(func() { must.Succeed(f, engine.Close()) })
 		return engine
 	}
 	engine, replica := open(), open()
-	server := ok(New(Config{Engine: engine, CollectPresses: true, Log: slog.New(slog.DiscardHandler)}))(f)
+	server := must.Have(New(Config{Engine: engine, CollectPresses: true, Log: slog.New(slog.DiscardHandler)}))(f)
 	const length = scriptedProfile + scriptedSteps*scriptedBatch
 	keys, touches := tapped(0, 0, length)
 	owner := map[byte]client.Batch{'k': {Keys: simulated(0, length)}, 't': {Keys: keys, Touches: touches}}
@@ -195,15 +196,15 @@ func FuzzBatches(f *testing.F) {
 			return
 		}
 		v.start(false)
-		defer func() { must(t, engine.Erase(t.Context(), scriptedAccount)) }()
+		defer func() { must.Succeed(t, engine.Erase(t.Context(), scriptedAccount)) }()
 		for _, line := range lines[:min(len(lines), scriptedSteps)] {
 			v.step(line[0], line[1:])
 		}
-		state := ok(engine.CheckSession(t.Context(), v.session.ID, 0))(t).Result
-		stored := ok(replica.CheckSession(t.Context(), v.session.ID, 0))(t).Result
-		if state.Keystrokes != v.typed || !bytes.Equal(ok(json.Marshal(state))(t), ok(json.Marshal(stored))(t)) {
+		state := must.Have(engine.CheckSession(t.Context(), v.session.ID, 0))(t).Result
+		stored := must.Have(replica.CheckSession(t.Context(), v.session.ID, 0))(t).Result
+		if state.Keystrokes != v.typed || !bytes.Equal(must.Have(json.Marshal(state))(t), must.Have(json.Marshal(stored))(t)) {
 			t.Fatalf("after %d keystrokes the session is %+v, and as stored %+v", v.typed, state, stored)
 		}
-		must(t, replica.EndSession(t.Context(), v.session.ID))
+		must.Succeed(t, replica.EndSession(t.Context(), v.session.ID))
 	})
 }

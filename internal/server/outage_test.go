@@ -14,6 +14,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/pgtest"
 )
 
@@ -22,7 +23,7 @@ type relay struct{ cut atomic.Bool }
 
 // start returns the URL that leads to the database through the relay.
 func (r *relay) start(t *testing.T, database string) string {
-	u, listener := ok(url.Parse(database))(t), ok(net.Listen("tcp", "127.0.0.1:0"))(t)
+	u, listener := must.Have(url.Parse(database))(t), must.Have(net.Listen("tcp", "127.0.0.1:0"))(t)
 	t.Cleanup(func() { _ = listener.Close() })
 	go func(address string) {
 		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
@@ -55,7 +56,7 @@ func TestAnOutageAllowsNothingAndPasses(t *testing.T) {
 	var line relay
 	s := serviceOf(t, tactus.Config{Database: line.start(t, pgtest.URL(t)), EncryptionKey: pgtest.Key})
 	s.serve()
-	session := ok(s.StartSession(t.Context(), "ann", true))(t)
+	session := must.Have(s.StartSession(t.Context(), "ann", true))(t)
 	batch := fmt.Sprintf(`{"token": %q, "seq": 0, "keys": [[0, 80]]}`, session.Token)
 	auth := slices.Concat(withKey, []string{"X-Tactus-Account", "ann", "Cookie", DefaultCookie + "=" + session.ID})
 	s.want(204, "GET /v1/auth", "", auth...)
@@ -78,7 +79,7 @@ func TestAnOutageAllowsNothingAndPasses(t *testing.T) {
 	line.cut.Store(false)
 	eventually(t, "the recovery", func() bool { return strings.Contains(s.log.String(), "available again") })
 	s.want(204, "POST /v1/events", batch)
-	if got := ok(s.CheckSession(t.Context(), session.ID, 0))(t); got.Action != client.Allow || got.Keystrokes != 1 {
+	if got := must.Have(s.CheckSession(t.Context(), session.ID, 0))(t); got.Action != client.Allow || got.Keystrokes != 1 {
 		t.Errorf("got %+v", got)
 	}
 	if lines := strings.Count(s.log.String(), "level=ERROR"); lines == 0 || lines > 10 {
@@ -93,16 +94,16 @@ func TestTheAuditLogNamesWhoActed(t *testing.T) {
 		Now: func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) },
 	}), t.Context()
 	key, secret, err := s.server.Engine.CreateAPIKey(tactus.WithActor(ctx, "test"), "")
-	must(t, err)
-	ok(s.Enroll(ctx, "ann", simulated(0, 300)))(t)
-	ok(client.New(s.url, secret).Export(ctx, "ann"))(t)
+	must.Succeed(t, err)
+	must.Have(s.Enroll(ctx, "ann", simulated(0, 300)))(t)
+	must.Have(client.New(s.url, secret).Export(ctx, "ann"))(t)
 	ahead.Store(int64(5 * 24 * time.Hour))
 	s.serve()
 	eventually(t, "the erasure", func() bool { return strings.Contains(s.log.String(), "had gone unused") })
 
 	var got []string
 	for entry, err := range s.server.Engine.Log(ctx, tactus.LogQuery{}) {
-		must(t, err)
+		must.Succeed(t, err)
 		got = append(got, fmt.Sprint(entry.Action, " by ", entry.Actor))
 	}
 	want := []string{"create_key by test", "enroll by TACTUS_API_KEY", "erase by retention", "export by key " + key.ID}

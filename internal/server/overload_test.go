@@ -16,6 +16,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 // A wire is a connection on which a test writes HTTP itself.
@@ -26,15 +27,15 @@ type wire struct {
 }
 
 func dial(t *testing.T, address string) *wire {
-	conn := ok(net.Dial("tcp", strings.TrimPrefix(address, "http://")))(t)
+	conn := must.Have(net.Dial("tcp", strings.TrimPrefix(address, "http://")))(t)
 	t.Cleanup(func() { _ = conn.Close() })
 	return &wire{conn, t, bufio.NewReader(conn)}
 }
 
 func (w *wire) exchange(status int, request string) {
 	w.t.Helper()
-	ok(io.WriteString(w, request))(w.t)
-	response := ok(http.ReadResponse(w.answers, nil))(w.t)
+	must.Have(io.WriteString(w, request))(w.t)
+	response := must.Have(http.ReadResponse(w.answers, nil))(w.t)
 	answer, _ := io.ReadAll(response.Body) // the server may hang up on it
 	if response.StatusCode != status || status == 503 && response.Header.Get("Retry-After") == "" {
 		w.t.Errorf("got %d %v %s, want %d", response.StatusCode, response.Header, answer, status)
@@ -45,7 +46,7 @@ const unfinishedBatch = "POST /v1/events HTTP/1.1\r\nHost: x\r\nContent-Length: 
 
 // jam takes a lane's slots and queue, as a flood would, until the result is called.
 func jam(t *testing.T, l *lane) func() {
-	must(t, l.free.Acquire(t.Context(), l.slots))
+	must.Succeed(t, l.free.Acquire(t.Context(), l.slots))
 	l.queued.Add(queueBytes)
 	return func() {
 		l.queued.Add(-queueBytes)
@@ -56,9 +57,9 @@ func jam(t *testing.T, l *lane) func() {
 func TestAFloodOfOneKindShedsOnlyThatKind(t *testing.T) {
 	s := newService(t, tactus.Policy{})
 	s.server.Handle("GET /mounted", http.RedirectHandler("/healthz", http.StatusFound))
-	session := ok(s.StartSession(t.Context(), "ann", false))(t)
+	session := must.Have(s.StartSession(t.Context(), "ann", false))(t)
 	_, stored, err := s.server.Engine.CreateAPIKey(t.Context(), "")
-	must(t, err)
+	must.Succeed(t, err)
 	s.want(200, "GET /metrics", "", "Authorization", "Bearer "+stored)
 
 	l, sample := s.server.lanes, `{"keys": [[1, 2]]}`
@@ -116,7 +117,7 @@ func TestSheddingDoesNotWaitForTheBody(t *testing.T) {
 func TestAQueuedRequestWaitsForItsTurnButNotForEver(t *testing.T) {
 	s := newService(t, tactus.Policy{})
 	l := s.server.lanes.checks
-	must(t, l.free.Acquire(t.Context(), l.slots))
+	must.Succeed(t, l.free.Acquire(t.Context(), l.slots))
 	l.wait = time.Millisecond
 	s.want(503, "GET /v1/sessions/x", "", withKey...)
 
@@ -133,21 +134,21 @@ func TestAQueuedRequestWaitsForItsTurnButNotForEver(t *testing.T) {
 
 func TestSlowSendersStarveNobody(t *testing.T) {
 	s := newService(t, tactus.Policy{})
-	session, l := ok(s.StartSession(t.Context(), "ann", false))(t), s.server.lanes.pages
+	session, l := must.Have(s.StartSession(t.Context(), "ann", false))(t), s.server.lanes.pages
 	const fit = 4
 	l.reading.size = fit*requestBytes + requestBytes/2
-	must(t, l.free.Acquire(t.Context(), l.slots-1))
+	must.Succeed(t, l.free.Acquire(t.Context(), l.slots-1))
 	var slow []*wire
 	for i := range fit {
 		slow = append(slow, dial(t, s.url))
-		ok(io.WriteString(slow[i], unfinishedBatch))(t)
+		must.Have(io.WriteString(slow[i], unfinishedBatch))(t)
 		eventually(t, "reading", func() bool {
 			l.reading.mu.Lock()
 			defer l.reading.mu.Unlock()
 			return l.reading.seats.Len() > i
 		})
 	}
-	must(t, s.AddBatch(t.Context(), client.Batch{Token: session.Token}))
+	must.Succeed(t, s.AddBatch(t.Context(), client.Batch{Token: session.Token}))
 	slow[0].exchange(503, "")
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/console"
 	"github.com/tactus-auth/tactus/internal/demo"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/server"
 	"github.com/tactus-auth/tactus/internal/simulate"
 )
@@ -92,13 +93,6 @@ var routes = map[string]statuses{
 
 const key, password, owner, other = "the backend's key", "the admin's password", "ann-the-owner", "bob-the-other"
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // A site is a service with everything turned on, and two accounts with an allowed session each.
 type site struct {
 	*server.Server
@@ -113,18 +107,18 @@ type site struct {
 func newSite(t *testing.T) *site {
 	s, ctx, log, start := &site{t: t}, t.Context(), slog.New(slog.DiscardHandler), time.Now()
 	now := func() time.Time { return start.Add(s.later) }
-	engine := must(tactus.Open(ctx, tactus.Config{Dir: t.TempDir(), Policy: tactus.Policy{TestMode: true}, Now: now}))
-	demonstration := must(demo.Open(ctx, demo.Config{Log: log}))
+	engine := must.Get(tactus.Open(ctx, tactus.Config{Dir: t.TempDir(), Policy: tactus.Policy{TestMode: true}, Now: now}))
+	demonstration := must.Get(demo.Open(ctx, demo.Config{Log: log}))
 	t.Cleanup(func() { _, _ = engine.Close(), demonstration.Close() })
-	s.Server = must(server.New(server.Config{Engine: engine, APIKey: key, CollectPresses: true, Log: log}))
-	s.mounted = []http.Handler{must(console.New(console.Config{Engine: engine, AdminPassword: password, Log: log})), demonstration}
+	s.Server = must.Get(server.New(server.Config{Engine: engine, APIKey: key, CollectPresses: true, Log: log}))
+	s.mounted = []http.Handler{must.Get(console.New(console.Config{Engine: engine, AdminPassword: password, Log: log})), demonstration}
 	s.Handle(console.Path, s.mounted[0])
 	s.Handle(demo.Path, s.mounted[1])
 	for i, name := range []string{owner, other} {
-		must(engine.Enroll(ctx, name, simulate.Population{Seed: 1}.Session(i, 0, 300)))
+		must.Get(engine.Enroll(ctx, name, simulate.Population{Seed: 1}.Session(i, 0, 300)))
 	}
-	s.owners, s.others = must(engine.StartSession(ctx, owner, true)), must(engine.StartSession(ctx, other, true))
-	s.signIn = must(http.ParseSetCookie(s.call("POST /console/sign-in", caller{password: password}).Header().Get("Set-Cookie"))).Value
+	s.owners, s.others = must.Get(engine.StartSession(ctx, owner, true)), must.Get(engine.StartSession(ctx, other, true))
+	s.signIn = must.Get(http.ParseSetCookie(s.call("POST /console/sign-in", caller{password: password}).Header().Get("Set-Cookie"))).Value
 	return s
 }
 
@@ -170,7 +164,7 @@ func (s *site) call(pattern string, c caller) *httptest.ResponseRecorder {
 		for _, k := range (simulate.Population{Seed: 1}).Session(0, 1, 100).Segments[0] {
 			keys = append(keys, [2]float64{k.Press, k.Release})
 		}
-		body = fmt.Sprintf(`{"keys": %s}`, must(json.Marshal(keys)))
+		body = fmt.Sprintf(`{"keys": %s}`, must.Get(json.Marshal(keys)))
 	}
 	path = strings.NewReplacer("{$}", "", "{name}", owner, "devices/{id}", "devices/1", "{id}", c.id, "{alias}", c.id).Replace(path)
 	r, w := httptest.NewRequest(method, path, strings.NewReader(body)), httptest.NewRecorder()
@@ -189,13 +183,13 @@ func (s *site) call(pattern string, c caller) *httptest.ResponseRecorder {
 // state is all that the engine knows of some accounts.
 func (s *site) state(accounts ...string) string {
 	ctx, e := s.t.Context(), s.Engine
-	all := []any{must(e.APIKeys(ctx)), must(e.FindAccounts(ctx, "", "", 10)), must(e.CountSessionsOn(ctx, e.Now())), must(e.CheckPass(ctx, s.signIn))}
-	for _, session := range must(e.Sessions(ctx, "", 10)).Sessions {
+	all := []any{must.Get(e.APIKeys(ctx)), must.Get(e.FindAccounts(ctx, "", "", 10)), must.Get(e.CountSessionsOn(ctx, e.Now())), must.Get(e.CheckPass(ctx, s.signIn))}
+	for _, session := range must.Get(e.Sessions(ctx, "", 10)).Sessions {
 		if slices.Contains(accounts, session.Account) {
-			all = append(all, session, must(e.Export(ctx, session.Account)))
+			all = append(all, session, must.Get(e.Export(ctx, session.Account)))
 		}
 	}
-	return string(must(json.Marshal(all)))
+	return string(must.Get(json.Marshal(all)))
 }
 
 func (s *site) expect(pattern, who string, c caller, status int) {

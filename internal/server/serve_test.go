@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/ui"
 )
 
@@ -26,12 +27,12 @@ import (
 // what tells it to stop. The test ends only once it has.
 func (s *service) serve() (address string, stop func()) {
 	ctx, stop := context.WithCancel(s.t.Context())
-	listener, done := ok(net.Listen("tcp", "127.0.0.1:0"))(s.t), make(chan error)
+	listener, done := must.Have(net.Listen("tcp", "127.0.0.1:0"))(s.t), make(chan error)
 	go func() { done <- s.server.Serve(ctx, listener) }()
 	s.HTTP.Transport = new(http.Transport)
 	s.t.Cleanup(func() {
 		s.HTTP.CloseIdleConnections()
-		must(s.t, <-done)
+		must.Succeed(s.t, <-done)
 	})
 	s.url = "http://" + listener.Addr().String()
 	return listener.Addr().String(), stop
@@ -66,7 +67,7 @@ func TestRequestsAreServedDuringTheDrain(t *testing.T) {
 	s := newService(t, tactus.Policy{})
 	s.server.Drain = time.Hour
 	ctx, stop := context.WithCancel(t.Context())
-	listener, done := ok(net.Listen("tcp", "127.0.0.1:0"))(t), make(chan error)
+	listener, done := must.Have(net.Listen("tcp", "127.0.0.1:0"))(t), make(chan error)
 	go func() { done <- s.server.Serve(ctx, listener) }()
 	s.url = "http://" + listener.Addr().String()
 	stop()
@@ -74,7 +75,7 @@ func TestRequestsAreServedDuringTheDrain(t *testing.T) {
 	s.want(503, "GET /readyz", "")
 	s.want(200, "GET /healthz", "")
 	s.want(201, "POST /v1/sessions", `{"account": "ann"}`, withKey...)
-	must(t, listener.Close())
+	must.Succeed(t, listener.Close())
 	if err := <-done; !errors.Is(err, net.ErrClosed) {
 		t.Errorf("losing its listener, Serve gives %v", err)
 	}
@@ -82,10 +83,10 @@ func TestRequestsAreServedDuringTheDrain(t *testing.T) {
 
 func selfSigned(t *testing.T, name string) (cert, key []byte) {
 	public, private, err := ed25519.GenerateKey(nil)
-	must(t, err)
+	must.Succeed(t, err)
 	template := &x509.Certificate{DNSNames: []string{name}, NotAfter: time.Now().Add(time.Hour)}
-	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: ok(x509.CreateCertificate(rand.Reader, template, template, public, private))(t)}),
-		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: ok(x509.MarshalPKCS8PrivateKey(private))(t)})
+	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: must.Have(x509.CreateCertificate(rand.Reader, template, template, public, private))(t)}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must.Have(x509.MarshalPKCS8PrivateKey(private))(t)})
 }
 
 // A pemPair is the names of a certificate's two files.
@@ -97,7 +98,7 @@ func newPEMPair(t *testing.T) pemPair {
 }
 
 func (p pemPair) write(t *testing.T, cert, key []byte) {
-	must(t, errors.Join(os.WriteFile(p.cert, cert, 0o600), os.WriteFile(p.key, key, 0o600)))
+	must.Succeed(t, errors.Join(os.WriteFile(p.cert, cert, 0o600), os.WriteFile(p.key, key, 0o600)))
 }
 
 func TestOnlyAWholePairReplacesTheCertificate(t *testing.T) {
@@ -105,7 +106,7 @@ func TestOnlyAWholePairReplacesTheCertificate(t *testing.T) {
 	oldCert, oldKey := selfSigned(t, "old.example")
 	newCert, newKey := selfSigned(t, "new.example")
 	files.write(t, oldCert, oldKey)
-	c := ok(LoadCertificate(files.cert, files.key))(t)
+	c := must.Have(LoadCertificate(files.cert, files.key))(t)
 	for _, step := range []struct {
 		cert, key []byte
 		want      string
@@ -131,7 +132,7 @@ func TestTLS(t *testing.T) {
 	s, files := newService(t, tactus.Policy{}), newPEMPair(t)
 	cert, key := selfSigned(t, "old.example")
 	files.write(t, cert, key)
-	s.server.Certificate = ok(LoadCertificate(files.cert, files.key))(t)
+	s.server.Certificate = must.Have(LoadCertificate(files.cert, files.key))(t)
 	s.server.Handle("GET /cookie", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ui.SetCookie(w, r, "protocol", "", r.Proto, 0)
 		w.WriteHeader(http.StatusNoContent)
@@ -149,11 +150,11 @@ func TestTLS(t *testing.T) {
 	cert, key = selfSigned(t, "new.example")
 	files.write(t, cert, key)
 	eventually(t, "the renewal", func() bool { return strings.Contains(s.log.String(), "took up a new") })
-	conn := ok(tls.Dial("tcp", address, &tls.Config{InsecureSkipVerify: true}))(t)
+	conn := must.Have(tls.Dial("tcp", address, &tls.Config{InsecureSkipVerify: true}))(t)
 	if got := conn.ConnectionState().PeerCertificates[0].DNSNames[0]; got != "new.example" {
 		t.Errorf("serves %s", got)
 	}
-	must(t, conn.Close())
+	must.Succeed(t, conn.Close())
 }
 
 func TestQuietConnectionsMakeRoomForNewOnes(t *testing.T) {
@@ -178,7 +179,7 @@ func TestQuietConnectionsMakeRoomForNewOnes(t *testing.T) {
 	backend.exchange(200, check)
 	backend.exchange(431, "GET /healthz HTTP/1.1\r\nHost: x\r\nCookie: "+strings.Repeat("x", 2*maxHeaderBytes)+"\r\n\r\n")
 	for _, w := range append(quiet, backend) {
-		must(t, w.Close())
+		must.Succeed(t, w.Close())
 	}
 }
 
@@ -186,7 +187,7 @@ func TestSlowStreamsArePutOut(t *testing.T) {
 	s, files := newService(t, tactus.Policy{}), newPEMPair(t)
 	cert, key := selfSigned(t, "tactus.example")
 	files.write(t, cert, key)
-	s.server.Certificate = ok(LoadCertificate(files.cert, files.key))(t)
+	s.server.Certificate = must.Have(LoadCertificate(files.cert, files.key))(t)
 	const fit, senders = 2, 10
 	s.server.lanes.pages.reading.size = fit*requestBytes + requestBytes/2
 	address, _ := s.serve()

@@ -18,6 +18,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/timeline"
 )
@@ -56,35 +57,20 @@ func newService(t *testing.T, policy tactus.Policy) *service {
 }
 
 func serviceOf(t *testing.T, cfg tactus.Config) *service {
-	engine := ok(tactus.Open(t.Context(), cfg))(t)
+	engine := must.Have(tactus.Open(t.Context(), cfg))(t)
 	s := &service{t: t}
-	s.server = ok(New(Config{
+	s.server = must.Have(New(Config{
 		Engine: engine, APIKey: testKey, Origins: []string{"https://Shop.example:443/"},
 		Log: slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
 	}))(t)
 	listening := httptest.NewServer(s.server)
 	t.Cleanup(func() {
 		listening.Close()
-		must(t, engine.Close())
+		must.Succeed(t, engine.Close())
 	})
 	s.url, s.Client = listening.URL, client.New(listening.URL, testKey)
 	s.Patience = 0
 	return s
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func ok[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		must(t, err)
-		return value
-	}
 }
 
 func statusOf(err error) int {
@@ -99,13 +85,13 @@ func statusOf(err error) int {
 func (s *service) want(status int, call, body string, headers ...string) (string, http.Header) {
 	s.t.Helper()
 	method, path, _ := strings.Cut(call, " ")
-	request := ok(http.NewRequestWithContext(s.t.Context(), method, s.url+path, strings.NewReader(body)))(s.t)
+	request := must.Have(http.NewRequestWithContext(s.t.Context(), method, s.url+path, strings.NewReader(body)))(s.t)
 	for pair := range slices.Chunk(headers, 2) {
 		request.Header.Set(pair[0], pair[1])
 	}
-	response := ok(s.HTTP.Do(request))(s.t)
-	answer := ok(io.ReadAll(response.Body))(s.t)
-	must(s.t, response.Body.Close())
+	response := must.Have(s.HTTP.Do(request))(s.t)
+	answer := must.Have(io.ReadAll(response.Body))(s.t)
+	must.Succeed(s.t, response.Body.Close())
 	var problem client.Error
 	if response.StatusCode != status || status >= 400 &&
 		(response.Header.Get("Content-Type") != "application/problem+json" || json.Unmarshal(answer, &problem) != nil || problem.Status != status) {
@@ -132,18 +118,18 @@ func simulated(day, keystrokes int) []client.Keystroke {
 
 func TestSessionCalls(t *testing.T) {
 	s, ctx := newService(t, tactus.Policy{}), t.Context()
-	session := ok(s.StartSession(ctx, "ann", false))(t)
+	session := must.Have(s.StartSession(ctx, "ann", false))(t)
 	batch := client.Batch{Token: session.Token, Keys: simulated(0, 250)}
-	must(t, errors.Join(s.AddBatch(ctx, batch), s.AddBatch(ctx, batch)))
+	must.Succeed(t, errors.Join(s.AddBatch(ctx, batch), s.AddBatch(ctx, batch)))
 	for _, step := range []struct {
 		call   func(context.Context, string) (client.Session, error)
 		fresh  time.Duration
 		action client.Action
 	}{{nil, 0, client.Challenge}, {s.ConfirmSession, time.Minute, client.Allow}, {nil, time.Nanosecond, client.Challenge}, {s.RejectSession, 0, client.Challenge}} {
 		if step.call != nil {
-			ok(step.call(ctx, session.ID))(t)
+			must.Have(step.call(ctx, session.ID))(t)
 		}
-		if got := ok(s.CheckSession(ctx, session.ID, step.fresh))(t); got.Action != step.action || got.Keystrokes != 250 || got.Account != "ann" {
+		if got := must.Have(s.CheckSession(ctx, session.ID, step.fresh))(t); got.Action != step.action || got.Keystrokes != 250 || got.Account != "ann" {
 			t.Errorf("got %+v, want %s", got, step.action)
 		}
 	}
@@ -156,7 +142,7 @@ func TestSessionCalls(t *testing.T) {
 	s.want(422, "GET /v1/sessions/"+session.ID+"?fresh=soon", "", withKey...)
 	s.want(404, "PUT /v1/sessions/"+session.ID+"/verdict", `{"verdict": "match"}`, withKey...)
 	s.want(401, "GET /v1/sessions/"+session.ID, "", "Authorization", "Bearer "+session.Token)
-	must(t, s.EndSession(ctx, session.ID))
+	must.Succeed(t, s.EndSession(ctx, session.ID))
 	if _, err := s.CheckSession(ctx, session.ID, 0); statusOf(err) != 404 || statusOf(s.AddBatch(ctx, batch)) != 401 {
 		t.Errorf("an ended session gives %v", err)
 	}
@@ -164,7 +150,7 @@ func TestSessionCalls(t *testing.T) {
 
 func TestBadBatchesGetClearAnswersAndHarmNothing(t *testing.T) {
 	s := newService(t, tactus.Policy{})
-	session := ok(s.StartSession(t.Context(), "ann", false))(t)
+	session := must.Have(s.StartSession(t.Context(), "ann", false))(t)
 	body := func(fields string) string { return fmt.Sprintf(`{"token": %q, %s}`, session.Token, fields) }
 	s.want(204, "POST /v1/events", body(`"seq": 5, "keys": [[1, 50], [90, 80], [100, 150.5]]`), "Content-Type", "text/plain")
 	for _, c := range []struct {
@@ -201,7 +187,7 @@ func TestBadBatchesGetClearAnswersAndHarmNothing(t *testing.T) {
 		}
 	}
 	s.want(204, "POST /v1/events", body(`"seq": 0, "keys": [[-90, -40]]`))
-	if got := ok(s.CheckSession(t.Context(), session.ID, 0))(t); got.Keystrokes != 3 {
+	if got := must.Have(s.CheckSession(t.Context(), session.ID, 0))(t); got.Keystrokes != 3 {
 		t.Errorf("the session has %d keystrokes, want 3", got.Keystrokes)
 	}
 }
@@ -224,7 +210,7 @@ func FuzzKeys(f *testing.F) {
 
 func TestOrigins(t *testing.T) {
 	s := newService(t, tactus.Policy{})
-	body := fmt.Sprintf(`{"token": %q, "seq": 0, "keys": []}`, ok(s.StartSession(t.Context(), "ann", false))(t).Token)
+	body := fmt.Sprintf(`{"token": %q, "seq": 0, "keys": []}`, must.Have(s.StartSession(t.Context(), "ann", false))(t).Token)
 	for origin, status := range map[string]int{"https://shop.example": 204, s.url: 204, "http://shop.example": 403, "https://shop.example.evil.test": 403, "null": 403} {
 		for _, method := range []string{"POST", "OPTIONS"} {
 			_, headers := s.want(status, method+" /v1/events", body, "Origin", origin)
@@ -243,7 +229,7 @@ func TestOrigins(t *testing.T) {
 
 func TestAuthForProxies(t *testing.T) {
 	s := newService(t, tactus.Policy{TestMode: true, DenyMismatch: true})
-	session := ok(s.StartSession(t.Context(), "zoë", true))(t)
+	session := must.Have(s.StartSession(t.Context(), "zoë", true))(t)
 	auth := func(status int, query, key, account, id string) {
 		t.Helper()
 		s.want(status, "GET /v1/auth"+query, "", "Authorization", "Bearer "+key, "X-Tactus-Account", account, "Cookie", `odd"; a=b; tactus_session=`+id)
@@ -255,7 +241,7 @@ func TestAuthForProxies(t *testing.T) {
 	auth(401, "", testKey, "", session.ID)
 	auth(401, "", testKey, "zoë", session.Token)
 	for verdict, status := range map[client.Verdict]int{client.Match: 204, client.Uncertain: 401, client.Mismatch: 403} {
-		ok(s.ForceVerdict(t.Context(), session.ID, verdict))(t)
+		must.Have(s.ForceVerdict(t.Context(), session.ID, verdict))(t)
 		auth(status, "", testKey, "zoë", session.ID)
 	}
 
@@ -267,27 +253,27 @@ func TestAuthForProxies(t *testing.T) {
 func TestAccountCallsTakeAnyName(t *testing.T) {
 	s, ctx := newService(t, tactus.Policy{}), t.Context()
 	for _, name := range []string{"a/b", "a/export", ".", "..", "../x", "//", "a//b/", "zoë 李+%2F?#@x.example"} {
-		if got := ok(s.Enroll(ctx, name, simulated(0, 300)))(t); got.Account != name || !got.Ready {
+		if got := must.Have(s.Enroll(ctx, name, simulated(0, 300)))(t); got.Account != name || !got.Ready {
 			t.Errorf("enrolled %+v", got)
 		}
-		if got := ok(s.Verify(ctx, name, simulated(0, 300)))(t); got.Verdict == client.Match || !slices.Contains(got.Reasons, "replay") {
+		if got := must.Have(s.Verify(ctx, name, simulated(0, 300)))(t); got.Verdict == client.Match || !slices.Contains(got.Reasons, "replay") {
 			t.Errorf("a replay gives %+v", got)
 		}
 		_, err := s.Enroll(ctx, name, simulated(0, 300))
 		if refusal, _ := errors.AsType[*client.Error](err); refusal == nil || !slices.Equal(refusal.Reasons, []string{"replay"}) {
 			t.Errorf("enrolling a replay gives %v", err)
 		}
-		if got := ok(s.Identify(ctx, simulated(1, 300), 3))(t); len(got.Candidates) != 1 || got.Candidates[0].Account != name {
+		if got := must.Have(s.Identify(ctx, simulated(1, 300), 3))(t); len(got.Candidates) != 1 || got.Candidates[0].Account != name {
 			t.Errorf("identified %+v", got)
 		}
-		if !bytes.Contains(ok(s.Export(ctx, name))(t), []byte(`"runs":[[[`)) {
+		if !bytes.Contains(must.Have(s.Export(ctx, name))(t), []byte(`"runs":[[[`)) {
 			t.Error("the export has no timings")
 		}
-		must(t, s.RemoveDevice(ctx, name, 1))
-		if got := ok(s.Account(ctx, name))(t); got.Name != name || got.Keystrokes != 0 {
+		must.Succeed(t, s.RemoveDevice(ctx, name, 1))
+		if got := must.Have(s.Account(ctx, name))(t); got.Name != name || got.Keystrokes != 0 {
 			t.Errorf("got %+v", got)
 		}
-		must(t, s.Erase(ctx, name))
+		must.Succeed(t, s.Erase(ctx, name))
 		if _, err := s.Account(ctx, name); statusOf(err) != 404 {
 			t.Errorf("an erased account gives %v", err)
 		}
@@ -300,9 +286,9 @@ func TestUnknownPathsAndRevokedKeys(t *testing.T) {
 	s.want(405, "PUT /v1/events", "")
 
 	key, secret, err := s.server.Engine.CreateAPIKey(t.Context(), "")
-	must(t, err)
+	must.Succeed(t, err)
 	s.want(200, "GET /metrics", "", "Authorization", "Bearer "+secret)
-	must(t, s.server.Engine.RevokeAPIKey(t.Context(), key.ID))
+	must.Succeed(t, s.server.Engine.RevokeAPIKey(t.Context(), key.ID))
 	s.want(401, "GET /metrics", "", "Authorization", "Bearer "+secret)
 }
 
@@ -315,14 +301,14 @@ func TestFailuresAreLimitedButLockNobodyOut(t *testing.T) {
 	if failures < failureBurst || failures == 100*failureBurst {
 		t.Errorf("the limit came after %d failures", failures)
 	}
-	ok(s.StartSession(t.Context(), "ann", false))(t)
+	must.Have(s.StartSession(t.Context(), "ann", false))(t)
 }
 
 func TestLogsAndMetricsHoldNothingPersonal(t *testing.T) {
 	s := newService(t, tactus.Policy{})
-	session := ok(s.StartSession(t.Context(), "secret-name", true))(t)
-	must(t, s.AddBatch(t.Context(), client.Batch{Token: session.Token, Keys: []client.Keystroke{{777777.125, 777888}}}))
-	ok(s.CheckSession(t.Context(), session.ID, 0))(t)
+	session := must.Have(s.StartSession(t.Context(), "secret-name", true))(t)
+	must.Succeed(t, s.AddBatch(t.Context(), client.Batch{Token: session.Token, Keys: []client.Keystroke{{777777.125, 777888}}}))
+	must.Have(s.CheckSession(t.Context(), session.ID, 0))(t)
 	s.want(404, "GET /secret-name", "")
 	metrics, _ := s.want(200, "GET /metrics", "", withKey...)
 	s.server.WriteError(httptest.NewRecorder(), &tactus.AccountError{Account: "secret-name", Err: errors.New("disk trouble")})

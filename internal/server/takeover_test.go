@@ -11,6 +11,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/corpustest"
 	"github.com/tactus-auth/tactus/internal/eval"
 	"github.com/tactus-auth/tactus/internal/model"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/table"
 	"github.com/tactus-auth/tactus/timeline"
@@ -35,13 +36,13 @@ func TestRealTakeoverFiguresHoldOverHTTP(t *testing.T) {
 
 // compareTakeover plays everyone's typing against everyone's profile.
 func compareTakeover(t *testing.T, samples []table.Sample) {
-	cohort := ok(eval.NewCohort(samples, eval.Split{Enroll: enrolled, Probe: judged, From: eval.Next}))(t)
-	want := ok(cohort.Takeover(t.Context(), ok(model.Load(model.DefaultName))(t), func(int, int) {}))(t)
+	cohort := must.Have(eval.NewCohort(samples, eval.Split{Enroll: enrolled, Probe: judged, From: eval.Next}))(t)
+	want := must.Have(cohort.Takeover(t.Context(), must.Have(model.Load(model.DefaultName))(t), func(int, int) {}))(t)
 
 	s, n := newService(t, tactus.Policy{}), len(samples)
 	owners, caught := 0, map[int]float64{}
 	for i, owner := range samples {
-		ok(s.Enroll(t.Context(), owner.Subject, pairs(owner.Timeline.Segments[0][:enrolled])))(t)
+		must.Have(s.Enroll(t.Context(), owner.Subject, pairs(owner.Timeline.Segments[0][:enrolled])))(t)
 		if s.firstAlarm(owner.Subject, owner.Timeline.Segments[0][enrolled:][:judged], 20) > 0 {
 			owners++
 		}
@@ -66,12 +67,12 @@ func compareTakeover(t *testing.T, samples []table.Sample) {
 
 // firstAlarm returns the number of keystrokes at a new session's first mismatch, or zero.
 func (s *service) firstAlarm(account string, keys []timeline.Keystroke, batchSize int) int {
-	session := ok(s.StartSession(s.t.Context(), account, false))(s.t)
+	session := must.Have(s.StartSession(s.t.Context(), account, false))(s.t)
 	for seq, part := range slices.Collect(slices.Chunk(keys, batchSize)) {
-		must(s.t, s.AddBatch(s.t.Context(), client.Batch{Token: session.Token, Seq: seq, Keys: pairs(part)}))
+		must.Succeed(s.t, s.AddBatch(s.t.Context(), client.Batch{Token: session.Token, Seq: seq, Keys: pairs(part)}))
 	}
 	_, looks, err := s.server.Engine.SessionHistory(s.t.Context(), session.ID)
-	must(s.t, err)
+	must.Succeed(s.t, err)
 	if i := slices.IndexFunc(looks, func(look tactus.Look) bool { return look.Verdict == tactus.Mismatch }); i >= 0 {
 		return looks[i].Keystrokes
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/table"
 )
@@ -33,42 +34,42 @@ func (s *service) tap(session client.NewSession, subject, sitting, count int) cl
 	keys, touches := tapped(subject, sitting, count)
 	for seq, from := 0, 0; from < count; seq, from = seq+1, from+17 {
 		to := min(from+17, count)
-		must(s.t, s.AddBatch(s.t.Context(), client.Batch{
+		must.Succeed(s.t, s.AddBatch(s.t.Context(), client.Batch{
 			Token: session.Token, Stream: fmt.Sprint(subject, sitting), Seq: seq, Keys: keys[from:to], Touches: touches[from:to],
 		}))
 	}
-	return ok(s.CheckSession(s.t.Context(), session.ID, 0))(s.t)
+	return must.Have(s.CheckSession(s.t.Context(), session.ID, 0))(s.t)
 }
 
 func (s *service) export(account string) (export tactus.Export) {
-	must(s.t, json.Unmarshal(ok(s.Export(s.t.Context(), account))(s.t), &export))
+	must.Succeed(s.t, json.Unmarshal(must.Have(s.Export(s.t.Context(), account))(s.t), &export))
 	return export
 }
 
 func TestTouchOwnerMatchesUntilAStrangerTakesOver(t *testing.T) {
 	s, ctx := newService(t, tactus.Policy{}), t.Context()
-	first := ok(s.StartSession(ctx, "ann", true))(t)
+	first := must.Have(s.StartSession(ctx, "ann", true))(t)
 	s.tap(first, 0, 0, 600)
-	must(t, s.EndSession(ctx, first.ID))
+	must.Succeed(t, s.EndSession(ctx, first.ID))
 	keys, touches := tapped(0, 1, 500)
-	ok(s.Enroll(ctx, "ann", keys, touches...))(t)
+	must.Have(s.Enroll(ctx, "ann", keys, touches...))(t)
 	taught := s.export("ann").Devices
 	if len(taught) != 1 || taught[0].Mode != "touch" || len(taught[0].Touches) != 1100 || *taught[0].Touches[1099][2] != *touches[499][2] {
 		t.Fatalf("the profile has %d devices, the first %+v with %d touches", len(taught), taught[0].Device, len(taught[0].Touches))
 	}
 
-	visit := ok(s.StartSession(ctx, "ann", true))(t)
+	visit := must.Have(s.StartSession(ctx, "ann", true))(t)
 	if got := s.tap(visit, 0, 2, 200); got.Verdict != client.Match || got.Device.Verdict != client.Insufficient {
 		t.Errorf("the owner got %+v", got)
 	}
 	if got := s.tap(visit, 1, 0, 100); got.Verdict != client.Mismatch || got.Reasons[0] != "different_person" || got.Action != client.Challenge || got.Trusted {
 		t.Errorf("the stranger got %+v", got)
 	}
-	must(t, s.EndSession(ctx, visit.ID))
+	must.Succeed(t, s.EndSession(ctx, visit.ID))
 	if got := s.export("ann").Keystrokes; got != 1100 {
 		t.Errorf("the profile learnt %d keystrokes from a session that was taken over", got-1100)
 	}
-	if got := s.tap(ok(s.StartSession(ctx, "ann", false))(t), 0, 2, 200); !slices.Contains(got.Reasons, "replay") {
+	if got := s.tap(must.Have(s.StartSession(ctx, "ann", false))(t), 0, 2, 200); !slices.Contains(got.Reasons, "replay") {
 		t.Errorf("a replay got %+v", got)
 	}
 }
@@ -76,25 +77,25 @@ func TestTouchOwnerMatchesUntilAStrangerTakesOver(t *testing.T) {
 func TestTouchesAreAModeOfTheirOwn(t *testing.T) {
 	s, ctx := newService(t, tactus.Policy{}), t.Context()
 	keys, touches := tapped(0, 0, 1200)
-	ok(s.Enroll(ctx, "drawn", keys[:600], touches[:600]...))(t)
-	ok(s.Enroll(ctx, "plain", keys[:600]))(t)
+	must.Have(s.Enroll(ctx, "drawn", keys[:600], touches[:600]...))(t)
+	must.Have(s.Enroll(ctx, "plain", keys[:600]))(t)
 	for name, got := range map[string]client.Result{
-		"claimed":  ok(s.Verify(ctx, "plain", keys[600:800], touches[600:800]...))(t),
-		"withheld": ok(s.Verify(ctx, "drawn", keys[600:800]))(t),
-		"null":     ok(s.Verify(ctx, "drawn", keys[800:1000], make([]client.Touch, 200)...))(t),
+		"claimed":  must.Have(s.Verify(ctx, "plain", keys[600:800], touches[600:800]...))(t),
+		"withheld": must.Have(s.Verify(ctx, "drawn", keys[600:800]))(t),
+		"null":     must.Have(s.Verify(ctx, "drawn", keys[800:1000], make([]client.Touch, 200)...))(t),
 	} {
 		if got.Verdict != client.Uncertain || !slices.Contains(got.Reasons, "new_input_mode") {
 			t.Errorf("%s touches got %+v", name, got)
 		}
 	}
-	if got := ok(s.Verify(ctx, "drawn", keys[1000:], touches[1000:]...))(t); got.Verdict != client.Match {
+	if got := must.Have(s.Verify(ctx, "drawn", keys[1000:], touches[1000:]...))(t); got.Verdict != client.Match {
 		t.Errorf("the owner got %+v", got)
 	}
 }
 
 func TestBadTouches(t *testing.T) {
 	s := newService(t, tactus.Policy{})
-	token := ok(s.StartSession(t.Context(), "ann", false))(t).Token
+	token := must.Have(s.StartSession(t.Context(), "ann", false))(t).Token
 	batch := func(touches string) string {
 		return fmt.Sprintf(`{"token":%q,"seq":0,"keys":[[0,80]],"touches":%s}`, token, touches)
 	}
@@ -128,7 +129,7 @@ func TestBadTouches(t *testing.T) {
 
 func TestPressesWithKeys(t *testing.T) {
 	s, ctx := newService(t, tactus.Policy{}), t.Context()
-	token := ok(s.StartSession(ctx, "ann", false))(t).Token
+	token := must.Have(s.StartSession(ctx, "ann", false))(t).Token
 	batch := func(key string, n int) (presses []string) {
 		for i := range n {
 			presses = append(presses, fmt.Sprintf(`{"key":%q,"x":0.1,"y":-0.2,"hold_ms":%d,"pressure":null,"size":9,"drift_x":0,"drift_y":0}`, key, i))
@@ -165,8 +166,8 @@ func TestPressesWithKeys(t *testing.T) {
 	}
 
 	keys, touches := tapped(0, 0, 300)
-	ok(s.Enroll(ctx, "ann", keys, touches...))(t)
-	must(t, s.Erase(ctx, "ann"))
+	must.Have(s.Enroll(ctx, "ann", keys, touches...))(t)
+	must.Succeed(t, s.Erase(ctx, "ann"))
 	post(401, token, batch("a", 200))
 	s.want(404, "GET /v1/accounts/ann/export", "", withKey...)
 	for uploads, err := range s.server.Engine.Uploads(ctx) {

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"filippo.io/age"
+
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 // A backup is an age file (https://age-encryption.org/v1) whose passphrase is
@@ -48,7 +50,7 @@ type backupWriter struct {
 }
 
 func newBackupWriter(to io.Writer, key Key, header backupHeader) (backupWriter, error) {
-	recipient := must(age.NewScryptRecipient(key.text()))
+	recipient := must.Get(age.NewScryptRecipient(key.text()))
 	recipient.SetWorkFactor(scryptWork)
 	sealer, err := age.Encrypt(to, recipient)
 	if err != nil {
@@ -98,7 +100,7 @@ func OpenBackup(from io.Reader, key *Key, o Options) (*Backup, error) {
 	}
 	identities := make([]age.Identity, len(keys))
 	for i, key := range keys {
-		identity := must(age.NewScryptIdentity(key.text()))
+		identity := must.Get(age.NewScryptIdentity(key.text()))
 		identity.SetMaxWorkFactor(scryptWork)
 		identities[i] = identity
 	}

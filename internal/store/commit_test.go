@@ -3,12 +3,14 @@ package store
 import (
 	"context"
 	"testing"
+
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 func TestAnEditThatNobodyWaitsForIsDropped(t *testing.T) {
 	s, err := Open(t.Context(), Options{Dir: t.TempDir()})
-	check(t, err)
-	defer func() { check(t, s.Close()) }()
+	must.Succeed(t, err)
+	defer func() { must.Succeed(t, s.Close()) }()
 	stamp := commit(t, s, Edit{Name: "a", Put: []Record{newRecord(t, s, Memory, "")}})
 
 	// An update keeps the one writer until it is let go.
@@ -26,11 +28,11 @@ func TestAnEditThatNobodyWaitsForIsDropped(t *testing.T) {
 	first := submit(t, s, Edit{Name: "a", From: stamp})
 	wantError(t, first.Wait(ctx), ErrUnavailable)
 	late, err := s.Submit(ctx, Edit{Name: "a", From: first.Stamp})
-	check(t, err)
+	must.Succeed(t, err)
 	close(release)
 
-	check(t, <-updated)
-	check(t, first.Wait(t.Context()))
+	must.Succeed(t, <-updated)
+	must.Succeed(t, first.Wait(t.Context()))
 	wantError(t, late.Wait(t.Context()), ErrUnavailable)
 	if got := dossierOfA(t, s).Stamp; got != first.Stamp {
 		t.Error("the late edit was made")

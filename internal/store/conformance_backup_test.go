@@ -9,6 +9,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 // filled is how many accounts fill makes: more than one page.
@@ -18,7 +20,7 @@ const filled = rowsPerWrite + 6
 func fill(t testing.TB, s *Store) {
 	t.Helper()
 	names, day := numbered(filled), time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-	check(t, s.UpdateMany(t.Context(), names, func(a *Account) error {
+	must.Succeed(t, s.UpdateMany(t.Context(), names, func(a *Account) error {
 		a.Profile, a.Cache = []byte("profile of "+a.Name), Cache{"model", []byte(a.Name)}
 		return nil
 	}))
@@ -27,7 +29,7 @@ func fill(t testing.TB, s *Store) {
 		session.Due = day
 		commit(t, s, Edit{Name: name, Put: []Record{newRecord(t, s, Memory, "memory"), session}, Time: day, Count: []string{"n"}})
 	}
-	check(t, s.AddKey(t.Context(), APIKey{"id", "label", day}, "secret"))
+	must.Succeed(t, s.AddKey(t.Context(), APIKey{"id", "label", day}, "secret"))
 }
 
 // contents is all that a store holds, decrypted.
@@ -43,19 +45,19 @@ func contentsOf(t *testing.T, s *Store) (c contents) {
 	t.Helper()
 	c.accounts, c.log = accountsOf(t, s), collect(t, s.Log(t.Context(), LogQuery{}))
 	rows, err := s.backend.allRecords(t.Context(), 0, math.MaxInt32)
-	check(t, err)
+	must.Succeed(t, err)
 	for _, r := range rows {
 		record, err := s.keys.Load().openRecord(r)
-		check(t, err)
+		must.Succeed(t, err)
 		if stamp, err := s.Stamp(t.Context(), record.Account); err != nil || stamp.id != r.dossier {
 			t.Fatalf("%q does not lead to its dossier; %v", record.Account, err)
 		}
 		c.records = append(c.records, backupRecord{record, r.dossier, r.used})
 	}
 	c.keys, err = s.Keys(t.Context())
-	check(t, err)
+	must.Succeed(t, err)
 	c.counts, err = s.Counts(t.Context(), time.Time{})
-	check(t, err)
+	must.Succeed(t, err)
 	return c
 }
 
@@ -63,7 +65,7 @@ func backUp(t testing.TB, s *Store) []byte {
 	t.Helper()
 	var backup bytes.Buffer
 	_, err := s.Backup(t.Context(), &backup, BackupOptions{})
-	check(t, err)
+	must.Succeed(t, err)
 	return backup.Bytes()
 }
 
@@ -89,9 +91,9 @@ func TestBackupMovesAStoreBetweenAnyTwoDatabases(t *testing.T) {
 				wantError(t, err, ErrWrongKey)
 
 				b, err := OpenBackup(bytes.NewReader(backup), source.options.Key, target.options)
-				check(t, err)
+				must.Succeed(t, err)
 				restored, err := target.restore(t.Context(), b, RestoreOptions{})
-				check(t, err)
+				must.Succeed(t, err)
 				got, want := contentsOf(t, target), contentsOf(t, source)
 				got.log = slices.DeleteFunc(got.log, func(e Entry) bool { return e.Action == Restored })
 				if !reflect.DeepEqual(got, want) || restored.Accounts != filled || restored.Sessions != 3 {
@@ -122,12 +124,12 @@ func testBackupIsOfOneMoment(t *testing.T, db database) {
 	want := contentsOf(t, s)
 	var backup bytes.Buffer
 	_, err := s.Backup(t.Context(), hook{&backup, func() {
-		check(t, errors.Join(other.UpdateMany(t.Context(), numbered(filled+1), grow), growByEdit(t, other, "new")))
+		must.Succeed(t, errors.Join(other.UpdateMany(t.Context(), numbered(filled+1), grow), growByEdit(t, other, "new")))
 	}}, BackupOptions{})
-	check(t, err)
+	must.Succeed(t, err)
 	target := backends["sqlite"](t).open(t)
 	_, err = restore(t, target, backup.Bytes(), RestoreOptions{})
-	check(t, err)
+	must.Succeed(t, err)
 	if got := contentsOf(t, target); !reflect.DeepEqual(got.accounts, want.accounts) || !reflect.DeepEqual(got.records, want.records) {
 		t.Errorf("the backup holds %+v", got)
 	}
@@ -136,22 +138,22 @@ func testBackupIsOfOneMoment(t *testing.T, db database) {
 func testRestoreOverLiveStore(t *testing.T, db database) {
 	s, server, names := db.open(t), db.open(t), numbered(filled)
 	fill(t, s)
-	check(t, s.Erase(t.Context(), names[2]))
-	check(t, s.Update(t.Context(), names[2], grow)) // erased before the backup, and back by consent
+	must.Succeed(t, s.Erase(t.Context(), names[2]))
+	must.Succeed(t, s.Update(t.Context(), names[2], grow)) // erased before the backup, and back by consent
 	backup, before := backUp(t, s), collect(t, server.Changes(t.Context(), 0))
 	stamp, err := server.Stamp(t.Context(), names[1])
-	check(t, errors.Join(err, s.Erase(t.Context(), names[0]), s.Erase(t.Context(), "never enrolled"), s.Update(t.Context(), "later", grow)))
-	check(t, errors.Join(s.RevokeKey(t.Context(), "id"), s.AddKey(t.Context(), APIKey{ID: "later"}, "later")))
+	must.Succeed(t, errors.Join(err, s.Erase(t.Context(), names[0]), s.Erase(t.Context(), "never enrolled"), s.Update(t.Context(), "later", grow)))
+	must.Succeed(t, errors.Join(s.RevokeKey(t.Context(), "id"), s.AddKey(t.Context(), APIKey{ID: "later"}, "later")))
 
 	_, err = restore(t, s, backup, RestoreOptions{})
 	wantError(t, err, ErrNotEmpty)
 	// A store that has been lost knows of the erasures only from a copy of its log.
 	fresh, hasty, log := backends["sqlite"](t).open(t), backends["sqlite"](t).open(t), contentsOf(t, s).log
 	_, err = restore(t, hasty, backup, RestoreOptions{})
-	check(t, err)
+	must.Succeed(t, err)
 	for target, o := range map[*Store]RestoreOptions{s: {Replace: true}, fresh: {Log: log}, hasty: {Replace: true, Log: log}} {
 		restored, err := restore(t, target, backup, o)
-		check(t, err)
+		must.Succeed(t, err)
 		got := contentsOf(t, target)
 		if restored.Erased != 2 || len(got.accounts) != filled-1 || got.accounts[1].Name != names[2] || len(got.records) != 2 ||
 			slices.ContainsFunc(got.keys, func(k APIKey) bool { return k.ID == "id" }) {
@@ -163,7 +165,7 @@ func testRestoreOverLiveStore(t *testing.T, db database) {
 		t.Errorf("a key made since the backup is gone; %v", err)
 	}
 	wantError(t, submit(t, server, Edit{Name: names[1], From: stamp}).Wait(t.Context()), ErrConflict)
-	check(t, growByEdit(t, server, names[1]))
+	must.Succeed(t, growByEdit(t, server, names[1]))
 	live := map[ID]bool{}
 	for _, change := range append(before, collect(t, server.Changes(t.Context(), before[len(before)-1].Revision))...) {
 		if live[change.ID] = true; change.Erased {
@@ -178,9 +180,9 @@ func testRestoreOverLiveStore(t *testing.T, db database) {
 func testFailedRestoreChangesNothing(t *testing.T, db database) {
 	s := db.open(t)
 	fill(t, s)
-	check(t, s.Update(t.Context(), "large", func(a *Account) error { a.Profile = make([]byte, 200_000); return nil }))
+	must.Succeed(t, s.Update(t.Context(), "large", func(a *Account) error { a.Profile = make([]byte, 200_000); return nil }))
 	backup := backUp(t, s)
-	check(t, s.Update(t.Context(), "later", grow))
+	must.Succeed(t, s.Update(t.Context(), "later", grow))
 	want, flipped := contentsOf(t, s), slices.Clone(backup)
 	flipped[len(flipped)-100] ^= 1
 	for _, bad := range [][]byte{nil, []byte("SQLite format 3"), backup[:100], backup[:len(backup)-1], backup[:150_000], flipped, append(backup, 0)} {
@@ -194,25 +196,25 @@ func TestBackupIsTheWayPastADamagedRow(t *testing.T) {
 	s := backends["sqlite"](t).open(t)
 	fill(t, s)
 	_, err := writerOf(s).ExecContext(t.Context(), `UPDATE accounts SET profile = head WHERE id = 5`)
-	check(t, err)
+	must.Succeed(t, err)
 	_, err = s.Backup(t.Context(), io.Discard, BackupOptions{})
 	wantError(t, err, ErrDamaged)
 
 	var backup bytes.Buffer
 	report, err := s.Backup(t.Context(), &backup, BackupOptions{SkipDamaged: true})
-	check(t, err)
+	must.Succeed(t, err)
 	_, err = restore(t, s, backup.Bytes(), RestoreOptions{Replace: true})
-	if check(t, err); report.Damaged != 1 || len(contentsOf(t, s).accounts) != filled-1 {
+	if must.Succeed(t, err); report.Damaged != 1 || len(contentsOf(t, s).accounts) != filled-1 {
 		t.Errorf("got %+v", report)
 	}
 }
 
 func TestFailedRestoreMakesNoEmbeddedStore(t *testing.T) {
 	source, target := backends["sqlite"](t).open(t), Options(backends["sqlite"](t))
-	check(t, source.Update(t.Context(), "large", func(a *Account) error { a.Profile = make([]byte, 200_000); return nil }))
+	must.Succeed(t, source.Update(t.Context(), "large", func(a *Account) error { a.Profile = make([]byte, 200_000); return nil }))
 	backup := backUp(t, source)
 	b, err := OpenBackup(bytes.NewReader(backup[:150_000]), nil, target)
-	check(t, err)
+	must.Succeed(t, err)
 	_, err = Restore(t.Context(), target, b, RestoreOptions{})
 	if left := allBytes(t, target.Dir); err == nil || len(left) > 4096 {
 		t.Errorf("it left %d bytes; %v", len(left), err)

@@ -7,33 +7,35 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 func newRecord(t testing.TB, s *Store, kind Kind, data string) Record {
 	t.Helper()
 	id, err := s.NewID(t.Context())
-	check(t, err)
+	must.Succeed(t, err)
 	return Record{ID: id, Kind: kind, Data: []byte(data)}
 }
 
 func submit(t testing.TB, s *Store, edit Edit) *Commit {
 	t.Helper()
 	c, err := s.Submit(t.Context(), edit)
-	check(t, err)
+	must.Succeed(t, err)
 	return c
 }
 
 func commit(t testing.TB, s *Store, edit Edit) Stamp {
 	t.Helper()
 	c := submit(t, s, edit)
-	check(t, c.Wait(t.Context()))
+	must.Succeed(t, c.Wait(t.Context()))
 	return c.Stamp
 }
 
 func dossierOfA(t testing.TB, s *Store) Dossier {
 	t.Helper()
 	d, err := s.Dossier(t.Context(), "a")
-	check(t, err)
+	must.Succeed(t, err)
 	return d
 }
 
@@ -75,8 +77,8 @@ func testDossiers(t *testing.T, db database) {
 	_, err = s.Record(t.Context(), Session, first.ID)
 	wantError(t, err, ErrNotFound)
 
-	check(t, other.Erase(t.Context(), "a"))
-	check(t, other.Erase(t.Context(), "b")) // never enrolled
+	must.Succeed(t, other.Erase(t.Context(), "a"))
+	must.Succeed(t, other.Erase(t.Context(), "b")) // never enrolled
 	wantError(t, submit(t, s, Edit{Name: "a", From: stamp, Put: []Record{second}}).Wait(t.Context()), ErrConflict)
 	for _, kind := range []Kind{Session, Message} {
 		wantTexts(t, texts(s.Records(t.Context(), kind, math.MaxInt64, 10)))
@@ -87,16 +89,16 @@ func testStaleEditsFail(t *testing.T, db database) {
 	s, other := db.open(t), db.open(t)
 	stamp := commit(t, s, Edit{Name: "a"})
 	wantError(t, submit(t, other, Edit{Name: "a"}).Wait(t.Context()), ErrConflict)
-	check(t, other.Update(t.Context(), "a", grow))
+	must.Succeed(t, other.Update(t.Context(), "a", grow))
 
 	stale := submit(t, s, Edit{Name: "a", From: stamp, Count: []string{"n"}, Put: []Record{newRecord(t, s, Session, "stale")}})
 	onTop := submit(t, s, Edit{Name: "a", From: stale.Stamp, Account: &Account{Profile: []byte("lost")}})
 	beside := submit(t, s, Edit{Name: "b"})
 	wantError(t, stale.Wait(t.Context()), ErrConflict)
 	wantError(t, onTop.Wait(t.Context()), ErrConflict)
-	check(t, beside.Wait(t.Context()))
+	must.Succeed(t, beside.Wait(t.Context()))
 	counts, err := s.Counts(t.Context(), time.Time{})
-	if check(t, err); len(counts)+len(dossierOfA(t, s).Records) > 0 || string(get(t, s, "a").Profile) != "x" {
+	if must.Succeed(t, err); len(counts)+len(dossierOfA(t, s).Records) > 0 || string(get(t, s, "a").Profile) != "x" {
 		t.Error("a failed edit left something behind")
 	}
 }
@@ -119,9 +121,9 @@ func testRacingEdits(t *testing.T, db database) {
 	}
 	wg.Wait()
 	counts, err := stores[0].Counts(t.Context(), day)
-	check(t, err)
+	must.Succeed(t, err)
 	later, err := stores[0].Counts(t.Context(), day.Add(time.Hour))
-	check(t, err)
+	must.Succeed(t, err)
 	if got := len(dossierOfA(t, stores[0]).Records[0].Data); got != racers*rounds || counts["n"] != got || later["n"] != 0 {
 		t.Errorf("%d of %d edits survived, counted as %v, and %v the next day", got, racers*rounds, counts, later)
 	}
@@ -138,9 +140,9 @@ func testSchedule(t *testing.T, db database) {
 	wantTexts(t, claim(s, 0))
 	wantTexts(t, claim(s, 2), "early", "late")
 	wantTexts(t, claim(other, 2))
-	check(t, s.Postpone(t.Context(), early.ID, at(30)))
+	must.Succeed(t, s.Postpone(t.Context(), early.ID, at(30)))
 	wantTexts(t, claim(other, 12), "late")
-	check(t, other.Discard(t.Context(), late.ID))
+	must.Succeed(t, other.Discard(t.Context(), late.ID))
 	wantTexts(t, claim(s, 30), "early")
 
 	session.Due = time.Time{}
@@ -153,14 +155,14 @@ func testAPIKeys(t *testing.T, db database) {
 	key := APIKey{"id", "label", time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
 	has := func(secret string) bool {
 		found, err := other.HasKey(t.Context(), secret)
-		check(t, err)
+		must.Succeed(t, err)
 		return found
 	}
-	check(t, s.AddKey(t.Context(), key, "secret"))
+	must.Succeed(t, s.AddKey(t.Context(), key, "secret"))
 	if keys, err := other.Keys(t.Context()); err != nil || !reflect.DeepEqual(keys, []APIKey{key}) || !has("secret") || has("secreT") {
 		t.Errorf("got keys %v, %v", keys, err)
 	}
-	if check(t, s.RevokeKey(t.Context(), "id")); has("secret") {
+	if must.Succeed(t, s.RevokeKey(t.Context(), "id")); has("secret") {
 		t.Error("a revoked key works")
 	}
 	wantError(t, s.RevokeKey(t.Context(), "id"), ErrNotFound)

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"sync/atomic"
 	"testing"
+
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 func testOnlyTheRightKeyOpens(t *testing.T, db database) {
@@ -95,13 +97,13 @@ func TestRotatingTheKeyFile(t *testing.T) {
 	fill(t, server)
 	old, backup := server.keys.Load().encryption, backUp(t, server)
 	rotation, err := db.open(t).Rotate(t.Context())
-	check(t, err)
+	must.Succeed(t, err)
 	if retired, err := readKey(rotation.OldKeyFile); err != nil || retired != old || rotation.Accounts != filled {
 		t.Errorf("got %+v; %v", rotation, err)
 	}
-	check(t, server.Update(t.Context(), "a", grow))
+	must.Succeed(t, server.Update(t.Context(), "a", grow))
 	_, err = Open(t.Context(), Options(db.withKeys(&old, nil)))
 	wantError(t, err, ErrWrongKey)
 	_, err = restore(t, db.open(t), backup, RestoreOptions{Replace: true})
-	check(t, err)
+	must.Succeed(t, err)
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 // A clock moves a microsecond at each look, so that entries have an order.
@@ -29,22 +31,22 @@ func logLines(t *testing.T, s *Store, q LogQuery) (lines []string) {
 func testLog(t *testing.T, db database) {
 	clock := newClock(&db)
 	s, ctx := db.open(t), WithActor(t.Context(), "tester")
-	check(t, s.UpdateMany(ctx, []string{"a", "b"}, grow))
-	check(t, s.Update(ctx, "a", func(a *Account) error { a.Cache.Model = "recached"; return nil }))
-	check(t, growByEdit(t, s, "c"))
-	check(t, growByEdit(t, s, "c"))
+	must.Succeed(t, s.UpdateMany(ctx, []string{"a", "b"}, grow))
+	must.Succeed(t, s.Update(ctx, "a", func(a *Account) error { a.Cache.Model = "recached"; return nil }))
+	must.Succeed(t, growByEdit(t, s, "c"))
+	must.Succeed(t, growByEdit(t, s, "c"))
 	clock.now = clock.now.Add(time.Hour)
 	later := clock.now
-	check(t, s.Note(ctx, Exported, "b"))
-	check(t, s.Erase(ctx, "b"))
+	must.Succeed(t, s.Note(ctx, Exported, "b"))
+	must.Succeed(t, s.Erase(ctx, "b"))
 	wantError(t, s.Erase(ctx, "b"), ErrNotFound)
 
 	wantTexts(t, logLines(t, s, LogQuery{}), "enroll a tester", "enroll tester", "enroll c", "export tester", "erase tester")
 	wantTexts(t, logLines(t, s, LogQuery{Account: "b"}), "enroll tester", "export tester", "erase tester")
 	wantTexts(t, logLines(t, s, LogQuery{Since: later, Actions: []Action{Enrolled, Erased}}), "erase tester")
-	check(t, s.PruneLog(ctx, later))
+	must.Succeed(t, s.PruneLog(ctx, later))
 	wantTexts(t, logLines(t, s, LogQuery{}), "export tester", "erase tester")
-	check(t, s.PruneLog(ctx, later.Add(time.Hour)))
+	must.Succeed(t, s.PruneLog(ctx, later.Add(time.Hour)))
 	wantTexts(t, logLines(t, s, LogQuery{}), "erase tester")
 }
 
@@ -53,21 +55,21 @@ func testRetention(t *testing.T, db database) {
 	s := db.open(t)
 	visit := func(name string) {
 		stamp, err := s.Stamp(t.Context(), name)
-		check(t, err)
+		must.Succeed(t, err)
 		commit(t, s, Edit{Name: name, From: stamp, Time: clock.now, Put: []Record{newRecord(t, s, Memory, name)}})
 	}
-	check(t, s.UpdateMany(t.Context(), []string{"idle", "visits", "enrols again", "visited once"}, grow))
+	must.Succeed(t, s.UpdateMany(t.Context(), []string{"idle", "visits", "enrols again", "visited once"}, grow))
 	for _, name := range []string{"visited once", "enrols again", "never enrolled"} {
 		visit(name)
 	}
 	clock.now = clock.now.AddDate(0, 0, 10)
 	visit("visits")
 	visit("new")
-	check(t, s.Update(t.Context(), "enrols again", grow))
-	check(t, s.Update(t.Context(), "idle", func(a *Account) error { a.Cache.Model = "recached"; return nil }))
+	must.Succeed(t, s.Update(t.Context(), "enrols again", grow))
+	must.Succeed(t, s.Update(t.Context(), "idle", func(a *Account) error { a.Cache.Model = "recached"; return nil }))
 
 	erased, err := s.EraseUnused(t.Context(), clock.now)
-	check(t, err)
+	must.Succeed(t, err)
 	if got := contentsOf(t, s); erased != 3 || len(got.accounts) != 2 || got.accounts[0].Name != "enrols again" || len(got.records) != 3 {
 		t.Errorf("erased %d, leaving %+v", erased, got)
 	}

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/pgtest"
 )
 
@@ -23,8 +24,8 @@ type database Options
 func (d database) open(t testing.TB) *Store {
 	t.Helper()
 	s, err := Open(t.Context(), Options(d))
-	check(t, err)
-	t.Cleanup(func() { check(t, s.Close()) })
+	must.Succeed(t, err)
+	t.Cleanup(func() { must.Succeed(t, s.Close()) })
 	return s
 }
 
@@ -73,13 +74,6 @@ func TestConformance(t *testing.T) {
 	}
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func wantError(t *testing.T, got, want error) {
 	t.Helper()
 	if !errors.Is(got, want) {
@@ -94,7 +88,7 @@ func (s *Store) Update(ctx context.Context, name string, edit func(*Account) err
 func get(t testing.TB, s *Store, name string) Account {
 	t.Helper()
 	a, err := s.Get(t.Context(), name)
-	check(t, err)
+	must.Succeed(t, err)
 	return a
 }
 
@@ -102,7 +96,7 @@ func collect[T any](t testing.TB, seq iter.Seq2[T, error]) []T {
 	t.Helper()
 	var all []T
 	for item, err := range seq {
-		check(t, err)
+		must.Succeed(t, err)
 		all = append(all, item)
 	}
 	return all
@@ -124,7 +118,7 @@ func grow(a *Account) error {
 func testRoundTrip(t *testing.T, db database) {
 	const name = "Zoë'; --\x00\xff"
 	s, start := db.open(t), time.Now().Truncate(time.Millisecond)
-	check(t, s.Update(t.Context(), name, func(a *Account) error {
+	must.Succeed(t, s.Update(t.Context(), name, func(a *Account) error {
 		if a.Name != name || !a.Created.IsZero() {
 			t.Errorf("a new account arrived as %+v", a)
 		}
@@ -138,11 +132,11 @@ func testRoundTrip(t *testing.T, db database) {
 	}
 
 	time.Sleep(2 * time.Millisecond)
-	check(t, s.Update(t.Context(), name, func(a *Account) error { a.Cache.Model = "new"; return nil }))
+	must.Succeed(t, s.Update(t.Context(), name, func(a *Account) error { a.Cache.Model = "new"; return nil }))
 	if a := get(t, s, name); a.Cache.Model != "new" || !a.Updated.Equal(first.Updated) {
 		t.Errorf("after a new cache: %+v", a)
 	}
-	check(t, s.Update(t.Context(), name, func(a *Account) error { a.Profile[0] = 'P'; return nil }))
+	must.Succeed(t, s.Update(t.Context(), name, func(a *Account) error { a.Profile[0] = 'P'; return nil }))
 	if a := get(t, s, name); string(a.Profile) != "Profile" || !a.Updated.After(first.Updated) || !a.Created.Equal(first.Created) {
 		t.Errorf("after an edit in place: %+v", a)
 	}
@@ -150,7 +144,7 @@ func testRoundTrip(t *testing.T, db database) {
 
 func testFailureWritesNothing(t *testing.T, db database) {
 	s, refusal := db.open(t), errors.New("refused")
-	check(t, s.Update(t.Context(), "a", grow))
+	must.Succeed(t, s.Update(t.Context(), "a", grow))
 	wantError(t, s.UpdateMany(t.Context(), []string{"a", "b", "c"}, func(a *Account) error {
 		if a.Name == "c" {
 			return refusal
@@ -161,7 +155,7 @@ func testFailureWritesNothing(t *testing.T, db database) {
 	defer cancel()
 	wantError(t, s.Update(ctx, "d", func(a *Account) error { cancel(); return grow(a) }), context.Canceled)
 
-	check(t, s.Update(t.Context(), "a", grow))
+	must.Succeed(t, s.Update(t.Context(), "a", grow))
 	if all := accountsOf(t, s); len(all) != 1 || string(all[0].Profile) != "xx" {
 		t.Errorf("the store holds %+v", all)
 	}
@@ -169,9 +163,9 @@ func testFailureWritesNothing(t *testing.T, db database) {
 
 func testNoChangeWritesNothing(t *testing.T, db database) {
 	s := db.open(t)
-	check(t, s.Update(t.Context(), "a", grow))
+	must.Succeed(t, s.Update(t.Context(), "a", grow))
 	since := collect(t, s.Changes(t.Context(), 0))[0].Revision
-	check(t, s.UpdateMany(t.Context(), []string{"a", "b"}, func(*Account) error { return nil }))
+	must.Succeed(t, s.UpdateMany(t.Context(), []string{"a", "b"}, func(*Account) error { return nil }))
 	if changes := collect(t, s.Changes(t.Context(), since)); len(changes) != 0 {
 		t.Errorf("got changes %+v", changes)
 	}
@@ -210,9 +204,9 @@ func testAgreesWithMap(t *testing.T, db database) {
 		name := names[rng.IntN(len(names))]
 		if _, exists := want[name]; rng.IntN(3) > 0 {
 			want[name] = fmt.Sprint(step)
-			check(t, writer.Update(t.Context(), name, func(a *Account) error { a.Cache.Model = want[name]; return nil }))
+			must.Succeed(t, writer.Update(t.Context(), name, func(a *Account) error { a.Cache.Model = want[name]; return nil }))
 		} else if exists {
-			check(t, writer.Erase(t.Context(), name))
+			must.Succeed(t, writer.Erase(t.Context(), name))
 			delete(want, name)
 		} else {
 			wantError(t, writer.Erase(t.Context(), name), ErrNotFound)
@@ -245,15 +239,15 @@ func testAgreesWithMap(t *testing.T, db database) {
 
 func testWritingWhileStreaming(t *testing.T, db database) {
 	s, names := db.open(t), numbered(rowsPerRead+10)
-	check(t, s.UpdateMany(t.Context(), names, func(a *Account) error { a.Cache.Vectors = []byte(a.Name); return nil }))
+	must.Succeed(t, s.UpdateMany(t.Context(), names, func(a *Account) error { a.Cache.Vectors = []byte(a.Name); return nil }))
 	live := map[ID]bool{}
 	for change, err := range s.Changes(t.Context(), 0) {
-		check(t, err)
+		must.Succeed(t, err)
 		if !bytes.Equal(change.Cache.Vectors, []byte(change.Name)) {
 			t.Fatalf("got %+v", change)
 		}
 		if change.Name == names[0] {
-			check(t, s.Erase(t.Context(), change.Name))
+			must.Succeed(t, s.Erase(t.Context(), change.Name))
 		}
 		if live[change.ID] = true; change.Erased {
 			delete(live, change.ID)

@@ -8,6 +8,7 @@ import (
 	"filippo.io/age"
 
 	"github.com/tactus-auth/tactus/internal/fuzztest"
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 // FuzzBackup reads each input both as a backup and as what a backup decrypts to,
@@ -16,13 +17,13 @@ func FuzzBackup(f *testing.F) {
 	db := backends["sqlite"](f)
 	s := db.open(f)
 	commit(f, s, Edit{Name: "a", Put: []Record{newRecord(f, s, Session, "session")}, Count: []string{"n"}})
-	check(f, s.Update(f.Context(), "a", grow))
-	check(f, s.AddKey(f.Context(), APIKey{ID: "id"}, "secret"))
+	must.Succeed(f, s.Update(f.Context(), "a", grow))
+	must.Succeed(f, s.AddKey(f.Context(), APIKey{ID: "id"}, "secret"))
 	sealed := backUp(f, s)
-	opened, err := age.Decrypt(bytes.NewReader(sealed), must(age.NewScryptIdentity(db.Key.text())))
-	check(f, err)
+	opened, err := age.Decrypt(bytes.NewReader(sealed), must.Get(age.NewScryptIdentity(db.Key.text())))
+	must.Succeed(f, err)
 	f.Add(sealed)
-	f.Add(must(io.ReadAll(opened)))
+	f.Add(must.Get(io.ReadAll(opened)))
 
 	// gob reads up to 10 MB ahead of each length that it cannot check.
 	allowance := fuzztest.Allowance{Fixed: 64 << 20, PerByte: 4 << 10}
@@ -36,7 +37,7 @@ func FuzzBackup(f *testing.F) {
 			if err != nil || b.each(func(p backupPart) error { accounts += len(p.Accounts); return nil }) != nil {
 				return
 			}
-			restored, err := s.restore(t.Context(), must(decodeBackup(bytes.NewReader(data))), RestoreOptions{Replace: true})
+			restored, err := s.restore(t.Context(), must.Get(decodeBackup(bytes.NewReader(data))), RestoreOptions{Replace: true})
 			if listed := len(accountsOf(t, s)); err == nil && (listed != restored.Accounts || listed > accounts) {
 				t.Errorf("a backup of %d accounts restored %d, and the store lists %d", accounts, restored.Accounts, listed)
 			}

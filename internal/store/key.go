@@ -7,6 +7,8 @@ import (
 	"encoding/base64"
 	"fmt"
 	"strings"
+
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 // A Key is a secret from which others are derived.
@@ -37,16 +39,8 @@ func (k Key) text() string { return base64.StdEncoding.EncodeToString(k[:]) }
 
 // derive skips HKDF's extraction step, as RFC 5869 allows for a random key.
 func (k Key) derive(purpose string) []byte {
-	return must(hkdf.Expand(sha256.New, k[:], "tactus "+purpose, len(k)))
+	return must.Get(hkdf.Expand(sha256.New, k[:], "tactus "+purpose, len(k)))
 }
 
 // check returns a value that identifies the key without revealing it.
 func (k Key) check() []byte { return k.derive("check") }
-
-// must unwraps calls that fail only on key sizes, which are constant here.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}

@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 // A keyring holds a store's secrets, which the store keeps sealed with the
@@ -32,7 +34,7 @@ func newKeyring(generation int64, encryption, identity Key, data ...Key) *keyrin
 	return &keyring{
 		generation: generation, encryption: encryption, identity: identity, data: data,
 		lookupKey: identity.derive("lookup"), dossierKey: identity.derive("dossier lookup"),
-		handles: must(aes.NewCipher(identity.derive("handles"))),
+		handles: must.Get(aes.NewCipher(identity.derive("handles"))),
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 // An Action is a kind of entry in the audit log. The names are stored.
@@ -97,7 +99,7 @@ func (r logRow) part() string { return fmt.Sprintf("body (%s at %d)", r.action, 
 
 func (k *keyring) sealEntry(e Entry) logRow {
 	r := logRow{time: e.Time.UnixMicro(), id: e.ID, action: e.Action}
-	r.body = k.cipherFor("entry", r.id).seal(r.part(), must(json.Marshal(entryBody{e.Actor, e.Subject})))
+	r.body = k.cipherFor("entry", r.id).seal(r.part(), must.Get(json.Marshal(entryBody{e.Actor, e.Subject})))
 	return r
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/pgtest"
 )
 
@@ -41,10 +42,10 @@ func TestFilesArePrivate(t *testing.T) {
 		t.Skip("no permission bits")
 	}
 	dir := filepath.Join(t.TempDir(), "an odd?name#%41")
-	check(t, openAt(t, dir).Update(t.Context(), "a", grow))
+	must.Succeed(t, openAt(t, dir).Update(t.Context(), "a", grow))
 	for name, want := range map[string]fs.FileMode{".": 0o700, keyFile: 0o600, databaseFile: 0o600, databaseFile + "-wal": 0o600} {
 		info, err := os.Stat(filepath.Join(dir, name))
-		check(t, err)
+		must.Succeed(t, err)
 		if got := info.Mode().Perm(); got != want {
 			t.Errorf("%s has mode %v, want %v", name, got, want)
 		}
@@ -54,31 +55,31 @@ func TestFilesArePrivate(t *testing.T) {
 func TestOnlyTheRightKeyFileOpens(t *testing.T) {
 	dir, key := t.TempDir(), &Key{1}
 	keyPath := filepath.Join(dir, keyFile)
-	check(t, database{Dir: dir, Key: key}.open(t).Update(t.Context(), "a", grow))
+	must.Succeed(t, database{Dir: dir, Key: key}.open(t).Update(t.Context(), "a", grow))
 
 	_, err := Open(t.Context(), Options{Dir: dir})
 	wantError(t, err, ErrMissingKey)
 	_, err = os.Stat(keyPath)
 	wantError(t, err, fs.ErrNotExist)
 
-	check(t, os.WriteFile(keyPath, nil, 0o600))
+	must.Succeed(t, os.WriteFile(keyPath, nil, 0o600))
 	_, err = Open(t.Context(), Options{Dir: dir})
 	wantError(t, err, ErrWrongKey)
-	check(t, writeKey(keyPath, *key))
+	must.Succeed(t, writeKey(keyPath, *key))
 	get(t, openAt(t, dir), "a")
 }
 
 func TestSchemaVersion(t *testing.T) {
 	for _, schema := range []schema{sqliteSchema, postgresSchema} {
 		files, err := migrations.ReadDir(schema.dir)
-		if check(t, err); len(files) != schema.version {
+		if must.Succeed(t, err); len(files) != schema.version {
 			t.Errorf("%s has %d migrations, but its version is %d", schema.dir, len(files), schema.version)
 		}
 	}
 	const later = ` (version_id, is_applied) VALUES (1000, true)`
 	dir := t.TempDir()
 	_, err := writerOf(openAt(t, dir)).ExecContext(t.Context(), `INSERT INTO `+sqliteSchema.table+later)
-	check(t, err)
+	must.Succeed(t, err)
 	_, err = Open(t.Context(), Options{Dir: dir})
 	wantError(t, err, ErrLaterSchema)
 
@@ -91,7 +92,7 @@ func TestSchemaVersion(t *testing.T) {
 
 func TestForeignFileIsLeftAlone(t *testing.T) {
 	dir, content := t.TempDir(), bytes.Repeat([]byte("not a database "), 100)
-	check(t, os.WriteFile(filepath.Join(dir, databaseFile), content, 0o600))
+	must.Succeed(t, os.WriteFile(filepath.Join(dir, databaseFile), content, 0o600))
 	if _, err := Open(t.Context(), Options{Dir: dir}); err == nil {
 		t.Error("it opened")
 	}
@@ -106,9 +107,9 @@ func TestProcessesRace(t *testing.T) {
 	const processes, rounds, variable = 4, 25, "TACTUS_TEST_RACE_DIR"
 	if dir := os.Getenv(variable); dir != "" {
 		s, err := Open(t.Context(), Options{Dir: dir})
-		check(t, err)
+		must.Succeed(t, err)
 		for range rounds {
-			check(t, s.Update(t.Context(), "shared", grow))
+			must.Succeed(t, s.Update(t.Context(), "shared", grow))
 		}
 		return
 	}
@@ -117,7 +118,7 @@ func TestProcessesRace(t *testing.T) {
 	for range processes {
 		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
 		cmd.Env, cmd.Stdout = append(os.Environ(), variable+"="+dir), new(bytes.Buffer)
-		check(t, cmd.Start())
+		must.Succeed(t, cmd.Start())
 		racers = append(racers, cmd)
 	}
 	for _, cmd := range racers {
@@ -132,7 +133,7 @@ func TestProcessesRace(t *testing.T) {
 
 func TestNoKeyIsMadeForDataThatLostItsOwn(t *testing.T) {
 	db := backends["postgres"](t)
-	check(t, db.open(t).Update(t.Context(), "a", grow))
+	must.Succeed(t, db.open(t).Update(t.Context(), "a", grow))
 	pgtest.Exec(t, db.Database, `DELETE FROM tactus_encryption`)
 	_, err := Open(t.Context(), Options(db.withKeys(&Key{2}, nil)))
 	wantError(t, err, ErrDamaged)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/pgtest"
 )
 
@@ -19,13 +20,13 @@ func TestPlansMadeForEmptyTablesDoNotReadThemWhole(t *testing.T) {
 	look := func(dossier, record ID) {
 		_, listing := s.backend.recordsOf(ctx, dossier)
 		_, claiming := s.Claim(ctx, Session, now, now.Add(time.Hour), 1)
-		check(t, errors.Join(listing, claiming, s.Postpone(ctx, record, now.Add(time.Minute))))
+		must.Succeed(t, errors.Join(listing, claiming, s.Postpone(ctx, record, now.Add(time.Minute))))
 	}
 	for range 10 { // a connection keeps a plan from its sixth use
 		look(1, 1)
 	}
 	for _, name := range numbered(accounts) {
-		check(t, s.Update(ctx, name, grow))
+		must.Succeed(t, s.Update(ctx, name, grow))
 		record := newRecord(t, s, Session, "")
 		record.Due = now
 		look(commit(t, s, Edit{Name: name, Put: []Record{record}}).id, record.ID)
@@ -33,11 +34,11 @@ func TestPlansMadeForEmptyTablesDoNotReadThemWhole(t *testing.T) {
 	for _, conn := range s.backend.(*postgresBackend).pool.AcquireAllIdle(ctx) {
 		_, err := conn.Exec(ctx, `SELECT pg_stat_force_next_flush()`)
 		conn.Release()
-		check(t, err)
+		must.Succeed(t, err)
 	}
 
 	rows, err := s.backend.(*postgresBackend).pool.Query(ctx, `SELECT relname::text, seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables WHERE n_tup_ins >= $1`, accounts)
-	check(t, err)
+	must.Succeed(t, err)
 	var table string
 	var read int
 	tables, err := pgx.ForEachRow(rows, []any{&table, &read}, func() error {
@@ -46,7 +47,7 @@ func TestPlansMadeForEmptyTablesDoNotReadThemWhole(t *testing.T) {
 		}
 		return nil
 	})
-	if check(t, err); tables.RowsAffected() < 3 {
+	if must.Succeed(t, err); tables.RowsAffected() < 3 {
 		t.Errorf("there are statistics for only %d tables", tables.RowsAffected())
 	}
 }

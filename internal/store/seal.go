@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 // A rowCipher seals the parts of one row. Each row has a key of its own, which
@@ -19,7 +21,7 @@ type rowCipher struct {
 }
 
 func newRowCipher(row string, keys ...Key) rowCipher {
-	return rowCipher{row, must(cipher.NewGCMWithRandomNonce(must(aes.NewCipher(keys[0].derive(row))))), keys[1:]}
+	return rowCipher{row, must.Get(cipher.NewGCMWithRandomNonce(must.Get(aes.NewCipher(keys[0].derive(row))))), keys[1:]}
 }
 
 func (k *keyring) cipherFor(table string, id ID) rowCipher {

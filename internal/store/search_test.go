@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 func randomVector(seed string, width int) []float32 {
@@ -57,29 +59,29 @@ func TestNearest(t *testing.T) {
 		t.Helper()
 		for _, name := range names[filled-accounts:] {
 			found, among, err := s.Nearest(t.Context(), "model", randomVector(name+" again", indexWidth), 10)
-			if check(t, err); len(found) != 10 || found[0].Name != name || among != accounts {
+			if must.Succeed(t, err); len(found) != 10 || found[0].Name != name || among != accounts {
 				t.Fatalf("looking for %s found %v among %d", name, found, among)
 			}
 		}
 	}
 	wantFound(filled)
-	check(t, s.Erase(t.Context(), names[0]))
+	must.Succeed(t, s.Erase(t.Context(), names[0]))
 	wantFound(filled - 1)
 
 	rotator := db.open(t)
 	_, err := rotator.Rotate(t.Context())
-	check(t, err)
+	must.Succeed(t, err)
 	wantFound(filled - 1)
 
 	// Halfway through a rotation, accounts lie in two spaces.
-	check(t, rotator.changeKeys(t.Context(), func(_ transaction, k *keyring) (*keyring, error) {
+	must.Succeed(t, rotator.changeKeys(t.Context(), func(_ transaction, k *keyring) (*keyring, error) {
 		return newKeyring(k.generation+1, k.encryption, k.identity, newKey(), k.data[0]), nil
 	}))
-	check(t, rotator.UpdateMany(t.Context(), names[filled/2:], grow))
+	must.Succeed(t, rotator.UpdateMany(t.Context(), names[filled/2:], grow))
 	wantFound(filled - 1)
 
-	check(t, s.Update(t.Context(), names[1], func(a *Account) error { a.Cache.Model = "another"; return nil }))
+	must.Succeed(t, s.Update(t.Context(), names[1], func(a *Account) error { a.Cache.Model = "another"; return nil }))
 	stale, err := s.CachedByOthers(t.Context(), "model")
-	check(t, err)
+	must.Succeed(t, err)
 	wantTexts(t, stale, names[1])
 }

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 func openAt(t testing.TB, dir string) *Store { return database{Dir: dir}.open(t) }
@@ -20,11 +22,11 @@ func writerOf(s *Store) *sql.DB { return s.backend.(*sqliteBackend).writer.DB }
 func allBytes(t *testing.T, dir string) []byte {
 	t.Helper()
 	files, err := os.ReadDir(dir)
-	check(t, err)
+	must.Succeed(t, err)
 	var all []byte
 	for _, file := range files {
 		content, err := os.ReadFile(filepath.Join(dir, file.Name()))
-		check(t, err)
+		must.Succeed(t, err)
 		all = append(all, content...)
 	}
 	return all
@@ -65,7 +67,7 @@ func TestErasureLeavesNoBytes(t *testing.T) {
 	var erased []trace
 	for range 4 {
 		rng.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
-		check(t, other.UpdateMany(t.Context(), names, func(a *Account) error {
+		must.Succeed(t, other.UpdateMany(t.Context(), names, func(a *Account) error {
 			a.Profile, a.Cache.Vectors = make([]byte, 1+rng.IntN(1<<rng.IntN(15))), make([]byte, rng.IntN(300))
 			a.Profile[0] = byte(len(history[a.Name])) | 1
 			return nil
@@ -73,11 +75,11 @@ func TestErasureLeavesNoBytes(t *testing.T) {
 		for _, name := range names {
 			key := s.keys.Load().lookup(name)
 			r, err := s.backend.get(t.Context(), key)
-			check(t, err)
+			must.Succeed(t, err)
 			history[name] = append(history[name], tracesOf(key[:], r.head, r.profile)...)
 		}
 		for _, name := range names[:60] {
-			check(t, s.Erase(t.Context(), name))
+			must.Succeed(t, s.Erase(t.Context(), name))
 			erased = append(erased, history[name]...)
 		}
 		names = names[60:]
@@ -111,17 +113,17 @@ func TestErasureLeavesNoBytesOfDossiers(t *testing.T) {
 			last = submit(t, s, Edit{Name: name, From: stamps[name], Put: records[name]})
 			stamps[name] = last.Stamp
 		}
-		check(t, last.Wait(t.Context()))
+		must.Succeed(t, last.Wait(t.Context()))
 		for _, name := range names {
 			rows, err := queryAll(t.Context(), s.backend.(*sqliteBackend).statements, (*recordRow).fields, selectRecords+`WHERE dossier = ?`, stamps[name].id)
-			check(t, err)
+			must.Succeed(t, err)
 			key := s.keys.Load().dossierLookup(name)
 			for _, r := range rows {
 				history[name] = append(history[name], tracesOf(key[:], r.body)...)
 			}
 		}
 		for _, name := range names[:20] {
-			check(t, s.Erase(t.Context(), name))
+			must.Succeed(t, s.Erase(t.Context(), name))
 			erased = append(erased, history[name]...)
 		}
 		names = names[20:]
@@ -139,7 +141,7 @@ func TestErasureLeavesNoBytesOfDossiers(t *testing.T) {
 // row: the bytes in a b-tree page end before the guard does.
 func TestRowsStayOutOfTreePages(t *testing.T) {
 	s, size := openAt(t, t.TempDir()), 0
-	check(t, s.UpdateMany(t.Context(), numbered(overflowSize+1), func(a *Account) error {
+	must.Succeed(t, s.UpdateMany(t.Context(), numbered(overflowSize+1), func(a *Account) error {
 		size++
 		a.Profile = make([]byte, size)
 		return nil
@@ -150,7 +152,7 @@ func TestRowsStayOutOfTreePages(t *testing.T) {
 	}
 	commit(t, s, edit)
 	var local int
-	check(t, writerOf(s).QueryRowContext(t.Context(), `
+	must.Succeed(t, writerOf(s).QueryRowContext(t.Context(), `
 		SELECT max((payload + ncell - 1) / ncell) FROM dbstat
 		WHERE name IN ('accounts', 'directory', 'records') AND pagetype = 'leaf'`).Scan(&local))
 	if local != 103 || local > guardSize {
@@ -161,13 +163,13 @@ func TestRowsStayOutOfTreePages(t *testing.T) {
 func TestDirectorySplitsAsItGrows(t *testing.T) {
 	const keys = 2000
 	s, rng := openAt(t, t.TempDir()), rand.New(rand.NewPCG(7, 8))
-	check(t, s.backend.(*sqliteBackend).transact(t.Context(), func(tx sqliteTx) error {
+	must.Succeed(t, s.backend.(*sqliteBackend).transact(t.Context(), func(tx sqliteTx) error {
 		ids := map[lookup]ID{}
 		for id := range ID(keys) {
 			key := lookup{0: 255, 1: 254 + byte(id%2)} // in the last two buckets
 			binary.BigEndian.PutUint64(key[2:], rng.Uint64())
 			ids[key] = id
-			check(t, tx.addID(t.Context(), key, id))
+			must.Succeed(t, tx.addID(t.Context(), key, id))
 		}
 		for key, want := range ids {
 			b, err := tx.bucketOf(t.Context(), key)
@@ -183,21 +185,21 @@ func TestFullDiskIsUnavailableUntilThereIsRoom(t *testing.T) {
 	s := openAt(t, t.TempDir())
 	limit := func(pages int) {
 		_, err := writerOf(s).ExecContext(t.Context(), fmt.Sprint(`PRAGMA max_page_count = `, pages))
-		check(t, err)
+		must.Succeed(t, err)
 	}
-	check(t, s.Update(t.Context(), "a", grow))
-	check(t, s.Writable(t.Context()))
+	must.Succeed(t, s.Update(t.Context(), "a", grow))
+	must.Succeed(t, s.Writable(t.Context()))
 
 	limit(1)
 	wantError(t, s.Update(t.Context(), "a", func(a *Account) error { a.Profile = make([]byte, 50_000); return nil }), ErrUnavailable)
-	check(t, s.Discard(t.Context(), 1)) // a small write still fits
+	must.Succeed(t, s.Discard(t.Context(), 1)) // a small write still fits
 	wantError(t, s.Writable(t.Context()), ErrUnavailable)
 	s.health.refused = time.Time{}
 	wantError(t, s.Writable(t.Context()), ErrUnavailable)
 
 	limit(1 << 30)
 	s.health.refused = time.Time{}
-	check(t, s.Writable(t.Context()))
+	must.Succeed(t, s.Writable(t.Context()))
 	if a := get(t, s, "a"); string(a.Profile) != "x" {
 		t.Errorf("the profile is %.9q", a.Profile)
 	}
@@ -206,19 +208,19 @@ func TestFullDiskIsUnavailableUntilThereIsRoom(t *testing.T) {
 func TestErasureWaitsForReaders(t *testing.T) {
 	dir := t.TempDir()
 	s := openAt(t, dir)
-	check(t, s.Update(t.Context(), "a", grow))
+	must.Succeed(t, s.Update(t.Context(), "a", grow))
 	key := s.keys.Load().lookup("a")
 	reading, err := openAt(t, dir).backend.(*sqliteBackend).BeginTx(t.Context(), nil)
-	check(t, err)
+	must.Succeed(t, err)
 	r, err := inTransaction(&pool{}, reading).get(t.Context(), key)
-	check(t, err)
+	must.Succeed(t, err)
 
 	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 	defer cancel()
 	if s.Erase(ctx, "a") == nil {
 		t.Fatal("erasure was acknowledged while a reader pinned the bytes")
 	}
-	check(t, reading.Rollback())
+	must.Succeed(t, reading.Rollback())
 	if err := s.Erase(t.Context(), "a"); err != nil {
 		wantError(t, err, ErrNotFound)
 	}
@@ -234,13 +236,13 @@ func TestMovedCiphertextIsRefused(t *testing.T) {
 		`profile = head`,
 	} {
 		s := openAt(t, t.TempDir())
-		check(t, s.UpdateMany(t.Context(), []string{"a", "b"}, grow))
+		must.Succeed(t, s.UpdateMany(t.Context(), []string{"a", "b"}, grow))
 		_, err := writerOf(s).ExecContext(t.Context(), `UPDATE accounts SET `+change+` WHERE id = 1`)
-		check(t, err)
+		must.Succeed(t, err)
 		_, err = s.Get(t.Context(), "a")
 		wantError(t, err, ErrDamaged)
 		wantError(t, s.Update(t.Context(), "a", grow), ErrDamaged)
-		check(t, s.Erase(t.Context(), "a"))
+		must.Succeed(t, s.Erase(t.Context(), "a"))
 	}
 }
 
@@ -252,18 +254,18 @@ func BenchmarkStore(b *testing.B) {
 		return nil
 	}
 	s, err := Open(b.Context(), Options{Dir: dir})
-	check(b, err)
-	check(b, s.UpdateMany(b.Context(), names, fill))
-	check(b, s.Close())
+	must.Succeed(b, err)
+	must.Succeed(b, s.UpdateMany(b.Context(), names, fill))
+	must.Succeed(b, s.Close())
 	file, err := os.Stat(filepath.Join(dir, databaseFile))
-	check(b, err)
+	must.Succeed(b, err)
 
 	b.Run("open, get and close", func(b *testing.B) {
 		for b.Loop() {
 			s, err := Open(b.Context(), Options{Dir: dir})
-			check(b, err)
+			must.Succeed(b, err)
 			get(b, s, names[0])
-			check(b, s.Close())
+			must.Succeed(b, s.Close())
 		}
 		b.ReportMetric(float64(file.Size())/accounts, "B/account")
 	})
@@ -278,10 +280,10 @@ func BenchmarkStore(b *testing.B) {
 	run("get", func(i int) { get(b, s, names[i]) })
 	run("all caches", func(int) { collect(b, s.Changes(b.Context(), 0)) })
 	run("poll", func(int) { collect(b, s.Changes(b.Context(), accounts)) })
-	run("update", func(i int) { check(b, s.Update(b.Context(), names[i], fill)) })
-	run("update 1000", func(int) { check(b, s.UpdateMany(b.Context(), names[:1000], fill)) })
+	run("update", func(i int) { must.Succeed(b, s.Update(b.Context(), names[i], fill)) })
+	run("update 1000", func(int) { must.Succeed(b, s.UpdateMany(b.Context(), names[:1000], fill)) })
 	run("create and erase", func(int) {
-		check(b, s.Update(b.Context(), "new", fill))
-		check(b, s.Erase(b.Context(), "new"))
+		must.Succeed(b, s.Update(b.Context(), "new", fill))
+		must.Succeed(b, s.Erase(b.Context(), "new"))
 	})
 }

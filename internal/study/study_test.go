@@ -12,6 +12,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/corpustest"
 	"github.com/tactus-auth/tactus/internal/eval"
 	"github.com/tactus-auth/tactus/internal/model"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/table"
 	"github.com/tactus-auth/tactus/timeline"
@@ -41,17 +42,7 @@ func crowd(subjects, keystrokes int) (samples []table.Sample) {
 
 func defaultModel(t *testing.T) *model.Model {
 	t.Helper()
-	return must(model.Load(model.DefaultName))(t)
-}
-
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
+	return must.Have(model.Load(model.DefaultName))(t)
 }
 
 // angles embeds typing as the two directions that a function gives it.
@@ -66,7 +57,7 @@ func (f angles) Embed(t timeline.Timeline) model.Embedding {
 func start(t timeline.Timeline) float64 { return t.Segments[0][0].Press }
 
 func TestClocks(t *testing.T) {
-	c := must(CountClocks(crowd(40, 400), 2, quiet))(t)
+	c := must.Have(CountClocks(crowd(40, 400), 2, quiet))(t)
 	if len(c.Fundamentals) != 2 || c.Fundamentals[0].Hz != 125 || c.Fundamentals[1].Hz != 60 {
 		t.Errorf("got %v", c.Fundamentals)
 	}
@@ -76,14 +67,14 @@ func TestClocks(t *testing.T) {
 }
 
 func TestClocksOfAalto(t *testing.T) {
-	c := must(CountClocks(corpustest.Read(t, "aalto-test"), 10, quiet))(t)
+	c := must.Have(CountClocks(corpustest.Read(t, "aalto-test"), 10, quiet))(t)
 	for hz, want := range map[int]float64{125: 0.38, 60: 0.124, 250: 0.04, 100: 0.034} {
 		near(t, strconv.Itoa(hz)+" Hz", c.shares[hz], want, 0.02)
 	}
 }
 
 func TestSkewTellsOnlyOfDevicesThatDiffer(t *testing.T) {
-	s := must(MeasureSkew(crowd(40, 1200), []int{125, 60}, quiet))(t)
+	s := must.Have(MeasureSkew(crowd(40, 1200), []int{125, 60}, quiet))(t)
 	usb, display := s.Classes[0], s.Classes[1]
 	near(t, "median skew", usb.QuartilesPPM[1], -16.8, 2)
 	near(t, "entropy", usb.Entropy, math.Log2(float64(usb.Devices)), 1e-9)
@@ -93,9 +84,9 @@ func TestSkewTellsOnlyOfDevicesThatDiffer(t *testing.T) {
 }
 
 func TestScaling(t *testing.T) {
-	cohort := must(eval.NewCohort(crowd(50, 80), eval.Split{Enroll: 40, Probe: 40, From: eval.Next}))(t)
-	s := must(MeasureScaling(t.Context(), cohort, defaultModel(t), quiet))(t)
-	whole := must(cohort.Typing(t.Context(), defaultModel(t), quiet))(t)
+	cohort := must.Have(eval.NewCohort(crowd(50, 80), eval.Split{Enroll: 40, Probe: 40, From: eval.Next}))(t)
+	s := must.Have(MeasureScaling(t.Context(), cohort, defaultModel(t), quiet))(t)
+	whole := must.Have(cohort.Typing(t.Context(), defaultModel(t), quiet))(t)
 	first, last := s.Sizes[0], s.Sizes[len(s.Sizes)-1]
 	if first.Size != 5 || last.Size != 50 || first.Device.Rank1 <= last.Device.Rank1 {
 		t.Errorf("got %+v and then %+v", first, last)
@@ -105,7 +96,7 @@ func TestScaling(t *testing.T) {
 
 func TestIndependence(t *testing.T) {
 	for _, related := range []bool{true, false} {
-		r := must(MeasureIndependence(crowd(60, 20), angles(func(t timeline.Timeline) (float64, float64) {
+		r := must.Have(MeasureIndependence(crowd(60, 20), angles(func(t timeline.Timeline) (float64, float64) {
 			rng := rand.New(rand.NewPCG(uint64(start(t)), uint64(start(t.Tail(1)))))
 			person, device := rng.Float64(), rng.Float64()
 			if related {
@@ -122,14 +113,14 @@ func TestIndependence(t *testing.T) {
 func TestPermanenceSeesAVectorMove(t *testing.T) {
 	samples := crowd(10, 200)
 	samples = append(samples, samples[0])
-	p := must(MeasurePermanence(samples, angles(func(t timeline.Timeline) (float64, float64) { return 0, start(t) / 500_000 }), 50, quiet))(t)
+	p := must.Have(MeasurePermanence(samples, angles(func(t timeline.Timeline) (float64, float64) { return 0, start(t) / 500_000 }), 50, quiet))(t)
 	if p.Subjects != 10 || p.Pairs != 33 || p.Sessions.Pairs != 1 || p.R.Device < 0.99 || p.R.Person != 0 {
 		t.Errorf("got %+v", p)
 	}
 }
 
 func TestProfilingLearnsOnlyWhatCarriesOverToStrangers(t *testing.T) {
-	p := must(Profile(crowd(64, 600), defaultModel(t), 150, []string{"agent:os", "coin"}, quiet))(t)
+	p := must.Have(Profile(crowd(64, 600), defaultModel(t), 150, []string{"agent:os", "coin"}, quiet))(t)
 	system, coin := p.Attributes[0], p.Attributes[1]
 	if !slices.Equal(system.Classes, []string{"Linux", "Windows"}) || system.Baseline != 0.75 || system.Accuracy < 0.95 || system.Samples != 256 {
 		t.Errorf("got %+v", system)
@@ -147,7 +138,7 @@ func TestShift(t *testing.T) {
 		return 0, start(t) / 2_000_000
 	})
 	for label, differs := range map[string]bool{"agent:browser": true, "coin": false} {
-		s := must(MeasureShift(must(SplitByLabel(samples, label, nil, nil))(t), split, moves, quiet))(t)
+		s := must.Have(MeasureShift(must.Have(SplitByLabel(samples, label, nil, nil))(t), split, moves, quiet))(t)
 		if differs != (s.Device.P < 0.01) || s.Person.P != 1 || s.Subjects[0]+s.Subjects[1] != 80 {
 			t.Errorf("%s: got p of %v and %v from %v", label, s.Device.P, s.Person.P, s.Subjects)
 		}

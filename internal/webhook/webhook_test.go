@@ -14,23 +14,17 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 const secret = "whsec_MDEyMzQ1Njc4OTAxMjM0NTY3ODkwMTIzNDU2Nzg5MDE="
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func TestDeliveryIsSignedRetriedAndDurable(t *testing.T) {
 	var ids []string
 	var last Event
 	status := http.StatusTemporaryRedirect
 	verifier, err := standardwebhooks.NewWebhook(secret)
-	must(t, err)
+	must.Succeed(t, err)
 	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		if err = errors.Join(err, verifier.VerifyIgnoringTimestamp(body, r.Header), json.Unmarshal(body, &last)); err != nil || r.URL.Path != "/hook" {
@@ -42,23 +36,23 @@ func TestDeliveryIsSignedRetriedAndDurable(t *testing.T) {
 	}))
 	defer receiver.Close()
 	sender, err := New(receiver.URL+"/hook", secret)
-	must(t, err)
+	must.Succeed(t, err)
 
 	now := time.Now()
 	cfg := tactus.Config{Dir: t.TempDir(), Policy: tactus.Policy{Notify: true, TestMode: true}, Now: func() time.Time { return now }}
 	engine, err := tactus.Open(t.Context(), cfg)
-	must(t, err)
+	must.Succeed(t, err)
 	session, err := engine.StartSession(t.Context(), "ann", false)
-	must(t, err)
+	must.Succeed(t, err)
 	force := func(verdict tactus.Verdict) {
 		_, err := engine.ForceVerdict(t.Context(), session.ID, verdict)
-		must(t, err)
+		must.Succeed(t, err)
 	}
 	after := func(wait time.Duration, want ...Outcome) {
 		t.Helper()
 		now = now.Add(wait)
 		var got []Outcome
-		must(t, sender.Deliver(t.Context(), engine, func(o Outcome, _ error) { got = append(got, o) }))
+		must.Succeed(t, sender.Deliver(t.Context(), engine, func(o Outcome, _ error) { got = append(got, o) }))
 		if !slices.Equal(got, want) {
 			t.Fatalf("after %v: got %v, want %v", wait, got, want)
 		}
@@ -70,10 +64,10 @@ func TestDeliveryIsSignedRetriedAndDurable(t *testing.T) {
 	after(time.Minute, Postponed)
 	after(30 * time.Second)
 
-	must(t, engine.Close())
+	must.Succeed(t, engine.Close())
 	engine, err = tactus.Open(t.Context(), cfg)
-	must(t, err)
-	defer func() { must(t, engine.Close()) }()
+	must.Succeed(t, err)
+	defer func() { must.Succeed(t, engine.Close()) }()
 	status = http.StatusNoContent
 	after(time.Minute, Delivered)
 	after(time.Hour)
