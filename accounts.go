@@ -105,6 +105,7 @@ func describe(stored store.Account) (Account, error) {
 	account := Account{Name: stored.Name, Created: stored.Created.UTC(), Updated: stored.Updated.UTC(), Devices: []Device{}}
 	for _, d := range p.Merged().Devices {
 		typing := d.AllTyping()
+		typing.TimerStep = d.Mode.TimerStep() // so that it would enrol in the same mode
 		account.Keystrokes += d.AllLearnt()
 		account.Ready = account.Ready || d.Keystrokes() >= MinProfile
 		account.Devices = append(account.Devices, Device{d.ID, string(d.Mode), d.AllLearnt(), typing.Len(), d.LastUsed, typing})

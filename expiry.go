@@ -9,7 +9,8 @@ import (
 )
 
 // Sweep ends the sessions that have expired, and returns how many. They stop
-// working without it, but their timings stay. Call it every minute or so.
+// working without it, but their timings stay. It also forgets the accounts that
+// other processes have erased. Call it every minute or so.
 func (e *Engine) Sweep(ctx context.Context) (ended int, err error) {
 	now := e.now()
 	defer e.dossiers.evict(func(_ string, used time.Time) bool { return now.Sub(used) > cachedFor })
@@ -20,7 +21,8 @@ func (e *Engine) Sweep(ctx context.Context) (ended int, err error) {
 		}
 		return err
 	})
-	return ended, errors.Join(err, e.eachDue(ctx, store.Pass, now, func(r store.Record) error { return e.store.Discard(ctx, r.ID) }))
+	passErr := e.eachDue(ctx, store.Pass, now, func(r store.Record) error { return e.store.Discard(ctx, r.ID) })
+	return ended, errors.Join(err, passErr, e.forgetErased(ctx))
 }
 
 // eachDue goes on past a record that fails, unless the store itself is failing.

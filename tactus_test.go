@@ -138,6 +138,13 @@ func TestNoEvidenceIsNeverAMatch(t *testing.T) {
 	if r.Device.Verdict != tactus.Insufficient || r.Person.Score <= 0 {
 		t.Errorf("at 16.67 ms the person is judged and the device is not, but got %+v", r)
 	}
+
+	must.Have(engine.Enroll(t.Context(), "coarse", timer(1000.0/60, true)))(t)
+	exported := must.Have(engine.Export(t.Context(), "coarse"))(t).Devices[0]
+	must.Have(engine.Enroll(t.Context(), "copy", exported.Typing))(t)
+	if copied := must.Have(engine.Account(t.Context(), "copy"))(t).Devices[0]; copied.Mode != "coarse_timer" {
+		t.Errorf("an export in the mode %s enrols as %s", exported.Mode, copied.Mode)
+	}
 }
 
 func TestTypingWithoutHoldsHasItsOwnPlace(t *testing.T) {

@@ -52,11 +52,7 @@ func (c *Client) do(ctx context.Context, method, path string, body, answer any) 
 			return err
 		}
 	}
-	giveUp := time.Now().Add(c.Patience)
-	if deadline, ok := ctx.Deadline(); ok && deadline.Before(giveUp) {
-		giveUp = deadline
-	}
-	for {
+	for patience := c.Patience; ; {
 		err := c.try(ctx, method, path, data, answer)
 		refusal, refused := errors.AsType[*Error](err)
 		if !refused || !refusal.passing(method, path) {
@@ -64,7 +60,8 @@ func (c *Client) do(ctx context.Context, method, path string, body, answer any) 
 		}
 		// Those who were refused together should not come back together.
 		wait := refusal.RetryAfter + rand.N(refusal.RetryAfter/2)
-		if wait > time.Until(giveUp) {
+		deadline, bounded := ctx.Deadline()
+		if patience -= wait; patience < 0 || bounded && wait > time.Until(deadline) {
 			return err
 		}
 		select {

@@ -51,6 +51,7 @@ func TestRetries(t *testing.T) {
 					} else if !bytes.Equal(body, first) || time.Since(last) < asked {
 						t.Errorf("sent %s after %v", body, time.Since(last))
 					}
+					time.Sleep(5 * time.Second) // in the service's queue
 					if last = time.Now(); tries > c.refusals {
 						return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader("{}"))}
 					}

@@ -49,6 +49,14 @@ func (m Mode) HasHolds() bool { return m == Full || m == Coarse }
 // ShowsDevice reports whether the timer is fine enough to show the device.
 func (m Mode) ShowsDevice() bool { return m == Full || m == NoHolds }
 
+// TimerStep returns the least timer step of typing in this mode.
+func (m Mode) TimerStep() float64 {
+	if m == Coarse || m == CoarseNoHolds {
+		return hidesDevice
+	}
+	return 0
+}
+
 // Common returns the mode in which typing of two modes can be compared. There
 // is none if only one has holds, or touches: thumbs on glass say little of
 // fingers on keys.

@@ -115,6 +115,13 @@ func (l leaf) decimals() (digits int, isDecimal bool) {
 	return 0, false
 }
 
+func (l leaf) isUnsigned() bool {
+	if integer, ok := l.LogicalType.Value.(*format.IntType); ok {
+		return !integer.IsSigned
+	}
+	return l.ConvertedType.V == deprecated.Uint32 || l.ConvertedType.V == deprecated.Uint64
+}
+
 // timestampScale returns the milliseconds per unit of a timestamp, or else zero.
 func (l leaf) timestampScale() float64 {
 	if timestamp, ok := l.LogicalType.Value.(*format.TimestampType); ok {

@@ -19,6 +19,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/tactus-auth/tactus/internal/fuzztest"
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -87,6 +88,20 @@ func TestEveryEncodingAndCodec(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestUnsignedColumns(t *testing.T) {
+	type row struct {
+		Subject uint64 `parquet:"subject"`
+		Session uint32 `parquet:"session"`
+		Press   uint32 `parquet:"press_ms"`
+		Release uint64 `parquet:"release_ms"`
+	}
+	var data bytes.Buffer
+	must.Succeed(t, parquet.Write(&data, []row{{math.MaxUint64, 3e9, 1<<31 - 90, 1<<31 - 10}, {math.MaxUint64, 3e9, 1<<31 + 10, 1<<31 + 90}}))
+	got, _ := mustRead(t, data.String(), "")
+	keys := timeline.Segment{{Press: 1<<31 - 90, Release: 1<<31 - 10}, {Press: 1<<31 + 10, Release: 1<<31 + 90}}
+	wantSamples(t, got, Sample{Subject: "18446744073709551615", Session: "3000000000", Timeline: timeline.New(keys)})
 }
 
 func TestDeltasOfEveryWidth(t *testing.T) {

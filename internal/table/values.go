@@ -150,7 +150,9 @@ func (c *pageCursor) convert(dst *column) {
 	switch t := c.Type.V; {
 	case t == format.Boolean:
 		dst.text = appendTexts(dst.text, c.words, func(text []byte, w int64) []byte { return strconv.AppendBool(text, w != 0) })
-	case t == format.Int64 && !isDecimal && !c.asNumber: // A float would merge long IDs.
+	case t == format.Int64 && c.isUnsigned() && !c.asNumber: // A float would merge long IDs.
+		dst.text = appendTexts(dst.text, c.words, func(text []byte, w int64) []byte { return strconv.AppendUint(text, uint64(w), 10) })
+	case t == format.Int64 && !isDecimal && !c.asNumber:
 		dst.text = appendTexts(dst.text, c.words, func(text []byte, w int64) []byte { return strconv.AppendInt(text, w, 10) })
 	case c.isNumber():
 		numbers := c.appendNumbers(dst.numbers, dst.text)
@@ -166,14 +168,18 @@ func (c *pageCursor) convert(dst *column) {
 }
 
 func (c *pageCursor) appendNumbers(numbers []float64, cells [][]byte) []float64 {
-	switch c.Type.V {
-	case format.Int32:
+	switch t := c.Type.V; {
+	case t == format.Int32 && c.isUnsigned():
+		return appendEach(numbers, c.words, func(w int64) float64 { return float64(uint32(w)) })
+	case t == format.Int32:
 		return appendEach(numbers, c.words, func(w int64) float64 { return float64(int32(w)) })
-	case format.Int64:
+	case t == format.Int64 && c.isUnsigned():
+		return appendEach(numbers, c.words, func(w int64) float64 { return float64(uint64(w)) })
+	case t == format.Int64:
 		return appendEach(numbers, c.words, func(w int64) float64 { return float64(w) })
-	case format.Float:
+	case t == format.Float:
 		return appendEach(numbers, c.words, func(w int64) float64 { return float64(math.Float32frombits(uint32(w))) })
-	case format.Double:
+	case t == format.Double:
 		return appendEach(numbers, c.words, func(w int64) float64 { return math.Float64frombits(uint64(w)) })
 	}
 	return appendEach(numbers, cells, func(digits []byte) (number float64) { // Big-endian two's complement.
