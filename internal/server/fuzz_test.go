@@ -128,7 +128,7 @@ func (v *scriptedVisit) refusedUnread(line string) bool {
 			return false
 		}
 	default:
-		return !strings.Contains("KTktcrsw", line[:1])
+		return !strings.ContainsAny(line[:1], "KTktcrsw")
 	}
 	if v.post(path, body) {
 		v.t.Fatalf("%s accepts %q", path, body)
