@@ -76,7 +76,7 @@ func main() {
 		c.out.note("%v (see %s --help)", err, misused(err))
 		os.Exit(exitError)
 	}
-	err = cmp.Or(environmentErr, c.checkOneStore(command))
+	err = cmp.Or(environmentErr, c.chooseStore(command))
 	if err == nil {
 		err = command.Run(&c.app)
 	}

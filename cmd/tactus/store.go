@@ -12,11 +12,17 @@ import (
 	"github.com/tactus-auth/tactus"
 )
 
-// checkOneStore refuses a --data that the database would silently override. A
-// TACTUS_DATA may be only an image's or a service's default.
-func (a *app) checkOneStore(command *kong.Context) error {
-	if a.Database != "" && slices.ContainsFunc(command.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == "data" }) {
-		return errors.New("--data names one store, and --database or TACTUS_DATABASE another; keep one")
+// chooseStore lets a flag win over a variable. Of two variables the database
+// wins, since TACTUS_DATA may be only an image's or a service's default.
+func (a *app) chooseStore(command *kong.Context) error {
+	given := func(flag string) bool {
+		return slices.ContainsFunc(command.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == flag })
+	}
+	if given("data") {
+		if given("database") {
+			return errors.New("--data names one store, and --database another; keep one")
+		}
+		a.Database = ""
 	}
 	return nil
 }

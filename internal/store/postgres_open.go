@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"strings"
 	"time"
 
@@ -68,9 +69,23 @@ func openPostgres(ctx context.Context, o Options) (backend, *keyring, error) {
 		if errors.Is(err, ErrNoStore) {
 			return nil, nil, fmt.Errorf("%w in %s", err, DatabaseName(o.Database))
 		}
-		return nil, nil, fmt.Errorf("opening the store in %s: %w", DatabaseName(o.Database), err)
+		return nil, nil, fmt.Errorf("opening the store in %s: %w", DatabaseName(o.Database), briefly(err))
 	}
 	return db, keys, nil
+}
+
+// briefly picks the cause out of a failure to connect, which lists each attempt.
+func briefly(err error) error {
+	if _, connecting := errors.AsType[*pgconn.ConnectError](err); !connecting {
+		return err
+	}
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return unavailable(refusal)
+	}
+	if network, ok := errors.AsType[*net.OpError](err); ok {
+		return unavailable(network)
+	}
+	return err
 }
 
 // prepare checks the schema and the key, and only then changes anything.
