@@ -1,7 +1,6 @@
 package tactus
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -29,10 +28,13 @@ func (e *Engine) nearest(ctx context.Context, query []float32, top int) (account
 	}
 	for key := profile.CacheKey(e.model.inner); ; {
 		stale, err := e.store.CachedByOthers(ctx, key)
-		if err == nil && len(stale) == 0 {
+		if err != nil {
+			return nil, 0, err
+		}
+		if len(stale) == 0 {
 			return e.store.Nearest(ctx, key, query, top)
 		}
-		if err = cmp.Or(err, e.rebuildCaches(ctx, stale)); err != nil {
+		if err := e.rebuildCaches(ctx, stale); err != nil {
 			return nil, 0, err
 		}
 	}

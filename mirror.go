@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
@@ -14,7 +16,7 @@ type mirror struct {
 	store *store.Store
 	view  view
 
-	turn    chan struct{} // holds a value while someone uses the view or the fields below
+	turn    *semaphore.Weighted // held while someone uses the view or the fields below
 	started bool
 	read    store.Revision // every change up to here is in the view
 	purged  store.Revision // no account erased up to here is
@@ -26,19 +28,17 @@ type view interface {
 }
 
 func newMirror(s *store.Store, v view) mirror {
-	return mirror{store: s, view: v, turn: make(chan struct{}, 1)}
+	return mirror{store: s, view: v, turn: semaphore.NewWeighted(1)}
 }
 
 // inTurns calls step, with the view to itself, for as long as it asks for more.
 func (m *mirror) inTurns(ctx context.Context, step func() (more bool, _ error)) (err error) {
 	inTurn := func() (bool, error) {
-		select {
-		case <-ctx.Done():
-			return false, ctx.Err()
-		case m.turn <- struct{}{}:
-			defer func() { <-m.turn }()
-			return step()
+		if err := m.turn.Acquire(ctx, 1); err != nil {
+			return false, err
 		}
+		defer m.turn.Release(1)
+		return step()
 	}
 	for more := true; more && err == nil; {
 		more, err = inTurn()

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/tactus-auth/tactus/internal/must"
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
@@ -58,7 +59,7 @@ func TestErasureDoesNotWaitForAFirstReading(t *testing.T) {
 		t.Errorf("found %d accounts, want %d", page.Total, len(names)-2)
 	}
 
-	r.turn <- struct{}{}
+	must.Succeed(t, r.turn.Acquire(t.Context(), 1))
 	ctx, cancel = context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()
 	_, err = e.FindAccounts(ctx, "", "", 1)

@@ -14,7 +14,7 @@ const day = 24 * time.Hour
 
 func (s *site) logged() (actions []tactus.LogAction) {
 	for entry, err := range s.Log(s.t.Context(), tactus.LogQuery{Account: "ann"}) {
-		s.must(err)
+		must.Succeed(s.t, err)
 		actions = append(actions, entry.Action)
 	}
 	return actions
@@ -58,7 +58,7 @@ func TestPassesWorkInEveryProcessUntilRevokedOrExpired(t *testing.T) {
 	if note := must.Have(other.CheckPass(t.Context(), revoked))(t); note != "note" {
 		t.Errorf("the note is %q", note)
 	}
-	s.must(other.RevokePass(t.Context(), revoked))
+	must.Succeed(s.t, other.RevokePass(t.Context(), revoked))
 	wantRefused := func(tokens ...string) {
 		for _, token := range tokens {
 			if _, err := s.CheckPass(t.Context(), token); !errors.Is(err, tactus.ErrNotFound) {

@@ -31,7 +31,7 @@ func TestSessionThatIsTrustedCountsAtOnce(t *testing.T) {
 	v, later := s.visit(true).want(tactus.Learning, tactus.Allow), s.visit(false)
 	for seq, sent := 0, 0; sent < len(keys); seq++ {
 		n := min(3+seq*40, len(keys)-sent)
-		v.must(v.add(tactus.Batch{Seq: seq, Keys: keys[sent : sent+n]}))
+		must.Succeed(v.t, v.add(tactus.Batch{Seq: seq, Keys: keys[sent : sent+n]}))
 		if sent += n; sent < tactus.MinProfile {
 			later.want(tactus.Learning, tactus.Challenge)
 		} else {
@@ -65,7 +65,7 @@ func TestSearchesAndListsKeepUpWithTrustedSessions(t *testing.T) {
 	v.types(annTypes(4, 40))
 	var listed []int
 	for account, err := range other.Accounts(t.Context()) {
-		s.must(err)
+		must.Succeed(s.t, err)
 		listed = append(listed, account.Keystrokes)
 	}
 	if !slices.Equal(listed, []int{340}) {
@@ -77,7 +77,7 @@ func TestSearchesAndListsKeepUpWithTrustedSessions(t *testing.T) {
 func TestSessionIsNotJudgedAgainstItself(t *testing.T) {
 	quiet, watched := annsSite(t, tactus.Policy{}).visit(true), annsSite(t, tactus.Policy{}).visit(true)
 	for _, batch := range batchesOf("", annTypes(1, 800), 50) {
-		quiet.must(errors.Join(quiet.add(batch), watched.add(batch)))
+		must.Succeed(quiet.t, errors.Join(quiet.add(batch), watched.add(batch)))
 		watched.learnt()
 	}
 	if !slices.EqualFunc(quiet.history(), watched.history(), func(a, b tactus.Look) bool { return a.Score == b.Score }) {
@@ -135,7 +135,7 @@ func TestSessionConfirmAddsANewDevice(t *testing.T) {
 	if account := must.Have(s.Account(t.Context(), "ann"))(t); len(account.Devices) != 2 || account.Devices[1].Keystrokes != 600 {
 		t.Errorf("got devices %+v", account.Devices)
 	}
-	s.must(s.RemoveDevice(t.Context(), "ann", 2))
+	must.Succeed(s.t, s.RemoveDevice(t.Context(), "ann", 2))
 	s.wantLearnt(900, 900)
 }
 
@@ -146,7 +146,7 @@ func TestSessionDoesNotBringBackARemovedDevice(t *testing.T) {
 	if !v.state().Trusted {
 		t.Error("removing no device ended trust")
 	}
-	s.must(s.RemoveDevice(t.Context(), "ann", 1))
+	must.Succeed(s.t, s.RemoveDevice(t.Context(), "ann", 1))
 	v.types(annTypes(2, 300)).end()
 	s.wantLearnt(0, 0)
 }
@@ -273,7 +273,7 @@ func TestSessionAutomationNeverTeaches(t *testing.T) {
 	}
 	s.visit(true).types(robot).want(tactus.Uncertain, tactus.Challenge, tactus.Automation).end()
 	v := s.visit(true)
-	v.must(v.add(tactus.Batch{Keys: annTypes(1, 600), Automated: true}))
+	must.Succeed(v.t, v.add(tactus.Batch{Keys: annTypes(1, 600), Automated: true}))
 	v.want(tactus.Uncertain, tactus.Challenge, tactus.Automation).confirm()
 	s.wantLearnt(0, 0)
 }
@@ -288,7 +288,7 @@ func TestSessionAutomationNoticedLateTakesBackWhatWasTakenOnFaith(t *testing.T) 
 	s := newSite(t, tactus.Policy{})
 	v := s.visit(true).types(robot[:225])
 	s.wantLearnt(200, 225)
-	v.must(v.add(tactus.Batch{Stream: "driven", Keys: robot[225:], Automated: true}))
+	must.Succeed(v.t, v.add(tactus.Batch{Stream: "driven", Keys: robot[225:], Automated: true}))
 	v.end()
 	s.wantLearnt(0, 0)
 }

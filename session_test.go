@@ -33,13 +33,6 @@ func newSite(t *testing.T, policy tactus.Policy) *site {
 
 func (s *site) pass(d time.Duration) { s.now = s.now.Add(d) }
 
-func (s *site) must(err error) {
-	s.t.Helper()
-	if err != nil {
-		s.t.Fatal(err)
-	}
-}
-
 func (s *site) enroll(keys []timeline.Keystroke) *site {
 	must.Have(s.Enroll(s.t.Context(), "ann", timeline.New(keys)))(s.t)
 	return s
@@ -53,7 +46,7 @@ func (s *site) verify(keys []timeline.Keystroke) tactus.Verdict {
 func (s *site) learnt() int {
 	account, err := s.Account(s.t.Context(), "ann")
 	if !errors.Is(err, tactus.ErrNotFound) {
-		s.must(err)
+		must.Succeed(s.t, err)
 	}
 	return account.Keystrokes
 }
@@ -90,7 +83,7 @@ func (v *visit) types(keys []timeline.Keystroke) *visit {
 	v.t.Helper()
 	v.streams++
 	for _, batch := range batchesOf(fmt.Sprint(v.streams), keys, 20) {
-		v.must(v.add(batch))
+		must.Succeed(v.t, v.add(batch))
 	}
 	return v
 }
@@ -99,11 +92,11 @@ func (v *visit) state() tactus.SessionState {
 	return must.Have(v.CheckSession(v.t.Context(), v.ID, 0))(v.t)
 }
 func (v *visit) confirm() { must.Have(v.ConfirmSession(v.t.Context(), v.ID))(v.t) }
-func (v *visit) end()     { v.must(v.EndSession(v.t.Context(), v.ID)) }
+func (v *visit) end()     { must.Succeed(v.t, v.EndSession(v.t.Context(), v.ID)) }
 
 func (v *visit) history() []tactus.Look {
 	_, looks, err := v.SessionHistory(v.t.Context(), v.ID)
-	v.must(err)
+	must.Succeed(v.t, err)
 	return looks
 }
 
@@ -197,7 +190,7 @@ func TestSessionPolicies(t *testing.T) {
 	lenient.visit(false).want(tactus.Learning, tactus.Allow)
 	v := lenient.enroll(annTypes(0, 900)).visit(false).want(tactus.Insufficient, tactus.Allow)
 	v.types(bobTypes(1, 200)).want(tactus.Mismatch, tactus.Deny)
-	v.must(v.add(tactus.Batch{Stream: "coarse", Keys: bobTypes(2, 200), TimerStep: 100}))
+	must.Succeed(v.t, v.add(tactus.Batch{Stream: "coarse", Keys: bobTypes(2, 200), TimerStep: 100}))
 	v.want(tactus.Mismatch, tactus.Deny) // hiding the typing clears no alarm
 
 	watching := annsSite(t, tactus.Policy{Observe: true})
@@ -221,13 +214,13 @@ func TestSessionIsTheSameForAnyBatchingAndAnyProcess(t *testing.T) {
 	}
 	for _, trusted := range []bool{false, true} {
 		whole := annsSite(t, tactus.Policy{}).visit(trusted)
-		whole.must(whole.add(tactus.Batch{Keys: keys}))
+		must.Succeed(whole.t, whole.add(tactus.Batch{Keys: keys}))
 
 		v, rng := annsSite(t, tactus.Policy{}).visit(trusted), rand.New(rand.NewPCG(1, 2))
 		engines := []*tactus.Engine{v.Engine, openIn(t, v.cfg)}
 		for seq, rest := 0, keys; len(rest) > 0; seq++ {
 			n := min(1+rng.IntN(40), len(rest))
-			v.must(engines[rng.IntN(2)].AddBatch(t.Context(), v.Token, tactus.Batch{Seq: seq, Keys: rest[:n]}))
+			must.Succeed(v.t, engines[rng.IntN(2)].AddBatch(t.Context(), v.Token, tactus.Batch{Seq: seq, Keys: rest[:n]}))
 			rest = rest[n:]
 		}
 		v.Engine = openIn(t, v.cfg)
@@ -268,18 +261,18 @@ func TestSessionLimits(t *testing.T) {
 		t.Errorf("a burst of 1,001 gave %v", errs)
 	}
 	v.pass(time.Second)
-	v.must(v.add(tactus.Batch{Seq: 2000}))
+	must.Succeed(v.t, v.add(tactus.Batch{Seq: 2000}))
 	wantErr(t, v.add(tactus.Batch{Seq: -1}), tactus.ErrInvalid)
 }
 
 func TestSessionRateCountsKeystrokes(t *testing.T) {
 	v, impossible := newSite(t, tactus.Policy{}).visit(false), slices.Repeat([]timeline.Keystroke{{Press: 2, Release: 1}}, 5000)
 	for seq := range 20 {
-		v.must(v.add(tactus.Batch{Seq: seq, Keys: impossible}))
+		must.Succeed(v.t, v.add(tactus.Batch{Seq: seq, Keys: impossible}))
 	}
 	wantErr(t, v.add(tactus.Batch{Seq: 20, Keys: impossible}), tactus.ErrTooFast)
 	v.pass(2500 * time.Millisecond)
-	v.must(v.add(tactus.Batch{Seq: 20, Keys: impossible}))
+	must.Succeed(v.t, v.add(tactus.Batch{Seq: 20, Keys: impossible}))
 }
 
 func TestSessionHandlesServeOnePurpose(t *testing.T) {
@@ -292,7 +285,7 @@ func TestSessionHandlesServeOnePurpose(t *testing.T) {
 		wantErr(t, v.AddBatch(t.Context(), token, tactus.Batch{}), tactus.ErrNoSession)
 	}
 	other := openIn(t, v.cfg)
-	v.must(other.EndSession(t.Context(), v.ID))
+	must.Succeed(v.t, other.EndSession(t.Context(), v.ID))
 	wantErr(t, v.add(tactus.Batch{}), tactus.ErrNoSession)
 }
 
@@ -332,7 +325,7 @@ func TestSessionsAreListedNewestFirst(t *testing.T) {
 func TestSessionHistoryIsBounded(t *testing.T) {
 	v := annsSite(t, tactus.Policy{}).visit(false)
 	for _, batch := range batchesOf("", annTypes(1, 6000), 500) {
-		v.must(v.add(batch))
+		must.Succeed(v.t, v.add(batch))
 	}
 	v.Engine = openIn(t, v.cfg)
 	if looks := v.history(); len(looks) != 200 || looks[0].Keystrokes != 1025 || looks[199].Keystrokes != 6000 {
@@ -343,7 +336,7 @@ func TestSessionHistoryIsBounded(t *testing.T) {
 func TestSessionsAreErasedWithTheirAccount(t *testing.T) {
 	s := annsSite(t, tactus.Policy{Notify: true})
 	v := s.visit(true).types(annTypes(1, 300))
-	s.must(openIn(t, s.cfg).Erase(t.Context(), "ann"))
+	must.Succeed(s.t, openIn(t, s.cfg).Erase(t.Context(), "ann"))
 	wantErr(t, v.add(tactus.Batch{}), tactus.ErrNoSession)
 	if left := must.Have(s.ClaimNotifications(t.Context(), 10, time.Minute))(t); len(left) > 0 || s.learnt() > 0 {
 		t.Errorf("%d notifications and %d keystrokes are left", len(left), s.learnt())

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+
+	"github.com/tactus-auth/tactus/internal/varint"
 )
 
 // The binary form is a version byte and then varints:
@@ -83,21 +85,21 @@ func (t *Timeline) UnmarshalBinary(data []byte) error {
 	if data[0] != binaryVersion && data[0] != touchedVersion {
 		return fmt.Errorf("timeline: unknown binary version %d", data[0])
 	}
-	d := decoder{rest: data[1:]}
-	decoded := Timeline{TimerStep: math.Float64frombits(bits.ReverseBytes64(d.upTo(math.MaxUint64)))}
-	tick := max(d.upTo(2*maxMicroseconds), 1)
+	d := varint.Reader{Rest: data[1:]}
+	decoded := Timeline{TimerStep: math.Float64frombits(bits.ReverseBytes64(d.UpTo(math.MaxUint64)))}
+	tick := max(d.UpTo(2*maxMicroseconds), 1)
 	longest := 2 * maxMicroseconds / tick
-	for range d.upTo(uint64(len(d.rest))) {
-		segment := make(Segment, d.upTo(uint64(len(d.rest)/2)))
+	for range d.Count() {
+		segment := make(Segment, d.UpTo(uint64(len(d.Rest)/2)))
 		var press int64
 		if len(segment) > 0 {
-			zigzag := d.upTo(2 * maxMicroseconds)
+			zigzag := d.UpTo(2 * maxMicroseconds)
 			press = int64(zigzag>>1) ^ -int64(zigzag&1)
 		}
 		for i := range segment {
-			press += int64(d.upTo(longest) * tick)
-			release := press + int64(d.upTo(longest)*tick)
-			if d.failed || release > maxMicroseconds {
+			press += int64(d.UpTo(longest) * tick)
+			release := press + int64(d.UpTo(longest)*tick)
+			if d.Failed || release > maxMicroseconds {
 				return errDamaged
 			}
 			segment[i] = Keystroke{milliseconds(press), milliseconds(release)}
@@ -105,46 +107,30 @@ func (t *Timeline) UnmarshalBinary(data []byte) error {
 		decoded.Segments = append(decoded.Segments, segment)
 	}
 	if data[0] == touchedVersion {
-		decoded.Touches = d.touches(decoded.Len())
+		decoded.Touches = readTouches(&d, decoded.Len())
 	}
-	if d.failed || len(d.rest) > 0 || !possibleStep(decoded.TimerStep) {
+	if d.Failed || len(d.Rest) > 0 || !possibleStep(decoded.TimerStep) {
 		return errDamaged
 	}
 	*t = decoded
 	return nil
 }
 
-type decoder struct {
-	rest   []byte
-	failed bool
-}
-
-// upTo reads a number of at most limit. After a failure, all numbers are zero.
-func (d *decoder) upTo(limit uint64) uint64 {
-	v, n := binary.Uvarint(d.rest)
-	if n <= 0 || v > limit {
-		d.rest, d.failed = nil, true
-		return 0
-	}
-	d.rest = d.rest[n:]
-	return v
-}
-
-// touches reads all that is left as n touches.
-func (d *decoder) touches(n int) []Touch {
-	if n == 0 || len(d.rest) != 4*TouchValues*n {
-		d.failed = true
+// readTouches reads all that is left as n touches.
+func readTouches(d *varint.Reader, n int) []Touch {
+	if n == 0 || len(d.Rest) != 4*TouchValues*n {
+		d.Failed = true
 		return nil
 	}
 	touches := make([]Touch, n)
 	for i := range touches {
 		var values [TouchValues]float32
 		for j := range values {
-			values[j], d.rest = math.Float32frombits(binary.LittleEndian.Uint32(d.rest)), d.rest[4:]
+			values[j], d.Rest = math.Float32frombits(binary.LittleEndian.Uint32(d.Rest)), d.Rest[4:]
 		}
 		touches[i] = TouchOf(values)
 	}
-	d.failed = d.failed || CheckTouches(touches, n) != nil
+	d.Failed = d.Failed || CheckTouches(touches, n) != nil
 	return touches
 }
 

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 // patience bounds every wait. It is reached only by a test that has failed.
@@ -80,10 +82,6 @@ func findChromium(tb testing.TB) string {
 			return path
 		}
 	}
-	const missing = "no chromium on PATH: install it, or name it in TACTUS_CHROMIUM"
-	if os.Getenv("CI") != "" {
-		tb.Fatal(missing)
-	}
-	tb.Skip(missing)
+	must.HaveInCI(tb, "no chromium on PATH: install it, or name it in TACTUS_CHROMIUM")
 	return ""
 }

@@ -94,11 +94,7 @@ func findNginx(t *testing.T) string {
 	if path := cmp.Or(onPath, inSbin); path != "" {
 		return path
 	}
-	const missing = "no nginx on PATH"
-	if os.Getenv("CI") != "" {
-		t.Fatal(missing)
-	}
-	t.Skip(missing)
+	must.HaveInCI(t, "no nginx on PATH")
 	return ""
 }
 

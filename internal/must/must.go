@@ -1,6 +1,8 @@
 // Package must handles errors that only a bug can cause, and those that should end a test.
 package must
 
+import "os"
+
 // Get returns value, or panics with err.
 func Get[T any](value T, err error) T {
 	if err != nil {
@@ -13,6 +15,7 @@ func Get[T any](value T, err error) T {
 type Test interface {
 	Helper()
 	Fatal(args ...any)
+	Skip(args ...any)
 }
 
 // Succeed ends the test if there is an error.
@@ -32,4 +35,13 @@ func Have[T any](value T, err error) func(Test) T {
 		Succeed(t, err)
 		return value
 	}
+}
+
+// HaveInCI ends a test for want of a program or a service. That is a skip, unless CI is set.
+func HaveInCI(t Test, missing string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatal(missing)
+	}
+	t.Skip(missing)
 }

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/tactus-auth/tactus/internal/must"
 )
 
 // Key is an encryption key for the stores that tests make.
@@ -22,11 +24,7 @@ func URL(tb testing.TB) string {
 	tb.Helper()
 	server := os.Getenv("TACTUS_TEST_DATABASE")
 	if server == "" {
-		const missing = "no database: export TACTUS_TEST_DATABASE=$(deploy/local-postgres start)"
-		if os.Getenv("CI") != "" {
-			tb.Fatal(missing)
-		}
-		tb.Skip(missing)
+		must.HaveInCI(tb, "no database: export TACTUS_TEST_DATABASE=$(deploy/local-postgres start)")
 	}
 	u, err := url.Parse(server)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/kernel"
 	"github.com/tactus-auth/tactus/internal/model"
+	"github.com/tactus-auth/tactus/internal/varint"
 )
 
 // A template's bytes are only a cache, so their form is free to change along
@@ -81,10 +82,10 @@ func (t Template) Bytes() []byte {
 
 // parseReferences leaves their embeddings to be made from their codes.
 func parseReferences(data []byte) (references []reference, _ error) {
-	for in := (reader{rest: data}); len(in.rest) > 0; {
-		mode, keystrokes := in.number(), in.number()
-		c := codes{shared: in.number(), person: in.bytes(), device: in.bytes(), both: in.bytes()}
-		if in.failed || mode >= len(cachedModes) || c.shared > len(c.both) {
+	for in := (varint.Reader{Rest: data}); len(in.Rest) > 0; {
+		mode, keystrokes := in.Number(), in.Number()
+		c := codes{shared: in.Number(), person: in.Bytes(), device: in.Bytes(), both: in.Bytes()}
+		if in.Failed || mode >= len(cachedModes) || c.shared > len(c.both) {
 			return nil, errors.New("the cached template is damaged")
 		}
 		references = append(references, reference{codes: c, mode: cachedModes[mode], keystrokes: keystrokes})

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/varint"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -109,29 +110,29 @@ func parsePacked(data []byte) (s storedProfile, _ error) {
 	if !ok {
 		return s, io.ErrUnexpectedEOF
 	}
-	in, typing := reader{rest: parts[0]}, reader{rest: joinPlanes([planes][]byte(parts[2:]))}
+	in, typing := varint.Reader{Rest: parts[0]}, varint.Reader{Rest: joinPlanes([planes][]byte(parts[2:]))}
 	device := func() storedDevice {
-		d := storedDevice{ID: in.number(), Given: in.number(), MatchedGiven: in.number(), Mode: decide.Mode(in.bytes())}
-		d.LastUsed = time.Unix(int64(in.upTo(math.MaxUint64)), 0).UTC()
-		for range in.count() {
-			d.Starts = append(d.Starts, in.number())
+		d := storedDevice{ID: in.Number(), Given: in.Number(), MatchedGiven: in.Number(), Mode: decide.Mode(in.Bytes())}
+		d.LastUsed = time.Unix(int64(in.UpTo(math.MaxUint64)), 0).UTC()
+		for range in.Count() {
+			d.Starts = append(d.Starts, in.Number())
 		}
 		for _, t := range []*timeline.Timeline{&d.Typing, &d.Matched} {
-			if t.UnmarshalBinary(typing.take(in.number())) != nil {
-				in = reader{failed: true}
+			if t.UnmarshalBinary(typing.Take(in.Number())) != nil {
+				in.Fail()
 			}
 		}
 		return d
 	}
-	s.LastID, s.Sketch = in.number(), parts[1]
-	devices, lessons := in.count(), in.count()
-	for len(s.Devices) < devices && !in.failed {
+	s.LastID, s.Sketch = in.Number(), parts[1]
+	devices, lessons := in.Count(), in.Count()
+	for len(s.Devices) < devices && !in.Failed {
 		s.Devices = append(s.Devices, device())
 	}
-	for len(s.Lessons) < lessons && !in.failed {
-		s.Lessons = append(s.Lessons, storedLesson{Source(in.upTo(math.MaxUint64)), in.number() == 1, device()})
+	for len(s.Lessons) < lessons && !in.Failed {
+		s.Lessons = append(s.Lessons, storedLesson{Source(in.UpTo(math.MaxUint64)), in.Number() == 1, device()})
 	}
-	if in.failed {
+	if in.Failed {
 		return s, io.ErrUnexpectedEOF
 	}
 	return s, nil

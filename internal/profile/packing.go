@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
-	"math"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
+
+	"github.com/tactus-auth/tactus/internal/varint"
 )
 
 // The binary form of typing is varints, alternately intervals and holds. The
@@ -66,17 +67,17 @@ func appendPacked(data []byte, parts ...[]byte) []byte {
 
 // unpack reads n parts.
 func unpack(data []byte, n int) (parts [][]byte, ok bool) {
-	in, lengths, total := reader{rest: data}, make([]int, n), 0
+	in, lengths, total := varint.Reader{Rest: data}, make([]int, n), 0
 	for i := range lengths {
-		lengths[i] = in.number()
+		lengths[i] = in.Number()
 		total += lengths[i]
 	}
-	if in.failed || total > 8*len(in.rest) { // no code is shorter than a bit
+	if in.Failed || total > 8*len(in.Rest) { // no code is shorter than a bit
 		return nil, false
 	}
 	r, all := inflaters.Get().(io.Reader), make([]byte, total)
 	defer inflaters.Put(r)
-	_ = r.(flate.Resetter).Reset(bytes.NewReader(in.rest), nil) // it never fails
+	_ = r.(flate.Resetter).Reset(bytes.NewReader(in.Rest), nil) // it never fails
 	if _, err := io.ReadFull(r, all); err != nil {
 		return nil, false
 	}
@@ -92,35 +93,3 @@ func appendNumbers(data []byte, numbers ...int) []byte {
 	}
 	return data
 }
-
-// A reader gives only zeros and empty slices once it has failed.
-type reader struct {
-	rest   []byte
-	failed bool
-}
-
-func (r *reader) upTo(limit uint64) uint64 {
-	v, n := binary.Uvarint(r.rest)
-	if n <= 0 || v > limit {
-		*r = reader{failed: true}
-		return 0
-	}
-	r.rest = r.rest[n:]
-	return v
-}
-
-func (r *reader) number() int { return int(r.upTo(math.MaxInt32)) }
-
-// count reads the number of some items that follow, each at least a byte long.
-func (r *reader) count() int { return int(r.upTo(uint64(len(r.rest)))) }
-
-func (r *reader) take(n int) (taken []byte) {
-	if n > len(r.rest) {
-		*r = reader{failed: true}
-		return nil
-	}
-	taken, r.rest = r.rest[:n], r.rest[n:]
-	return taken
-}
-
-func (r *reader) bytes() []byte { return r.take(r.number()) }

@@ -13,7 +13,7 @@ import (
 // other error, calling it again finishes the job.
 func (s *Store) Erase(ctx context.Context, name string) error {
 	err := s.write(ctx, []string{name}, func(tx transaction, k *keyring) error { return s.erase(ctx, tx, k, name) })
-	if err != nil && !errors.Is(err, ErrNotFound) {
+	if ignoreNotFound(err) != nil {
 		return err
 	}
 	// A missing account may be one whose erasure was cut short here.

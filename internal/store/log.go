@@ -171,10 +171,7 @@ func (s *Store) accountOf(ctx context.Context, subject string) (string, error) {
 		}
 		return k.openAccount(row{id: r.id, head: r.head})
 	})
-	if errors.Is(err, ErrNotFound) {
-		return "", nil
-	}
-	return a.Name, err
+	return a.Name, ignoreNotFound(err)
 }
 
 // PruneLog deletes the entries before a time. Erasures and revocations stay, so
