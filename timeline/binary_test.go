@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"math"
+	"slices"
 	"testing"
 )
 
@@ -61,8 +62,18 @@ func FuzzUnmarshalBinary(f *testing.F) {
 		var decoded Timeline
 		if decoded.UnmarshalBinary(data) == nil {
 			again, _ := roundTrip(t, decoded)
-			wantTimeline(t, again, decoded)
 			decoded.Step()
+			if !slices.EqualFunc(again.Touches, decoded.Touches, sameBits) {
+				t.Errorf("got touches %v, want %v", again.Touches, decoded.Touches)
+			}
+			again.Touches, decoded.Touches = nil, nil
+			wantTimeline(t, again, decoded)
 		}
 	})
+}
+
+// sameBits is equality under which NaN, a value that was not measured, equals itself.
+func sameBits(a, b Touch) bool {
+	x, y := a.Values(), b.Values()
+	return slices.EqualFunc(x[:], y[:], func(p, q float32) bool { return math.Float32bits(p) == math.Float32bits(q) })
 }
