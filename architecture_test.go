@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
 func TestImportsFollowTheArchitecturePage(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tactus-auth/tactus/internal/forgery"
+	"github.com/tactus-auth/tactus/internal/evidence/forgery"
 	"github.com/tactus-auth/tactus/internal/profile"
 	"github.com/tactus-auth/tactus/internal/session"
 	"github.com/tactus-auth/tactus/internal/store"
@@ -17,7 +17,7 @@ import (
 // has that stamp afterwards.
 type dossier struct {
 	name     string
-	stamp    store.Stamp
+	stamp    store.Version
 	last     *store.Commit  // the one that gives it that stamp, if this process made it
 	sessions []*liveSession // oldest first
 
@@ -35,8 +35,8 @@ type liveSession struct {
 	id, annexID store.ID
 }
 
-func (e *Engine) decodeDossier(name string, stored store.Dossier) (_ *dossier, err error) {
-	d := &dossier{name: name, stamp: stored.Stamp, key: e.replayKey(name)}
+func (e *Engine) decodeDossier(name string, stored store.State) (_ *dossier, err error) {
+	d := &dossier{name: name, stamp: stored.Version, key: e.replayKey(name)}
 	annexes := map[store.ID]store.Record{}
 	for _, r := range stored.Records {
 		switch r.Kind {
@@ -44,7 +44,7 @@ func (e *Engine) decodeDossier(name string, stored store.Dossier) (_ *dossier, e
 			d.seenID, err = r.ID, d.seen.UnmarshalBinary(r.Data)
 		case store.Presses:
 			d.pressesID = r.ID
-		case store.Annex:
+		case store.SessionLog:
 			owner := store.ID(binary.BigEndian.Uint64(r.Data))
 			r.Data = r.Data[8:]
 			annexes[owner] = r
@@ -149,7 +149,7 @@ func (c *change) finish() (store.Edit, bool) {
 				s.annexID = c.newID()
 			}
 			annex = append(binary.BigEndian.AppendUint64(nil, uint64(s.id)), annex...)
-			edit.Put = append(edit.Put, store.Record{ID: s.annexID, Kind: store.Annex, Data: annex})
+			edit.Put = append(edit.Put, store.Record{ID: s.annexID, Kind: store.SessionLog, Data: annex})
 		}
 	}
 	if c.taught {

@@ -128,7 +128,7 @@ func (e *Engine) update(ctx context.Context, account string, do func(*change) er
 // dossier is made first, since only then does its stamp cover the profile.
 func (e *Engine) updateOrCreate(ctx context.Context, account string, do func(*change) error) error {
 	return e.update(ctx, account, func(c *change) error {
-		if c.stamp != (store.Stamp{}) {
+		if c.stamp != (store.Version{}) {
 			return do(c)
 		}
 		// With no record, a dossier would not know its own name.
@@ -175,16 +175,16 @@ func (e *Engine) stage(ctx context.Context, account string, again bool, do func(
 		if d.last, err = e.store.Submit(ctx, edit); err != nil {
 			return nil, err
 		}
-		d.stamp, slot.dossier = d.last.Stamp, d
+		d.stamp, slot.dossier = d.last.Version, d
 		return d.last, nil
-	case d.stamp != store.Stamp{}:
+	case d.stamp != store.Version{}:
 		slot.dossier = d
 	}
 
 	if err := d.awaitLast(ctx); err != nil {
 		return nil, err
 	}
-	stamp, err := e.store.Stamp(ctx, account)
+	stamp, err := e.store.Version(ctx, account)
 	if err == nil && stamp != d.stamp {
 		err = store.ErrConflict
 	}
@@ -197,11 +197,11 @@ func (e *Engine) refresh(ctx context.Context, slot *dossierSlot, account string)
 	if old != nil && old.last != nil {
 		_ = old.last.Wait(ctx) // the stamp will tell how it went
 	}
-	stored, err := e.store.Dossier(ctx, account)
+	stored, err := e.store.State(ctx, account)
 	if err != nil {
 		return err
 	}
-	if old != nil && old.stamp == stored.Stamp {
+	if old != nil && old.stamp == stored.Version {
 		old.last, slot.wary = nil, max(slot.wary-1, 0)
 		return nil
 	}
@@ -218,7 +218,7 @@ func (e *Engine) refresh(ctx context.Context, slot *dossierSlot, account string)
 
 // settle brings an account's profile up to date with its trusted sessions.
 func (e *Engine) settle(ctx context.Context, account string) error {
-	if stamp, err := e.store.Stamp(ctx, account); err != nil || stamp == (store.Stamp{}) {
+	if stamp, err := e.store.Version(ctx, account); err != nil || stamp == (store.Version{}) {
 		return err
 	}
 	return e.update(ctx, account, func(c *change) error {

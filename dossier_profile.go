@@ -4,7 +4,7 @@ import (
 	"errors"
 	"hash/maphash"
 
-	"github.com/tactus-auth/tactus/internal/forgery"
+	"github.com/tactus-auth/tactus/internal/evidence/forgery"
 	"github.com/tactus-auth/tactus/internal/profile"
 	"github.com/tactus-auth/tactus/internal/store"
 	"github.com/tactus-auth/tactus/timeline"

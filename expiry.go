@@ -21,7 +21,7 @@ func (e *Engine) Sweep(ctx context.Context) (ended int, err error) {
 		}
 		return err
 	})
-	passErr := e.eachDue(ctx, store.Pass, now, func(r store.Record) error { return e.store.Discard(ctx, r.ID) })
+	passErr := e.eachDue(ctx, store.ConsoleSession, now, func(r store.Record) error { return e.store.Discard(ctx, r.ID) })
 	return ended, errors.Join(err, passErr, e.forgetErased(ctx))
 }
 

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
-	"github.com/tactus-auth/tactus/internal/must"
-	"github.com/tactus-auth/tactus/internal/pgtest"
+	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/testutil/pgtest"
 	"github.com/tactus-auth/tactus/timeline"
 )
 

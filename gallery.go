@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tactus-auth/tactus/internal/index"
+	"github.com/tactus-auth/tactus/internal/lib/index"
 	"github.com/tactus-auth/tactus/internal/profile"
 	"github.com/tactus-auth/tactus/internal/store"
 )

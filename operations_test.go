@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
 const day = 24 * time.Hour

@@ -28,7 +28,7 @@ func (e *Engine) IssuePass(ctx context.Context, note string, until time.Time) (t
 	token = e.store.NewHandle(id)
 	data, err := json.Marshal(pass{hashToken(token), note, until})
 	if err == nil {
-		err = e.store.PutPass(ctx, id, data, until)
+		err = e.store.PutConsoleSession(ctx, id, data, until)
 	}
 	if err != nil {
 		return "", err
@@ -39,7 +39,7 @@ func (e *Engine) IssuePass(ctx context.Context, note string, until time.Time) (t
 // CheckPass returns a token's note, or [ErrNotFound].
 func (e *Engine) CheckPass(ctx context.Context, token string) (note string, _ error) {
 	var p pass
-	r, err := e.store.Record(ctx, store.Pass, e.store.Locate(token))
+	r, err := e.store.Record(ctx, store.ConsoleSession, e.store.Locate(token))
 	if err == nil {
 		err = json.Unmarshal(r.Data, &p)
 	}

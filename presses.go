@@ -183,7 +183,7 @@ func (e *Engine) Uploads(ctx context.Context) iter.Seq2[Uploads, error] {
 // which it may have without ever having been enrolled. Otherwise an account that
 // was never enrolled gives [ErrNotFound]. The export is logged.
 func (e *Engine) Export(ctx context.Context, name string) (Export, error) {
-	stored, err := e.store.Dossier(ctx, name)
+	stored, err := e.store.State(ctx, name)
 	if err != nil {
 		return Export{}, err
 	}

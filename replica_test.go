@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus"
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/timeline"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tactus-auth/tactus/internal/forgery"
+	"github.com/tactus-auth/tactus/internal/evidence/forgery"
 	"github.com/tactus-auth/tactus/internal/session"
 	"github.com/tactus-auth/tactus/internal/store"
 	"github.com/tactus-auth/tactus/timeline"

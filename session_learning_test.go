@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
-	"github.com/tactus-auth/tactus/internal/corpustest"
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/testutil/corpustest"
 	"github.com/tactus-auth/tactus/timeline"
 )
 

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/timeline"
 )
 

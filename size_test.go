@@ -14,11 +14,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tactus-auth/tactus"
-	"github.com/tactus-auth/tactus/internal/must"
-	"github.com/tactus-auth/tactus/internal/pgtest"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/profile"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/store"
+	"github.com/tactus-auth/tactus/internal/testutil/pgtest"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -83,7 +83,7 @@ func bytesOnDisk(t *testing.T, o store.Options) (size int64) {
 
 // bytesEach returns by how much a store grows for each copy of some accounts and
 // their dossiers. It takes many, since a database grows by whole pages.
-func bytesEach(t *testing.T, o store.Options, accounts []store.Account, dossiers []store.Dossier) int64 {
+func bytesEach(t *testing.T, o store.Options, accounts []store.Account, dossiers []store.State) int64 {
 	ctx, rng := t.Context(), rand.New(rand.NewPCG(1, 2))
 	o.Vectors = func(cache store.Cache) [][]float32 {
 		vectors := profile.CachedVectors(cache.Model, cache.Vectors)
@@ -138,10 +138,10 @@ func TestBytesForAnAccount(t *testing.T) {
 			engine := must.Have(tactus.Open(t.Context(), tactus.Config{Dir: dir}))(t)
 			lived := must.Have(store.Open(t.Context(), store.Options{Dir: dir}))(t)
 			defer func() { _, _ = engine.Close(), lived.Close() }()
-			accounts, dossiers := make([]store.Account, subjects), make([]store.Dossier, subjects)
+			accounts, dossiers := make([]store.Account, subjects), make([]store.State, subjects)
 			for i := range subjects {
 				c.live(t, engine, i)
-				accounts[i], dossiers[i] = must.Have(lived.Get(t.Context(), nameOf(i)))(t), must.Have(lived.Dossier(t.Context(), nameOf(i)))(t)
+				accounts[i], dossiers[i] = must.Have(lived.Get(t.Context(), nameOf(i)))(t), must.Have(lived.State(t.Context(), nameOf(i)))(t)
 			}
 			o, limit := store.Options{Dir: t.TempDir()}, int64(goal)
 			if *onPostgres {

@@ -13,10 +13,10 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/model"
-	"github.com/tactus-auth/tactus/internal/must"
-	"github.com/tactus-auth/tactus/internal/pgtest"
 	"github.com/tactus-auth/tactus/internal/simulate"
+	"github.com/tactus-auth/tactus/internal/testutil/pgtest"
 	"github.com/tactus-auth/tactus/timeline"
 )
 

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus"
-	"github.com/tactus-auth/tactus/internal/corpustest"
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/table"
+	"github.com/tactus-auth/tactus/internal/testutil/corpustest"
 	"github.com/tactus-auth/tactus/timeline"
 	"github.com/tactus-auth/tactus/touch"
 )

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tactus-auth/tactus/internal/fuzztest"
+	"github.com/tactus-auth/tactus/internal/testutil/fuzztest"
 	"github.com/tactus-auth/tactus/mobile"
 	"github.com/tactus-auth/tactus/touch"
 )

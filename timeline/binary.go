@@ -7,7 +7,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/tactus-auth/tactus/internal/varint"
+	"github.com/tactus-auth/tactus/internal/lib/varint"
 )
 
 // The binary form is a version byte and then varints:

@@ -3,7 +3,7 @@ package touch
 import (
 	"math"
 
-	"github.com/tactus-auth/tactus/internal/logistic"
+	"github.com/tactus-auth/tactus/internal/lib/logistic"
 )
 
 // terms are a constant and the results of [Model.ratios]. A calibration is their weights.

@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/tactus-auth/tactus/internal/kernel"
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/timeline"
 )

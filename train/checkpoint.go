@@ -10,7 +10,7 @@ import (
 
 	"github.com/nlpodyssey/safetensors"
 
-	"github.com/tactus-auth/tactus/internal/atomicfile"
+	"github.com/tactus-auth/tactus/internal/lib/atomicfile"
 	"github.com/tactus-auth/tactus/internal/model"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/gomlx/compute"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tactus-auth/tactus/internal/kernel"
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/internal/model"
 )
 

@@ -17,9 +17,9 @@ import (
 	"github.com/gomlx/gomlx/core/tensors"
 
 	"github.com/tactus-auth/tactus/internal/decide"
-	"github.com/tactus-auth/tactus/internal/eval"
-	"github.com/tactus-auth/tactus/internal/kernel"
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/internal/model"
+	"github.com/tactus-auth/tactus/internal/research/eval"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/table"
 )

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tactus-auth/tactus/internal/eval"
-	"github.com/tactus-auth/tactus/internal/kernel"
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/internal/model"
+	"github.com/tactus-auth/tactus/internal/research/eval"
 )
 
 // smallPaper has the paper's operations, at a size that trains in seconds.

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 )
 
 func TestRetries(t *testing.T) {

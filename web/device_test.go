@@ -6,8 +6,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/tactus-auth/tactus/internal/browsertest"
 	"github.com/tactus-auth/tactus/internal/simulate"
+	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 	"github.com/tactus-auth/tactus/touch"
 	"github.com/tactus-auth/tactus/web"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 )
 
 type (

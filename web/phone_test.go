@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 	"github.com/tactus-auth/tactus/touch"
 	"github.com/tactus-auth/tactus/web"
 )

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 	"github.com/tactus-auth/tactus/timeline"
 	"github.com/tactus-auth/tactus/web"
 )

@@ -3,7 +3,7 @@ package web_test
 import (
 	"testing"
 
-	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tactus-auth/tactus/internal/browsertest"
+	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 	"github.com/tactus-auth/tactus/touch"
 )
 

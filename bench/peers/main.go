@@ -17,7 +17,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/tactus-auth/tactus/bench/internal/meter"
-	"github.com/tactus-auth/tactus/internal/kernel"
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
 )
 
 // A bench holds the flags and the state of one run.

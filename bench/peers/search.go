@@ -8,9 +8,9 @@ import (
 	"strconv"
 
 	"github.com/tactus-auth/tactus/bench/internal/meter"
-	"github.com/tactus-auth/tactus/internal/index"
+	"github.com/tactus-auth/tactus/internal/lib/index"
+	"github.com/tactus-auth/tactus/internal/lib/parallel"
 	"github.com/tactus-auth/tactus/internal/model"
-	"github.com/tactus-auth/tactus/internal/parallel"
 	"github.com/tactus-auth/tactus/internal/simulate"
 )
 

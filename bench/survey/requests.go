@@ -10,7 +10,7 @@ import (
 	"net/http/httptest"
 	"strings"
 
-	"github.com/tactus-auth/tactus/internal/server"
+	"github.com/tactus-auth/tactus/internal/http/server"
 	"github.com/tactus-auth/tactus/timeline"
 )
 

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/tactus-auth/tactus/internal/audit"
-	"github.com/tactus-auth/tactus/internal/eval"
 	"github.com/tactus-auth/tactus/internal/model"
+	"github.com/tactus-auth/tactus/internal/research/audit"
+	"github.com/tactus-auth/tactus/internal/research/eval"
 	"github.com/tactus-auth/tactus/internal/table"
 )
 

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/tactus-auth/tactus"
-	"github.com/tactus-auth/tactus/internal/atomicfile"
+	"github.com/tactus-auth/tactus/internal/lib/atomicfile"
 )
 
 type backupCmd struct {

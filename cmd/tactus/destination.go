@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tactus-auth/tactus/internal/report"
+	"github.com/tactus-auth/tactus/internal/research/report"
 	"github.com/tactus-auth/tactus/internal/table"
 )
 

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tactus-auth/tactus/internal/eval"
 	"github.com/tactus-auth/tactus/internal/model"
-	"github.com/tactus-auth/tactus/internal/report"
+	"github.com/tactus-auth/tactus/internal/research/eval"
+	"github.com/tactus-auth/tactus/internal/research/report"
 )
 
 // splitting holds the flags that say which keystrokes enrol and which are judged.

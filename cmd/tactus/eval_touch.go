@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tactus-auth/tactus/internal/eval"
+	"github.com/tactus-auth/tactus/internal/research/eval"
 	"github.com/tactus-auth/tactus/touch"
 )
 

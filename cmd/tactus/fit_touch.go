@@ -5,8 +5,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/tactus-auth/tactus/internal/atomicfile"
-	"github.com/tactus-auth/tactus/internal/eval"
+	"github.com/tactus-auth/tactus/internal/lib/atomicfile"
+	"github.com/tactus-auth/tactus/internal/research/eval"
 	"github.com/tactus-auth/tactus/touch"
 )
 

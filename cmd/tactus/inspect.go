@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tactus-auth/tactus/internal/report"
-	"github.com/tactus-auth/tactus/internal/study"
+	"github.com/tactus-auth/tactus/internal/research/report"
+	"github.com/tactus-auth/tactus/internal/research/study"
 	"github.com/tactus-auth/tactus/internal/table"
 )
 

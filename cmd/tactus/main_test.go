@@ -8,7 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/tactus-auth/tactus/internal/pgtest"
+	"github.com/tactus-auth/tactus/internal/testutil/pgtest"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tactus": main}) }

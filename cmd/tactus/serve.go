@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
-	"github.com/tactus-auth/tactus/internal/console"
-	"github.com/tactus-auth/tactus/internal/demo"
-	"github.com/tactus-auth/tactus/internal/server"
-	"github.com/tactus-auth/tactus/internal/webhook"
+	"github.com/tactus-auth/tactus/internal/http/console"
+	"github.com/tactus-auth/tactus/internal/http/demo"
+	"github.com/tactus-auth/tactus/internal/http/server"
+	"github.com/tactus-auth/tactus/internal/http/webhook"
 )
 
 type serveCmd struct {

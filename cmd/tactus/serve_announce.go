@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/tactus-auth/tactus"
-	"github.com/tactus-auth/tactus/internal/server"
+	"github.com/tactus-auth/tactus/internal/http/server"
 )
 
 // An announcement says where the service is, and gives the secrets that were

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
-	"github.com/tactus-auth/tactus/internal/server"
+	"github.com/tactus-auth/tactus/internal/http/server"
 )
 
 func TestAnnouncement(t *testing.T) {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/tactus-auth/tactus/clock"
 	"github.com/tactus-auth/tactus/internal/decide"
-	"github.com/tactus-auth/tactus/internal/eval"
 	"github.com/tactus-auth/tactus/internal/model"
-	"github.com/tactus-auth/tactus/internal/study"
+	"github.com/tactus-auth/tactus/internal/research/eval"
+	"github.com/tactus-auth/tactus/internal/research/study"
 	"github.com/tactus-auth/tactus/internal/table"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus"
-	"github.com/tactus-auth/tactus/internal/eval"
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/research/eval"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/table"
 	"github.com/tactus-auth/tactus/touch"

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus/client"
-	"github.com/tactus-auth/tactus/internal/browsertest"
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 )
 
 const nextKey = "dGhlIG5leHQga2V5LCBhbHNvIGZvciB0ZXN0cyBvbmw="

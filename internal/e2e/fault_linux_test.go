@@ -13,9 +13,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tactus-auth/tactus/client"
-	"github.com/tactus-auth/tactus/internal/browsertest"
-	"github.com/tactus-auth/tactus/internal/must"
-	"github.com/tactus-auth/tactus/internal/pgtest"
+	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
+	"github.com/tactus-auth/tactus/internal/testutil/pgtest"
 )
 
 // A fault is something that happens to a store, and is then put right.

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus"
-	"github.com/tactus-auth/tactus/internal/browsertest"
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 )
 
 const keyboardPage = `<!doctype html><meta name="viewport" content="width=device-width">

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tactus-auth/tactus/internal/pgtest"
+	"github.com/tactus-auth/tactus/internal/testutil/pgtest"
 )
 
 var kills = flag.Int("kills", 20, "how often to kill the server, on each store")

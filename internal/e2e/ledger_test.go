@@ -13,8 +13,8 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
-	"github.com/tactus-auth/tactus/internal/browsertest"
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 )
 
 const (

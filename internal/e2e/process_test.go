@@ -11,8 +11,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tactus-auth/tactus/internal/browsertest"
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 )
 
 // builder returns a function that builds a command, once, and gives the binary's path.

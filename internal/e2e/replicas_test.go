@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus/client"
-	"github.com/tactus-auth/tactus/internal/browsertest"
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 )
 
 // An observation is a session at one point of a story, less what differs from run to run.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tactus-auth/tactus/clock"
-	"github.com/tactus-auth/tactus/internal/kernel"
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/timeline"
 )
 

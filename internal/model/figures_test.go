@@ -4,9 +4,9 @@ import (
 	"math"
 	"testing"
 
-	"github.com/tactus-auth/tactus/internal/corpustest"
-	"github.com/tactus-auth/tactus/internal/eval"
 	"github.com/tactus-auth/tactus/internal/model"
+	"github.com/tactus-auth/tactus/internal/research/eval"
+	"github.com/tactus-auth/tactus/internal/testutil/corpustest"
 )
 
 // The figures are those of the implementation that trained the weights.

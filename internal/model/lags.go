@@ -4,7 +4,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/tactus-auth/tactus/internal/kernel"
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/timeline"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tactus-auth/tactus/internal/kernel"
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
 )
 
 // A forward computes one layer's output. It may use the spare memory it is given.

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/tactus-auth/tactus/internal/decide"
-	"github.com/tactus-auth/tactus/internal/kernel"
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/timeline"
 )
 

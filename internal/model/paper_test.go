@@ -12,8 +12,8 @@ import (
 
 	"github.com/nlpodyssey/safetensors"
 
-	"github.com/tactus-auth/tactus/internal/corpustest"
-	"github.com/tactus-auth/tactus/internal/kernel"
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
+	"github.com/tactus-auth/tactus/internal/testutil/corpustest"
 	"github.com/tactus-auth/tactus/timeline"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/tactus-auth/tactus/internal/decide"
-	"github.com/tactus-auth/tactus/internal/kernel"
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
+	"github.com/tactus-auth/tactus/internal/lib/varint"
 	"github.com/tactus-auth/tactus/internal/model"
-	"github.com/tactus-auth/tactus/internal/varint"
 )
 
 // A template's bytes are only a cache, so their form is free to change along

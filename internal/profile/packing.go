@@ -8,7 +8,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
-	"github.com/tactus-auth/tactus/internal/varint"
+	"github.com/tactus-auth/tactus/internal/lib/varint"
 )
 
 // The binary form of typing is varints, alternately intervals and holds. The

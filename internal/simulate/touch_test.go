@@ -3,7 +3,7 @@ package simulate_test
 import (
 	"testing"
 
-	"github.com/tactus-auth/tactus/internal/forgery"
+	"github.com/tactus-auth/tactus/internal/evidence/forgery"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/table"
 )

@@ -24,7 +24,7 @@ type row struct {
 }
 
 type dossierRow struct {
-	Stamp
+	Version
 	used int64 // the day of its last edit
 }
 
@@ -132,7 +132,7 @@ type transaction interface {
 	// reserveIDs returns the last of n, all above floor, that no dossier or record has had.
 	reserveIDs(ctx context.Context, floor ID, n int) (ID, error)
 	// putDossier returns ErrConflict, having written nothing, unless from is current.
-	putDossier(ctx context.Context, key lookup, from Stamp, to dossierRow) error
+	putDossier(ctx context.Context, key lookup, from Version, to dossierRow) error
 	// eraseDossier removes a dossier and its records, or returns ErrNotFound.
 	eraseDossier(ctx context.Context, key lookup) error
 	// putRecord leaves the schedule as it is if the row is not due.

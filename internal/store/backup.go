@@ -118,7 +118,7 @@ func (d *dumper) accounts(ctx context.Context) error {
 func (d *dumper) records(ctx context.Context) error {
 	return recordPages(ctx, d.from, dumpPage(d, func(part *backupPart, r recordRow) error {
 		record, err := d.keys.openRecord(r)
-		if err != nil || r.kind == Pass {
+		if err != nil || r.kind == ConsoleSession {
 			return err
 		}
 		if part.Records = append(part.Records, backupRecord{record, r.dossier, r.used}); r.kind == Session {

@@ -11,7 +11,7 @@ import (
 
 	"filippo.io/age"
 
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
 // A backup is an age file (https://age-encryption.org/v1) whose passphrase is
@@ -36,9 +36,9 @@ type backupPart struct {
 }
 
 type backupRecord struct {
-	Record  Record
-	Dossier ID
-	Used    int64
+	Record Record
+	State  ID
+	Used   int64
 }
 
 // scryptWork is slight, since the passphrase has 256 random bits.

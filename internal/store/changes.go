@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tactus-auth/tactus/internal/parallel"
+	"github.com/tactus-auth/tactus/internal/lib/parallel"
 )
 
 // A Revision is a point in the store's history. Zero comes before everything.

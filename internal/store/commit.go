@@ -17,7 +17,7 @@ type Edit struct {
 
 	// From is the stamp that the edit was worked out from. If the dossier has
 	// another by then, the edit fails with [ErrConflict].
-	From Stamp
+	From Version
 
 	Put    []Record
 	Delete []ID
@@ -39,9 +39,9 @@ type Edit struct {
 
 // A Commit is an edit on its way to disk.
 type Commit struct {
-	// Stamp is the dossier's if the commit succeeds. A further edit may build on
+	// Version is the dossier's if the commit succeeds. A further edit may build on
 	// it without waiting, and fails if this one does.
-	Stamp Stamp
+	Version Version
 
 	edit   Edit
 	caller context.Context
@@ -79,12 +79,12 @@ func (c *Commit) abandon() bool {
 // share one transaction and one sync of the disk. One whose ctx ends before its
 // turn is dropped.
 func (s *Store) Submit(ctx context.Context, edit Edit) (_ *Commit, err error) {
-	c := &Commit{Stamp: Stamp{edit.From.id, newVersion()}, edit: edit, caller: ctx, done: make(chan struct{})}
-	if edit.From == (Stamp{}) {
+	c := &Commit{Version: Version{edit.From.id, newVersion()}, edit: edit, caller: ctx, done: make(chan struct{})}
+	if edit.From == (Version{}) {
 		if edit.Account != nil {
 			return nil, errors.New("an account cannot be edited along with a new dossier")
 		}
-		if c.Stamp.id, err = s.NewID(ctx); err != nil {
+		if c.Version.id, err = s.NewID(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -171,11 +171,11 @@ func (s *Store) commit(group []*Commit) {
 // apply finds any conflict before it writes.
 func (s *Store) apply(ctx context.Context, tx transaction, k *keyring, c *Commit) error {
 	edit, day := c.edit, dayOf(c.edit.Time)
-	if err := tx.putDossier(ctx, k.dossierLookup(edit.Name), edit.From, dossierRow{c.Stamp, day}); err != nil {
+	if err := tx.putDossier(ctx, k.dossierLookup(edit.Name), edit.From, dossierRow{c.Version, day}); err != nil {
 		return err
 	}
 	for _, r := range edit.Put {
-		if err := tx.putRecord(ctx, k.sealRecord(c.Stamp.id, edit.Name, r)); err != nil {
+		if err := tx.putRecord(ctx, k.sealRecord(c.Version.id, edit.Name, r)); err != nil {
 			return err
 		}
 	}

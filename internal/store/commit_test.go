@@ -4,7 +4,7 @@ import (
 	"context"
 	"testing"
 
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
 func TestAnEditThatNobodyWaitsForIsDropped(t *testing.T) {
@@ -27,14 +27,14 @@ func TestAnEditThatNobodyWaitsForIsDropped(t *testing.T) {
 	defer cancel()
 	first := submit(t, s, Edit{Name: "a", From: stamp})
 	wantError(t, first.Wait(ctx), ErrUnavailable)
-	late, err := s.Submit(ctx, Edit{Name: "a", From: first.Stamp})
+	late, err := s.Submit(ctx, Edit{Name: "a", From: first.Version})
 	must.Succeed(t, err)
 	close(release)
 
 	must.Succeed(t, <-updated)
 	must.Succeed(t, first.Wait(t.Context()))
 	wantError(t, late.Wait(t.Context()), ErrUnavailable)
-	if got := dossierOfA(t, s).Stamp; got != first.Stamp {
+	if got := dossierOfA(t, s).Version; got != first.Version {
 		t.Error("the late edit was made")
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
 // filled is how many accounts fill makes: more than one page.
@@ -49,7 +49,7 @@ func contentsOf(t *testing.T, s *Store) (c contents) {
 	for _, r := range rows {
 		record, err := s.keys.Load().openRecord(r)
 		must.Succeed(t, err)
-		if stamp, err := s.Stamp(t.Context(), record.Account); err != nil || stamp.id != r.dossier {
+		if stamp, err := s.Version(t.Context(), record.Account); err != nil || stamp.id != r.dossier {
 			t.Fatalf("%q does not lead to its dossier; %v", record.Account, err)
 		}
 		c.records = append(c.records, backupRecord{record, r.dossier, r.used})
@@ -141,7 +141,7 @@ func testRestoreOverLiveStore(t *testing.T, db database) {
 	must.Succeed(t, s.Erase(t.Context(), names[2]))
 	must.Succeed(t, s.Update(t.Context(), names[2], grow)) // erased before the backup, and back by consent
 	backup, before := backUp(t, s), collect(t, server.Changes(t.Context(), 0))
-	stamp, err := server.Stamp(t.Context(), names[1])
+	stamp, err := server.Version(t.Context(), names[1])
 	must.Succeed(t, errors.Join(err, s.Erase(t.Context(), names[0]), s.Erase(t.Context(), "never enrolled"), s.Update(t.Context(), "later", grow)))
 	must.Succeed(t, errors.Join(s.RevokeKey(t.Context(), "id"), s.AddKey(t.Context(), APIKey{ID: "later"}, "later")))
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
 func newRecord(t testing.TB, s *Store, kind Kind, data string) Record {
@@ -25,16 +25,16 @@ func submit(t testing.TB, s *Store, edit Edit) *Commit {
 	return c
 }
 
-func commit(t testing.TB, s *Store, edit Edit) Stamp {
+func commit(t testing.TB, s *Store, edit Edit) Version {
 	t.Helper()
 	c := submit(t, s, edit)
 	must.Succeed(t, c.Wait(t.Context()))
-	return c.Stamp
+	return c.Version
 }
 
-func dossierOfA(t testing.TB, s *Store) Dossier {
+func dossierOfA(t testing.TB, s *Store) State {
 	t.Helper()
-	d, err := s.Dossier(t.Context(), "a")
+	d, err := s.State(t.Context(), "a")
 	must.Succeed(t, err)
 	return d
 }
@@ -71,7 +71,7 @@ func testDossiers(t *testing.T, db database) {
 	stamp = commit(t, s, Edit{Name: "a", From: stamp, Put: []Record{second}, Delete: []ID{first.ID}, Account: &Account{Profile: []byte("p")}})
 	d := dossierOfA(t, other)
 	wantTexts(t, texts(d.Records, nil), "changed")
-	if d.Stamp != stamp || d.Records[0].Account != "a" || string(get(t, other, "a").Profile) != "p" {
+	if d.Version != stamp || d.Records[0].Account != "a" || string(get(t, other, "a").Profile) != "p" {
 		t.Errorf("got %+v", d)
 	}
 	_, err = s.Record(t.Context(), Session, first.ID)
@@ -92,7 +92,7 @@ func testStaleEditsFail(t *testing.T, db database) {
 	must.Succeed(t, other.Update(t.Context(), "a", grow))
 
 	stale := submit(t, s, Edit{Name: "a", From: stamp, Count: []string{"n"}, Put: []Record{newRecord(t, s, Session, "stale")}})
-	onTop := submit(t, s, Edit{Name: "a", From: stale.Stamp, Account: &Account{Profile: []byte("lost")}})
+	onTop := submit(t, s, Edit{Name: "a", From: stale.Version, Account: &Account{Profile: []byte("lost")}})
 	beside := submit(t, s, Edit{Name: "b"})
 	wantError(t, stale.Wait(t.Context()), ErrConflict)
 	wantError(t, onTop.Wait(t.Context()), ErrConflict)
@@ -113,7 +113,7 @@ func testRacingEdits(t *testing.T, db database) {
 			for s, done := stores[i%2], 0; done < rounds; {
 				d := dossierOfA(t, s)
 				d.Records[0].Data = append(d.Records[0].Data, 'x')
-				if err := submit(t, s, Edit{Name: "a", From: d.Stamp, Put: d.Records, Count: []string{"n"}, Time: day}).Wait(t.Context()); !errors.Is(err, ErrConflict) {
+				if err := submit(t, s, Edit{Name: "a", From: d.Version, Put: d.Records, Count: []string{"n"}, Time: day}).Wait(t.Context()); !errors.Is(err, ErrConflict) {
 					done++
 				}
 			}

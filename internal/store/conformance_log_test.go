@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
 // A clock moves a microsecond at each look, so that entries have an order.
@@ -54,7 +54,7 @@ func testRetention(t *testing.T, db database) {
 	clock := newClock(&db)
 	s := db.open(t)
 	visit := func(name string) {
-		stamp, err := s.Stamp(t.Context(), name)
+		stamp, err := s.Version(t.Context(), name)
 		must.Succeed(t, err)
 		commit(t, s, Edit{Name: name, From: stamp, Time: clock.now, Put: []Record{newRecord(t, s, Memory, name)}})
 	}

@@ -24,11 +24,11 @@ func race(t *testing.T, n int, do func(racer int) error) {
 // growByEdit adds a byte to a name's profile and one to its record, as a session would.
 func growByEdit(t *testing.T, s *Store, name string) error {
 	for {
-		d, err := s.Dossier(t.Context(), name)
+		d, err := s.State(t.Context(), name)
 		if err != nil {
 			return err
 		}
-		edit := Edit{Name: name, From: d.Stamp, Put: d.Records, Time: s.options.Now()}
+		edit := Edit{Name: name, From: d.Version, Put: d.Records, Time: s.options.Now()}
 		if len(d.Records) == 0 {
 			edit.Put = []Record{newRecord(t, s, Memory, "")}
 		} else {

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tactus-auth/tactus/internal/must"
-	"github.com/tactus-auth/tactus/internal/pgtest"
+	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/testutil/pgtest"
 )
 
 // A database is the options that lead to one store.

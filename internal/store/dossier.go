@@ -10,16 +10,16 @@ import (
 // ErrConflict means that a dossier changed after it was read.
 var ErrConflict = errors.New("the account changed meanwhile")
 
-// A Dossier is what live use leaves under an account's name, whether or not the
+// A State is what live use leaves under an account's name, whether or not the
 // account was ever enrolled. It is erased with the account.
-type Dossier struct {
-	Stamp
+type State struct {
+	Version
 	Records []Record // oldest first, and without messages
 }
 
-// A Stamp identifies one state of a dossier and its account: a change to either
+// A Version identifies one state of a dossier and its account: a change to either
 // gives a new one. It is zero where there is no dossier.
-type Stamp struct {
+type Version struct {
 	id      ID
 	version int64
 }
@@ -41,30 +41,30 @@ type Kind int
 
 // The kinds of record.
 const (
-	Session Kind = 1
-	Annex   Kind = 2 // the part of a session that seldom changes
-	Memory  Kind = 3 // of typing seen before
-	Message Kind = 4 // waiting to be sent
-	Presses Kind = 5 // with their keys, for training
-	Pass    Kind = 6 // of someone signed in; it belongs to no dossier
-	probe   Kind = 7 // of whether writing works
+	Session        Kind = 1
+	SessionLog     Kind = 2 // the part of a session that seldom changes
+	Memory         Kind = 3 // of typing seen before
+	Message        Kind = 4 // waiting to be sent
+	Presses        Kind = 5 // with their keys, for training
+	ConsoleSession Kind = 6 // of someone signed in; it belongs to no dossier
+	probe          Kind = 7 // of whether writing works
 )
 
-// Dossier returns the named account's dossier, which may be empty. The records
+// State returns the named account's dossier, which may be empty. The records
 // may be newer than the stamp, but never older.
-func (s *Store) Dossier(ctx context.Context, name string) (Dossier, error) {
-	stamp, err := s.Stamp(ctx, name)
-	if err != nil || stamp == (Stamp{}) {
-		return Dossier{}, err
+func (s *Store) State(ctx context.Context, name string) (State, error) {
+	stamp, err := s.Version(ctx, name)
+	if err != nil || stamp == (Version{}) {
+		return State{}, err
 	}
 	records, err := s.readRecords(ctx, func() ([]recordRow, error) { return s.backend.recordsOf(ctx, stamp.id) })
-	return Dossier{stamp, records}, err
+	return State{stamp, records}, err
 }
 
-// Stamp returns the present stamp of the named account's dossier.
-func (s *Store) Stamp(ctx context.Context, name string) (Stamp, error) {
+// Version returns the present stamp of the named account's dossier.
+func (s *Store) Version(ctx context.Context, name string) (Version, error) {
 	d, err := s.backend.dossier(ctx, s.keys.Load().dossierLookup(name))
-	return d.Stamp, err
+	return d.Version, err
 }
 
 // Record returns one record of a kind, or [ErrNotFound].
@@ -96,10 +96,10 @@ func (s *Store) Postpone(ctx context.Context, id ID, due time.Time) error {
 	return s.write(ctx, nil, func(tx transaction, _ *keyring) error { return tx.postpone(ctx, id, due) })
 }
 
-// PutPass stores a record outside any dossier.
-func (s *Store) PutPass(ctx context.Context, id ID, data []byte, due time.Time) error {
+// PutConsoleSession stores a record outside any dossier.
+func (s *Store) PutConsoleSession(ctx context.Context, id ID, data []byte, due time.Time) error {
 	return s.write(ctx, nil, func(tx transaction, k *keyring) error {
-		return tx.putRecord(ctx, k.sealRecord(0, "", Record{ID: id, Kind: Pass, Data: data, Due: due}))
+		return tx.putRecord(ctx, k.sealRecord(0, "", Record{ID: id, Kind: ConsoleSession, Data: data, Due: due}))
 	})
 }
 

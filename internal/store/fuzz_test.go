@@ -7,8 +7,8 @@ import (
 
 	"filippo.io/age"
 
-	"github.com/tactus-auth/tactus/internal/fuzztest"
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/testutil/fuzztest"
 )
 
 // FuzzBackup reads each input both as a backup and as what a backup decrypts to,

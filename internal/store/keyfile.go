@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tactus-auth/tactus/internal/atomicfile"
+	"github.com/tactus-auth/tactus/internal/lib/atomicfile"
 )
 
 // An embedded store that was given no key keeps its own in these files.

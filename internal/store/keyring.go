@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
 // A keyring holds a store's secrets, which the store keeps sealed with the

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
 // An Action is a kind of entry in the audit log. The names are stored.

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tactus-auth/tactus/internal/must"
-	"github.com/tactus-auth/tactus/internal/pgtest"
+	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/testutil/pgtest"
 )
 
 func TestParseKey(t *testing.T) {

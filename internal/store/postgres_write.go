@@ -44,8 +44,8 @@ func (t *postgresTx) dossier(_ context.Context, key lookup) (dossierRow, error) 
 	return t.held[key], nil
 }
 
-func (t *postgresTx) putDossier(ctx context.Context, key lookup, from Stamp, to dossierRow) error {
-	if t.held[key].Stamp != from {
+func (t *postgresTx) putDossier(ctx context.Context, key lookup, from Version, to dossierRow) error {
+	if t.held[key].Version != from {
 		return ErrConflict
 	}
 	t.held[key] = to

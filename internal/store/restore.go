@@ -217,14 +217,14 @@ func (l *loader) loadAccount(ctx context.Context, a Account) error {
 
 // loadRecord keeps the record's ID, which its session's token leads to.
 func (l *loader) loadRecord(ctx context.Context, r backupRecord) error {
-	if !l.dossiers[r.Dossier] {
-		l.dossiers[r.Dossier] = true
-		if err := l.tx.putDossier(ctx, l.keys.dossierLookup(r.Record.Account), Stamp{}, dossierRow{Stamp{r.Dossier, newVersion()}, r.Used}); err != nil {
+	if !l.dossiers[r.State] {
+		l.dossiers[r.State] = true
+		if err := l.tx.putDossier(ctx, l.keys.dossierLookup(r.Record.Account), Version{}, dossierRow{Version{r.State, newVersion()}, r.Used}); err != nil {
 			return err
 		}
 	}
-	if l.highest = max(l.highest, r.Dossier, r.Record.ID); r.Record.Kind == Session {
+	if l.highest = max(l.highest, r.State, r.Record.ID); r.Record.Kind == Session {
 		l.sessions++
 	}
-	return l.tx.putRecord(ctx, l.keys.sealRecord(r.Dossier, r.Record.Account, r.Record))
+	return l.tx.putRecord(ctx, l.keys.sealRecord(r.State, r.Record.Account, r.Record))
 }

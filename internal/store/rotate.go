@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tactus-auth/tactus/internal/atomicfile"
+	"github.com/tactus-auth/tactus/internal/lib/atomicfile"
 )
 
 // A Rotation says what [Store.Rotate] did.

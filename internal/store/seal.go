@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
 // A rowCipher seals the parts of one row. Each row has a key of its own, which

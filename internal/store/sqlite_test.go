@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
 func openAt(t testing.TB, dir string) *Store { return database{Dir: dir}.open(t) }
@@ -100,7 +100,7 @@ func TestErasureLeavesNoBytes(t *testing.T) {
 func TestErasureLeavesNoBytesOfDossiers(t *testing.T) {
 	dir, rng := t.TempDir(), rand.New(rand.NewPCG(5, 6))
 	s, names := openAt(t, dir), numbered(200)
-	stamps, records, history := map[string]Stamp{}, map[string][]Record{}, map[string][]trace{}
+	stamps, records, history := map[string]Version{}, map[string][]Record{}, map[string][]trace{}
 	var erased []trace
 	for range 4 {
 		rng.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
@@ -111,7 +111,7 @@ func TestErasureLeavesNoBytesOfDossiers(t *testing.T) {
 				records[name][i].Data = make([]byte, rng.IntN(1<<rng.IntN(13)))
 			}
 			last = submit(t, s, Edit{Name: name, From: stamps[name], Put: records[name]})
-			stamps[name] = last.Stamp
+			stamps[name] = last.Version
 		}
 		must.Succeed(t, last.Wait(t.Context()))
 		for _, name := range names {

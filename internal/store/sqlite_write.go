@@ -35,8 +35,8 @@ func (t sqliteTx) reserveIDs(ctx context.Context, floor ID, n int) (last ID, err
 	return last, err
 }
 
-func (t sqliteTx) putDossier(ctx context.Context, key lookup, from Stamp, to dossierRow) error {
-	if from != (Stamp{}) {
+func (t sqliteTx) putDossier(ctx context.Context, key lookup, from Version, to dossierRow) error {
+	if from != (Version{}) {
 		return t.change(ctx, ErrConflict, `UPDATE dossiers SET version = ?, used = ? WHERE id = ? AND version = ?`, to.version, to.used, int64(from.id), from.version)
 	}
 	if err := t.addID(ctx, key, to.id); err != nil {

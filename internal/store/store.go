@@ -140,7 +140,7 @@ func touchDossier(ctx context.Context, tx transaction, key lookup) error {
 	if err != nil || d.id == 0 {
 		return err
 	}
-	return tx.putDossier(ctx, key, d.Stamp, dossierRow{Stamp{d.id, newVersion()}, d.used})
+	return tx.putDossier(ctx, key, d.Version, dossierRow{Version{d.id, newVersion()}, d.used})
 }
 
 // An outcome says how much an update changed. Each includes those before it.

@@ -11,7 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/tactus-auth/tactus/internal/fuzztest"
+	"github.com/tactus-auth/tactus/internal/testutil/fuzztest"
 	"github.com/tactus-auth/tactus/timeline"
 )
 

@@ -18,8 +18,8 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/tactus-auth/tactus/internal/fuzztest"
-	"github.com/tactus-auth/tactus/internal/must"
+	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/testutil/fuzztest"
 	"github.com/tactus-auth/tactus/timeline"
 )
 

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tactus-auth/tactus/internal/atomicfile"
+	"github.com/tactus-auth/tactus/internal/lib/atomicfile"
 )
 
 // A Format is a way to store a table.

@@ -18,7 +18,7 @@ import (
 	"strings"
 
 	"github.com/tactus-auth/tactus/client"
-	"github.com/tactus-auth/tactus/internal/server"
+	"github.com/tactus-auth/tactus/internal/http/server"
 )
 
 // Connections is far more than are ever busy while a server keeps up.

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tactus-auth/tactus/internal/eval"
-	"github.com/tactus-auth/tactus/internal/kernel"
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/internal/model"
+	"github.com/tactus-auth/tactus/internal/research/eval"
 	"github.com/tactus-auth/tactus/train"
 )
 

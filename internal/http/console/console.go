@@ -1,0 +1,170 @@
+// Package console is where a team watches Tactus at work: how often sessions
+// are challenged, why each has its verdict, and what is kept about an account.
+// It has passwords of its own, and accepts neither backend keys nor page tokens.
+package console
+
+import (
+	"cmp"
+	"embed"
+	"errors"
+	"html/template"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/http/server"
+	"github.com/tactus-auth/tactus/internal/http/ui"
+	"github.com/tactus-auth/tactus/web"
+)
+
+// Path is where a console must be mounted.
+const Path = "/console/"
+
+const (
+	pageSize     = 50
+	maxFormBytes = 4 << 10
+)
+
+// Config sets up a console.
+type Config struct {
+	Engine *tactus.Engine
+
+	// The passwords of [Admin] and [Viewer]. A role without one cannot sign in, and
+	// with neither the console is off.
+	AdminPassword, ViewerPassword string
+
+	Demo bool         // labels every page as showing the demo's accounts
+	Log  *slog.Logger // defaults to slog.Default
+}
+
+type console struct {
+	Config
+	http.Handler
+	mux  *http.ServeMux
+	door *door
+}
+
+// New returns the console's handler, or what is wrong with its passwords.
+func New(cfg Config) (http.Handler, error) {
+	cfg.Log = cmp.Or(cfg.Log, slog.Default())
+	door, err := newDoor(cfg.AdminPassword, cfg.ViewerPassword, cfg.Engine)
+	if err != nil {
+		return nil, err
+	}
+	c := &console{Config: cfg, mux: http.NewServeMux(), door: door}
+	c.mux.Handle("GET /console/console.js", ui.Asset("text/javascript", web.ConsoleScript))
+	c.mux.Handle("GET /console/console.css", ui.Asset("text/css", web.ConsoleStyle))
+	c.mux.Handle("GET /console/icon.svg", ui.Asset("image/svg+xml", web.Icon))
+	routes := c.routes()
+	if len(door.passwords) == 0 {
+		routes = []route{{Path, anyone, func(r request) error { return r.show(http.StatusNotFound, "off", "The console is off", nil) }}}
+	}
+	for _, route := range routes {
+		c.mux.Handle(route.pattern, c.guard(route))
+	}
+	c.Handler = ui.Protect(http.MaxBytesHandler(c.mux, maxFormBytes))
+	return c, nil
+}
+
+type route struct {
+	pattern string
+	needs   Role
+	serve   func(request) error
+}
+
+func (c *console) routes() []route {
+	return []route{
+		{"GET /console/sign-in", anyone, func(r request) error { return r.show(http.StatusOK, "sign-in", "Sign in", nil) }},
+		{"POST /console/sign-in", anyone, c.signIn},
+		{"POST /console/sign-out", Viewer, c.signOut},
+		{"GET /console/{$}", Viewer, c.overview},
+		{"GET /console/sessions", Viewer, c.sessions},
+		{"GET /console/sessions/{alias}", Viewer, c.session},
+		{"GET /console/accounts", Viewer, c.accounts},
+		{"GET /console/account", Viewer, c.account},
+		{"POST /console/account/export", Admin, c.export},
+		{"GET /console/account/erase", Admin, c.askToErase},
+		{"POST /console/account/erase", Admin, c.erase},
+		{"GET /console/account/remove-device", Admin, c.askToRemoveDevice},
+		{"POST /console/account/remove-device", Admin, c.removeDevice},
+	}
+}
+
+func (c *console) guard(route route) http.HandlerFunc {
+	return func(w http.ResponseWriter, from *http.Request) {
+		role, err := c.door.role(from)
+		r := request{from.WithContext(tactus.WithActor(from.Context(), "console "+string(role))), w, role, c.Demo}
+		switch {
+		case err != nil:
+		case route.needs != anyone && r.role == anyone:
+			err = r.redirect("sign-in")
+		case route.needs == Admin && r.role != Admin:
+			err = r.refuse(http.StatusForbidden, "Only the admin can do that", "You are signed in to read only.")
+		default:
+			err = route.serve(r)
+		}
+		if err != nil {
+			c.fail(r, err)
+		}
+	}
+}
+
+func (c *console) fail(r request, err error) {
+	if named, ok := errors.AsType[*tactus.AccountError](err); ok {
+		err = named.Err // logs hold no names
+	}
+	switch {
+	case errors.Is(err, tactus.ErrNoSession):
+		err = r.refuse(http.StatusNotFound, "No such session", "It has ended or expired, and its evidence is deleted.")
+	case errors.Is(err, tactus.ErrNotFound):
+		err = r.refuse(http.StatusNotFound, "Not found", "There is no such account or device. It may have been erased.")
+	case errors.Is(err, tactus.ErrInvalid):
+		err = r.refuse(http.StatusBadRequest, "That address is wrong", err.Error())
+	case server.IsOutage(err): // which the server logs, but not at every request
+		c.Log.Debug("serving the console", "error", err)
+		err = r.refuse(http.StatusServiceUnavailable, "The store is unavailable", "What you asked for may not have been done. Try again shortly.")
+	}
+	if err != nil {
+		c.Log.Error("serving the console", "error", err)
+		http.Error(r.w, "something went wrong; the server's log says what", http.StatusInternalServerError)
+	}
+}
+
+// A request is one call of the console, and the means to answer it.
+type request struct {
+	*http.Request
+	w    http.ResponseWriter
+	role Role
+	demo bool
+}
+
+//go:embed pages/*.html
+var pageFiles embed.FS
+
+var pages = sync.OnceValue(func() *template.Template {
+	return template.Must(ui.Templates().Funcs(template.FuncMap{
+		"day":    func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
+		"moment": func(t time.Time) string { return t.UTC().Format("2 Jan 15:04:05") },
+		"mode":   func(mode string) string { return cmp.Or(modes[mode], mode) },
+	}).ParseFS(pageFiles, "pages/*.html"))
+})
+
+func (r request) show(status int, page, title string, data any) error {
+	return ui.Render(r.w, status, pages(), page, struct {
+		Page, Title string
+		Role        Role
+		Admin, Demo bool
+		Data        any
+	}{page, title, r.role, r.role == Admin, r.demo, data})
+}
+
+func (r request) refuse(status int, title, detail string) error {
+	return r.show(status, "message", title, detail)
+}
+
+func (r request) redirect(page string) error {
+	http.Redirect(r.w, r.Request, Path+page, http.StatusSeeOther)
+	return nil
+}

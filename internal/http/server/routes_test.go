@@ -1,0 +1,276 @@
+package server_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/http/console"
+	"github.com/tactus-auth/tactus/internal/http/demo"
+	"github.com/tactus-auth/tactus/internal/http/server"
+	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/simulate"
+)
+
+// The statuses that a route gives.
+type statuses struct {
+	stranger int // with no credential, or with a page's token or a session's ID as one
+	mixedUp  int // with a key and a sign-in, but the wrong name for the session; zero if it takes none
+	outage   int // with everything right, while the store is down
+}
+
+var (
+	open         = statuses{200, 0, 200}
+	keyed        = statuses{401, 0, 503}
+	keyedSession = statuses{401, 404, 503}
+	signedIn     = statuses{303, 0, 503}
+)
+
+// routes is written out, so that none can be added or opened up unnoticed.
+var routes = map[string]statuses{
+	"POST /v1/sessions":              keyed,
+	"GET /v1/sessions":               keyed,
+	"GET /v1/sessions/{id}":          keyedSession,
+	"GET /v1/sessions/{id}/history":  keyedSession,
+	"DELETE /v1/sessions/{id}":       keyedSession,
+	"POST /v1/sessions/{id}/confirm": keyedSession,
+	"POST /v1/sessions/{id}/reject":  keyedSession,
+	"PUT /v1/sessions/{id}/verdict":  keyedSession,
+	"GET /v1/auth":                   {401, 401, 503},
+
+	"POST /v1/accounts/{name}/enroll":         keyed,
+	"POST /v1/accounts/{name}/verify":         keyed,
+	"GET /v1/accounts/{name}":                 keyed,
+	"GET /v1/accounts/{name}/export":          keyed,
+	"DELETE /v1/accounts/{name}":              keyed,
+	"DELETE /v1/accounts/{name}/devices/{id}": keyed,
+	"POST /v1/identify":                       keyed,
+
+	"POST /v1/events":     {401, 401, 503},
+	"POST /v1/presses":    {401, 401, 503},
+	"OPTIONS /v1/events":  {204, 0, 204},
+	"OPTIONS /v1/presses": {204, 0, 204},
+
+	"GET /metrics": {401, 0, 200},
+	"GET /healthz": open,
+	"GET /readyz":  {200, 0, 503},
+
+	"GET /openapi.json": open, "GET /openapi.yaml": open, "GET /openapi-3.0.json": open, "GET /openapi-3.0.yaml": open,
+	"GET /tactus.js": open, "GET /tactus.mjs": open, "GET /tactus.d.ts": open,
+	"GET /tactus-keyboard.mjs": open, "GET /tactus-keyboard.wasm": open,
+
+	"GET /console/console.js": open, "GET /console/console.css": open, "GET /console/icon.svg": open,
+	"GET /console/sign-in":                {200, 0, 503},
+	"POST /console/sign-in":               {403, 0, 503},
+	"POST /console/sign-out":              signedIn,
+	"GET /console/{$}":                    signedIn,
+	"GET /console/sessions":               signedIn,
+	"GET /console/sessions/{alias}":       {303, 404, 503},
+	"GET /console/accounts":               signedIn,
+	"GET /console/account":                signedIn,
+	"POST /console/account/export":        signedIn,
+	"GET /console/account/erase":          signedIn,
+	"POST /console/account/erase":         signedIn,
+	"GET /console/account/remove-device":  signedIn,
+	"POST /console/account/remove-device": signedIn,
+
+	// The demo has a store of its own.
+	"GET /demo/{$}": open, "GET /demo/keyboard": open,
+	"GET /demo/demo.js": open, "GET /demo/demo.css": open, "GET /demo/icon.svg": open, "GET /demo/keyboard.js": open,
+	"POST /demo/start": open, "POST /demo/simulate": open, "POST /demo/advance": open,
+	"POST /demo/hand-over": open, "POST /demo/confirm": open, "POST /demo/erase": open,
+	"POST /demo/v1/events": {401, 401, 401},
+}
+
+const key, password, owner, other = "the backend's key", "the admin's password", "ann-the-owner", "bob-the-other"
+
+// A site is a service with everything turned on, and two accounts with an allowed session each.
+type site struct {
+	*server.Server
+	t              *testing.T
+	mounted        []http.Handler
+	owners, others tactus.NewSession
+	signIn         string
+	calls          int
+	later          time.Duration
+}
+
+func newSite(t *testing.T) *site {
+	s, ctx, log, start := &site{t: t}, t.Context(), slog.New(slog.DiscardHandler), time.Now()
+	now := func() time.Time { return start.Add(s.later) }
+	engine := must.Get(tactus.Open(ctx, tactus.Config{Dir: t.TempDir(), Policy: tactus.Policy{TestMode: true}, Now: now}))
+	demonstration := must.Get(demo.Open(ctx, demo.Config{Log: log}))
+	t.Cleanup(func() { _, _ = engine.Close(), demonstration.Close() })
+	s.Server = must.Get(server.New(server.Config{Engine: engine, APIKey: key, CollectPresses: true, Log: log}))
+	s.mounted = []http.Handler{must.Get(console.New(console.Config{Engine: engine, AdminPassword: password, Log: log})), demonstration}
+	s.Handle(console.Path, s.mounted[0])
+	s.Handle(demo.Path, s.mounted[1])
+	for i, name := range []string{owner, other} {
+		must.Get(engine.Enroll(ctx, name, simulate.Population{Seed: 1}.Session(i, 0, 300)))
+	}
+	s.owners, s.others = must.Get(engine.StartSession(ctx, owner, true)), must.Get(engine.StartSession(ctx, other, true))
+	s.signIn = must.Get(http.ParseSetCookie(s.call("POST /console/sign-in", caller{password: password}).Header().Get("Set-Cookie"))).Value
+	return s
+}
+
+// patterns reads a handler's mux, which has no method that lists them.
+func patterns(handler http.Handler) (all []string) {
+	index := reflect.ValueOf(handler).Elem().FieldByName("mux").Elem().FieldByName("index")
+	lists := []reflect.Value{index.FieldByName("multis")}
+	for _, list := range index.FieldByName("segments").Seq2() {
+		lists = append(lists, list)
+	}
+	for _, list := range lists {
+		for _, pattern := range list.Seq2() {
+			all = append(all, pattern.Elem().FieldByName("str").String())
+		}
+	}
+	return all
+}
+
+// A caller is what a request has in each place where a secret belongs.
+type caller struct{ key, signIn, password, id, token string }
+
+// call makes a request about the owner that is right in all else.
+func (s *site) call(pattern string, c caller) *httptest.ResponseRecorder {
+	method, path, _ := strings.Cut(pattern, " ")
+	var body string
+	switch last := path[strings.LastIndex(path, "/")+1:]; {
+	case strings.HasPrefix(path, console.Path):
+		body = "confirm=erase&name=admin&password=" + c.password
+		if last != "sign-in" {
+			path, body = path+"?device=1&name="+owner, "confirm=erase"
+		}
+	case last == "events":
+		body = fmt.Sprintf(`{"token": %q, "seq": 0, "keys": [[0, 80]]}`, c.token)
+	case last == "presses":
+		press := `{"key": "e", "x": 0, "y": 0, "hold_ms": 80}`
+		body = fmt.Sprintf(`{"token": %q, "presses": [%s]}`, c.token, strings.Repeat(press+",", 199)+press)
+	case last == "sessions":
+		body = fmt.Sprintf(`{"account": %q}`, owner)
+	case last == "verdict":
+		body = `{"verdict": "mismatch"}`
+	default:
+		var keys [][2]float64
+		for _, k := range (simulate.Population{Seed: 1}).Session(0, 1, 100).Segments[0] {
+			keys = append(keys, [2]float64{k.Press, k.Release})
+		}
+		body = fmt.Sprintf(`{"keys": %s}`, must.Get(json.Marshal(keys)))
+	}
+	path = strings.NewReplacer("{$}", "", "{name}", owner, "devices/{id}", "devices/1", "{id}", c.id, "{alias}", c.id).Replace(path)
+	r, w := httptest.NewRequest(method, path, strings.NewReader(body)), httptest.NewRecorder()
+	s.calls++
+	r.RemoteAddr = fmt.Sprintf("192.0.2.%d:1", s.calls%256) // failures are limited by address
+	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	r.Header.Set("X-Tactus-Account", owner)
+	r.Header.Set("Cookie", fmt.Sprintf("tactus_session=%s; tactus_console=%s; tactus_demo=%s", c.id, c.signIn, c.signIn))
+	if c.key != "" {
+		r.Header.Set("Authorization", "Bearer "+c.key)
+	}
+	s.ServeHTTP(w, r)
+	return w
+}
+
+// state is all that the engine knows of some accounts.
+func (s *site) state(accounts ...string) string {
+	ctx, e := s.t.Context(), s.Engine
+	all := []any{must.Get(e.APIKeys(ctx)), must.Get(e.FindAccounts(ctx, "", "", 10)), must.Get(e.CountSessionsOn(ctx, e.Now())), must.Get(e.CheckPass(ctx, s.signIn))}
+	for _, session := range must.Get(e.Sessions(ctx, "", 10)).Sessions {
+		if slices.Contains(accounts, session.Account) {
+			all = append(all, session, must.Get(e.Export(ctx, session.Account)))
+		}
+	}
+	return string(must.Get(json.Marshal(all)))
+}
+
+func (s *site) expect(pattern, who string, c caller, status int) {
+	s.t.Helper()
+	w := s.call(pattern, c)
+	answer := fmt.Sprint(w.Header(), w.Body)
+	if w.Code != status || status == http.StatusServiceUnavailable && w.Header().Get("Retry-After") == "" {
+		s.t.Errorf("%s, %s: got %d, want %d: %.400s", pattern, who, w.Code, status, answer)
+	}
+	for _, secret := range []string{owner, other, s.owners.ID, s.owners.Token, s.others.ID, s.others.Token, key, password, s.signIn} {
+		if strings.Contains(answer, secret) {
+			s.t.Errorf("%s, %s: the answer holds %q", pattern, who, secret)
+		}
+	}
+}
+
+func TestEveryRoute(t *testing.T) {
+	s := newSite(t)
+	served := slices.Concat(patterns(s.Server), patterns(s.mounted[0]), patterns(s.mounted[1]))
+	served = slices.DeleteFunc(served, func(p string) bool { return p == console.Path || p == demo.Path })
+	var api struct {
+		Paths map[string]map[string]struct{ Responses map[string]any }
+	}
+	if err := json.Unmarshal(s.call("GET /openapi.json", caller{}).Body.Bytes(), &api); err != nil || len(api.Paths) == 0 {
+		t.Fatalf("described nothing: %v", err)
+	}
+	for path, operations := range api.Paths {
+		for method, operation := range operations {
+			pattern := strings.ToUpper(method) + " " + path
+			if !slices.Contains(served, pattern) || (operation.Responses["503"] != nil) != (routes[pattern].outage == 503) {
+				t.Errorf("%s is described, but not as it is served", pattern)
+			}
+		}
+	}
+	for _, pattern := range served {
+		if _, listed := routes[pattern]; !listed {
+			t.Errorf("%s is missing from the table", pattern)
+		}
+	}
+
+	listed, before := slices.Sorted(maps.Keys(routes)), s.state(owner, other)
+	for _, pattern := range listed {
+		if !slices.Contains(served, pattern) {
+			t.Errorf("%s is not served", pattern)
+		}
+		want := routes[pattern]
+		for who, secret := range map[string]string{
+			"with nothing": "", "with the page's token": s.owners.Token, "with another page's token": s.others.Token,
+			"with the session's ID": s.owners.ID, "with another session's ID": s.others.ID,
+		} {
+			s.expect(pattern, who, caller{key: secret, signIn: secret, password: secret, id: s.owners.ID}, want.stranger)
+		}
+		if want.mixedUp != 0 {
+			for _, session := range []tactus.NewSession{s.owners, s.others} {
+				s.expect(pattern, "with a token and an ID swapped", caller{key: key, signIn: s.signIn, id: session.Token, token: session.ID}, want.mixedUp)
+			}
+		}
+		if s.state(owner, other) != before {
+			t.Fatalf("%s changed something", pattern)
+		}
+	}
+
+	// Another session's real names lead to that session alone.
+	before, others := s.state(owner), caller{key: key, id: s.others.ID, token: s.others.Token}
+	for pattern, status := range map[string]int{"GET /v1/auth": 401, "POST /v1/events": 204, "POST /v1/presses": 204, "POST /demo/v1/events": 401} {
+		s.expect(pattern, "as another session", others, status)
+	}
+	if s.state(owner) != before {
+		t.Error("another session changed the owner's")
+	}
+
+	right := caller{key, s.signIn, password, s.owners.ID, s.owners.Token}
+	s.expect("GET /v1/auth", "as the owner", right, 204)
+	if err := s.Engine.Close(); err != nil {
+		t.Fatal(err)
+	}
+	s.later = 5 * time.Second
+	for s.call("GET /readyz", right).Code == http.StatusOK && s.calls < 5000 {
+		time.Sleep(10 * time.Millisecond) // a recent write still vouches for the store
+	}
+	for _, pattern := range listed {
+		s.expect(pattern, "in an outage", right, routes[pattern].outage)
+	}
+}

@@ -1,0 +1,56 @@
+package index
+
+import (
+	"slices"
+
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
+)
+
+// A Hit is a key and the inner product of the query with its nearest vector.
+type Hit struct {
+	Key   string
+	Score float32
+}
+
+// Search returns the top keys nearest to query, best first. It panics if query
+// is not of the index's dimension.
+func (x *Index) Search(query []float32, top int) []Hit {
+	return x.SearchBatch([][]float32{query}, top)[0]
+}
+
+// SearchBatch returns what Search would for each query. It is several times
+// quicker, because many queries share each pass through memory.
+func (x *Index) SearchBatch(queries [][]float32, top int) [][]Hit {
+	if top <= 0 {
+		return make([][]Hit, len(queries))
+	}
+	hits := make([][]Hit, 0, len(queries))
+	for group := range slices.Chunk(queries, kernel.MaxQueries) {
+		hits = append(hits, x.searchGroup(group, top)...)
+	}
+	return hits
+}
+
+func (x *Index) searchGroup(queries [][]float32, top int) [][]Hit {
+	rounded := kernel.NewQueries(x.dim, queries)
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+
+	lists := make([]shortlist, len(queries))
+	for q, loss := range rounded.Losses {
+		// By Cauchy-Schwarz, on the query's loss and then on the vector's.
+		doubt := loss*(1+lengthTolerance) + (length(queries[q])+loss)*x.loss
+		lists[q] = shortlist{index: x, query: queries[q], top: top, doubt: doubt, floor: &rounded.Floors[q]}
+	}
+	for b, bank := range x.banks {
+		bank.Scan(rounded, func(q, within int, score float32) {
+			lists[q].add(candidate{int32(b*kernel.BankSize + within), score})
+		})
+	}
+
+	hits := make([][]Hit, len(queries))
+	for q := range lists {
+		hits[q] = lists[q].rank()
+	}
+	return hits
+}

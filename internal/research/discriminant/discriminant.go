@@ -1,0 +1,175 @@
+// Package discriminant learns, in about a second, the directions in which
+// subjects differ from each other more than from themselves.
+package discriminant
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/lapack/lapack64"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
+)
+
+// A Projection maps features to unit vectors that are near for one subject,
+// whether or not it was fitted on them. It is safe for concurrent use.
+type Projection struct {
+	mean  []float32
+	layer *kernel.Dense
+	width int
+}
+
+const (
+	// maxWidth is the most directions that are kept.
+	maxWidth = 96
+
+	// shrinkage is the share of the spread within subjects that is replaced by
+	// each feature's own variance, since correlations are hard to estimate.
+	shrinkage = 0.1
+
+	// varianceFloor, a share of the mean variance, keeps a feature that is nearly
+	// constant among these subjects from dominating among others.
+	varianceFloor = 0.05
+)
+
+// Fit does linear discriminant analysis. Each subject has one or more examples,
+// all of the same length and finite, with features on similar scales.
+//
+// Means of few examples differ by chance alone. Chance is the ratio of variance
+// between subjects to that within them which is put down to this and ignored.
+func Fit(subjects [][][]float32, chance float64) (*Projection, error) {
+	if len(subjects) < 2 {
+		return nil, errors.New("fitting takes at least two subjects")
+	}
+	centres := make([][]float32, len(subjects))
+	for i, examples := range subjects {
+		centres[i] = Mean(examples)
+	}
+	mean := Mean(centres)
+	within, between := newScatter(len(mean)), newScatter(len(mean))
+	for i, examples := range subjects {
+		for _, x := range examples {
+			within.add(x, centres[i], 1/float64(len(subjects)*max(len(examples)-1, 1)))
+		}
+		between.add(centres[i], mean, 1/float64(len(subjects)))
+	}
+	w, b := within.matrix(), between.matrix()
+	shrink(w, b)
+	directions, err := separate(w, b, min(maxWidth, len(mean), len(subjects)-1), chance)
+	if err != nil {
+		return nil, err
+	}
+	_, width := directions.Dims()
+	weights := make([]float32, 0, len(mean)*width)
+	for _, weight := range directions.RawMatrix().Data {
+		weights = append(weights, float32(weight))
+	}
+	return &Projection{mean, kernel.NewDense(weights, make([]float32, width), false, kernel.Float32), width}, nil
+}
+
+func shrink(within, between *mat.SymDense) {
+	n := within.SymmetricDim()
+	floor := varianceFloor*(within.Trace()+between.Trace())/float64(n) + 1e-12
+	for i := range n {
+		variance := within.At(i, i) + between.At(i, i) + floor
+		within.SetSym(i, i, within.At(i, i)+variance*shrinkage/(1-shrinkage))
+	}
+}
+
+// separate returns, as columns, the directions with the largest ratio of
+// between to within. Each is scaled to unit spread within a subject, times the
+// root of the share of its variance that lies between subjects.
+//
+// Only a few of the directions are wanted, so subspace iteration finds them at
+// a fraction of the cost of a whole decomposition.
+func separate(within, between *mat.SymDense, width int, chance float64) (*mat.Dense, error) {
+	const iterations = 3
+	errSingular := errors.New("the features are not finite")
+	var cholesky mat.Cholesky
+	if !cholesky.Factorize(within) {
+		return nil, errSingular
+	}
+	n, root := within.SymmetricDim(), cholesky.RawU().(mat.RawTriangular).RawTriangular()
+	full := mat.DenseCopyOf(between)
+	// stretch multiplies by between, in the space where within is the identity.
+	stretch := func(basis *mat.Dense) *mat.Dense {
+		var product mat.Dense
+		unwhitened := mat.DenseCopyOf(basis)
+		blas64.Trsm(blas.Left, blas.NoTrans, 1, root, unwhitened.RawMatrix())
+		product.Mul(full, unwhitened)
+		blas64.Trsm(blas.Left, blas.Trans, 1, root, product.RawMatrix())
+		return &product
+	}
+
+	rng := rand.New(rand.NewPCG(1, 1))
+	basis := mat.NewDense(n, width, nil)
+	basis.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, basis)
+	for range iterations {
+		basis = orthonormal(stretch(basis))
+	}
+
+	var (
+		small, rotation, directions mat.Dense
+		eigen                       mat.EigenSym
+	)
+	small.Mul(basis.T(), stretch(basis))
+	if !eigen.Factorize(mat.NewSymDense(width, small.RawMatrix().Data), true) {
+		return nil, errSingular
+	}
+	eigen.VectorsTo(&rotation)
+	ratios := eigen.Values(nil)
+	rotation.Apply(func(_, j int, v float64) float64 {
+		ratio := max(ratios[j]-chance, 0)
+		return v * math.Sqrt(ratio/(1+ratio))
+	}, &rotation)
+	directions.Mul(basis, &rotation)
+	blas64.Trsm(blas.Left, blas.NoTrans, 1, root, directions.RawMatrix())
+	return &directions, nil
+}
+
+// orthonormal overwrites a tall matrix with the thin Q of its QR decomposition.
+func orthonormal(m *mat.Dense) *mat.Dense {
+	raw := m.RawMatrix()
+	const block = 64
+	reflectors, work := make([]float64, raw.Cols), make([]float64, block*raw.Cols)
+	lapack64.Geqrf(raw, reflectors, work, len(work))
+	lapack64.Orgqr(raw, reflectors, work, len(work))
+	return m
+}
+
+// Apply returns the unit vector of one example.
+func (p *Projection) Apply(features []float32) []float32 {
+	centred := slices.Clone(features)
+	for i, mean := range p.mean {
+		centred[i] -= mean
+	}
+	projected := make([]float32, p.width)
+	p.layer.Apply(projected, centred, 1, len(centred))
+	return Unit(projected)
+}
+
+// Mean returns the mean of one or more vectors.
+func Mean(vectors [][]float32) []float32 {
+	mean := make([]float32, len(vectors[0]))
+	for _, v := range vectors {
+		for i, x := range v {
+			mean[i] += x / float32(len(vectors))
+		}
+	}
+	return mean
+}
+
+// Unit scales v to length one, unless it is zero, and returns it.
+func Unit(v []float32) []float32 {
+	if length := float32(math.Sqrt(float64(kernel.Dot(v, v)))); length > 0 {
+		for i := range v {
+			v[i] /= length
+		}
+	}
+	return v
+}

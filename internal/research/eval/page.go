@@ -1,0 +1,120 @@
+package eval
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tactus-auth/tactus/internal/research/report"
+)
+
+// String says who was measured, and on what.
+func (c Cohort) String() string {
+	return fmt.Sprintf("%s; %d keystrokes enrol and %d are judged (%s)",
+		Headcount(c.Subjects, c.Skipped, "keystrokes"), c.Enroll, c.Probe, c.From)
+}
+
+// Headcount says how many subjects were used, and how many lacked enough of something.
+func Headcount(used, skipped int, lacking string) string {
+	if skipped == 0 {
+		return fmt.Sprint(used, " subjects")
+	}
+	return fmt.Sprintf("%d subjects (and %d with too few %s)", used, skipped, lacking)
+}
+
+// Percent formats a rate.
+func Percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
+
+// Page sets out the error rates and their plots.
+func (t Typing) Page() report.Page {
+	return report.Page{Title: "Recognition by typing", Summary: t.String(), Blocks: t.blocks()}
+}
+
+// Page sets out the error rates and their plots.
+func (p Pointer) Page() report.Page {
+	return report.Page{
+		Title: "Recognition by pointer",
+		Summary: fmt.Sprintf("%s; %d probes each meet up to %d profiles, in %d folds",
+			Headcount(p.Subjects, p.Skipped, "events"), p.Probes, p.Gallery, p.Folds),
+		Blocks: p.blocks(),
+	}
+}
+
+func (f *Figures) blocks() []report.Block {
+	within := func(share float64, i Interval) string {
+		return fmt.Sprintf("%s (%.2f-%.2f)", Percent(share), 100*i[0], 100*i[1])
+	}
+	table := report.Table{Columns: []string{"Score", "EER (95% interval)", "TPR at 0.1% FMR", "Rank 1", "Rank 10", "Rank 100"}}
+	// The axes end where a single error would lie.
+	floor := min(max(1/float64(len(f.Curves[Both].Owners)), 1e-5), 0.01)
+	det := report.Plot{
+		Title: "Detection error trade-off", Note: "Lower is better. A curve crosses the dashed line at its equal error rate.",
+		X: report.Axis{Label: "Strangers accepted", Scale: report.Probit, Percent: true, Min: floor / 10, Max: 0.6},
+		Y: report.Axis{Label: "Owners rejected", Scale: report.Probit, Percent: true, Min: floor / 2, Max: 0.6},
+	}
+	ranks := report.Plot{
+		Title: "Identification", Note: "How often a probe's own profile is among its best matches.",
+		X: report.Axis{Label: "Rank", Scale: report.Log}, Y: report.Axis{Label: "Probes", Percent: true},
+	}
+	var distributions []report.Block
+	for _, kind := range Kinds {
+		m, c := f.Of(kind), f.Curves[kind]
+		table.Row(kind, within(m.EER, m.EERInterval), within(m.TPR, m.TPRInterval), Percent(m.Rank1), Percent(m.Rank10), Percent(m.Rank100))
+		det.Series, ranks.Series = append(det.Series, c.DET.series(kind.String())), append(ranks.Series, c.Ranks.series(kind.String()))
+		distributions = append(distributions, c.distribution("Scores: "+kind.String()))
+	}
+	det.Series = append(det.Series, report.Series{Style: report.Dashed, X: []float64{floor / 2, 0.6}, Y: []float64{floor / 2, 0.6}})
+	return append([]report.Block{table, det, ranks}, distributions...)
+}
+
+func (l Line) series(name string) report.Series { return report.Series{Name: name, X: l.X, Y: l.Y} }
+
+func (c Curves) distribution(title string) report.Plot {
+	const bins = 50
+	all := slices.Concat(c.Owners, c.Strangers)
+	low, high := slices.Min(all), slices.Max(all)+1e-6
+	return report.Plot{
+		Title: title, X: report.Axis{Label: "Cosine"}, Y: report.Axis{Label: "Comparisons", Percent: true},
+		Series: []report.Series{
+			report.Histogram("owners", c.Owners, low, high, bins), report.Histogram("strangers", c.Strangers, low, high, bins),
+		},
+	}
+}
+
+// Page sets out the shares of the verdicts.
+func (v Verdicts) Page() report.Page {
+	verdicts := []string{"Match", "Uncertain", "Mismatch", "Abstained"}
+	table := report.Table{Columns: slices.Concat([]string{"Typist", "Comparisons"}, verdicts, []string{"Same device"})}
+	plot := report.Plot{
+		Title: "Verdicts at the shipped thresholds", Wide: true,
+		X: report.Axis{Categories: verdicts}, Y: report.Axis{Label: "Comparisons", Percent: true, Max: 1},
+	}
+	add := func(name string, s Shares) {
+		table.Row(name, s.Comparisons, Percent(s.Match), Percent(s.Uncertain), Percent(s.Mismatch), Percent(s.Abstained), Percent(s.SameDevice))
+		plot.Series = append(plot.Series, report.Series{
+			Name: name, Style: report.Bars, X: []float64{0, 1, 2, 3}, Y: []float64{s.Match, s.Uncertain, s.Mismatch, s.Abstained},
+		})
+	}
+	add("owner", v.Owners)
+	add("stranger", v.Strangers)
+	return report.Page{Title: "Verification", Summary: v.String(), Blocks: []report.Block{table, plot}}
+}
+
+// Page sets out how soon alarms come.
+func (t Takeover) Page() report.Page {
+	table := report.Table{Columns: []string{"Sessions", "Share"}}
+	table.Row("owners alarmed", Percent(t.OwnersAlarmed))
+	for _, deadline := range Deadlines {
+		if share, ok := t.CaughtBy[deadline]; ok {
+			table.Row(fmt.Sprintf("strangers caught by %d keystrokes", deadline), Percent(share))
+		}
+	}
+	alarms := func(title string, l Line, most float64) report.Plot {
+		return report.Plot{
+			Title: title, Series: []report.Series{l.series("")},
+			X: report.Axis{Label: "Keystrokes typed"}, Y: report.Axis{Label: "Sessions with a mismatch so far", Percent: true, Max: most},
+		}
+	}
+	return report.Page{Title: "Takeover of live sessions", Summary: t.String(), Blocks: []report.Block{
+		table, alarms("Strangers caught", t.Strangers, 1), alarms("Owners alarmed", t.Owners, min(max(1.2*t.OwnersAlarmed, 0.05), 1)),
+	}}
+}

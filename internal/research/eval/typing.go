@@ -1,0 +1,100 @@
+package eval
+
+import (
+	"context"
+	"sync"
+
+	"github.com/tactus-auth/tactus/internal/lib/parallel"
+	"github.com/tactus-auth/tactus/internal/model"
+)
+
+// A Kind is what a score recognises.
+type Kind int
+
+// The kinds of score.
+const (
+	Person Kind = iota
+	Device
+	Both
+)
+
+// Kinds lists every kind, in the order of reports.
+var Kinds = [...]Kind{Person, Device, Both}
+
+func (k Kind) String() string { return [...]string{"person", "device", "both"}[k] }
+
+// Vector returns the part of an embedding that is of this kind.
+func (k Kind) Vector(e model.Embedding) []float32 {
+	return [...][]float32{e.Person, e.Device, e.Both}[k]
+}
+
+// Figures holds the error rates of each kind of score.
+type Figures struct {
+	Person Metrics            `json:"person"`
+	Device Metrics            `json:"device"`
+	Both   Metrics            `json:"both"`
+	Curves [len(Kinds)]Curves `json:"-"`
+}
+
+// Of returns the metrics of one kind.
+func (f *Figures) Of(k Kind) *Metrics { return [...]*Metrics{&f.Person, &f.Device, &f.Both}[k] }
+
+// Typing holds the error rates of each embedding.
+type Typing struct {
+	Cohort
+	Figures
+}
+
+// Typing compares every probe with every enrolment, by cosine.
+func (c Cohort) Typing(ctx context.Context, m *model.Model, progress Progress) (Typing, error) {
+	const stages = 2 // embedding, and then scoring
+	embedded, err := ForEach(ctx, c.Subjects, progress.Stage(0, stages), func(i int) [2]model.Embedding {
+		t := c.trials[i]
+		if c.disposable {
+			c.trials[i] = Trial{}
+		}
+		return [2]model.Embedding{m.Embed(t.Enrolled), m.Embed(t.Probe)}
+	})
+	if err != nil {
+		return Typing{}, err
+	}
+	figures, err := MeasureEmbeddings(ctx, embedded, progress.Stage(1, stages))
+	return Typing{c, figures}, err
+}
+
+// MeasureEmbeddings measures each kind, given each subject's enrolment and probe.
+func MeasureEmbeddings(ctx context.Context, embedded [][2]model.Embedding, progress Progress) (Figures, error) {
+	var f Figures
+	for stage, kind := range Kinds {
+		profiles, probes := make([][]float32, len(embedded)), make([][]float32, len(embedded))
+		for i, pair := range embedded {
+			profiles[i], probes[i] = kind.Vector(pair[0]), kind.Vector(pair[1])
+		}
+		counts, err := countScores(ctx, profiles, probes, progress.Stage(stage, len(Kinds)))
+		if err != nil {
+			return Figures{}, err
+		}
+		if *f.Of(kind), err = bootstrap(ctx, len(probes), counts.estimator); err != nil {
+			return Figures{}, err
+		}
+		f.Curves[kind] = counts.curves(profiles, probes)
+	}
+	return f, nil
+}
+
+// ForEach returns f of each of 0 to n-1, worked out on all cores.
+func ForEach[T any](ctx context.Context, n int, progress Progress, f func(i int) T) ([]T, error) {
+	var mu sync.Mutex
+	results, done := make([]T, n), 0
+	parallel.For(n, func(i int) {
+		if ctx.Err() != nil {
+			return
+		}
+		results[i] = f(i)
+		mu.Lock()
+		defer mu.Unlock()
+		done++
+		progress(done, n)
+	})
+	return results, ctx.Err()
+}

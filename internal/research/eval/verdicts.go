@@ -1,0 +1,91 @@
+package eval
+
+import (
+	"context"
+
+	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/lib/parallel"
+	"github.com/tactus-auth/tactus/internal/model"
+	"github.com/tactus-auth/tactus/internal/profile"
+)
+
+// Verdicts holds how often verify gives each answer, at its shipped thresholds.
+type Verdicts struct {
+	Cohort
+	Owners    Shares `json:"owners"`
+	Strangers Shares `json:"strangers"`
+}
+
+// Shares are fractions of a number of comparisons.
+type Shares struct {
+	Comparisons int     `json:"comparisons"`
+	Match       float64 `json:"match"`
+	Uncertain   float64 `json:"uncertain"`
+	Mismatch    float64 `json:"mismatch"`
+	Abstained   float64 `json:"abstained"`   // insufficient or learning
+	SameDevice  float64 `json:"same_device"` // the device's own verdict is a match
+}
+
+// answer is the part of a result that is counted.
+type answer struct{ overall, device decide.Verdict }
+
+// Verdicts judges each probe against its own profile and against others'.
+func (c Cohort) Verdicts(ctx context.Context, m *model.Model, progress Progress) (Verdicts, error) {
+	templates, err := c.templates(m)
+	if err != nil {
+		return Verdicts{}, err
+	}
+	own := make([]answer, c.Subjects)
+	others, err := ForEach(ctx, c.Subjects, progress, func(i int) map[answer]int {
+		probe := profile.NewProbe(m, c.trials[i].Probe)
+		against := func(j int) answer {
+			result := templates[j].JudgeProbe(probe)
+			return answer{result.Verdict, result.Device.Verdict}
+		}
+		own[i] = against(i)
+		counts := map[answer]int{}
+		for _, j := range strangers(i, c.Subjects) {
+			counts[against(j)]++
+		}
+		return counts
+	})
+	if err != nil {
+		return Verdicts{}, err
+	}
+
+	owners, impostors := map[answer]int{}, map[answer]int{}
+	for i, counts := range others {
+		owners[own[i]]++
+		for a, n := range counts {
+			impostors[a] += n
+		}
+	}
+	return Verdicts{c, sharesOf(owners), sharesOf(impostors)}, nil
+}
+
+func (c Cohort) templates(m *model.Model) ([]profile.Template, error) {
+	if err := m.Calibration.Check(); err != nil {
+		return nil, err
+	}
+	return parallel.Map(c.trials, func(t Trial) profile.Template { return profile.TemplateOf(m, t.Enrolled) }), nil
+}
+
+func sharesOf(counts map[answer]int) Shares {
+	total, sameDevice, overall := 0, 0, map[decide.Verdict]int{}
+	for a, n := range counts {
+		total += n
+		overall[a.overall] += n
+		if a.device == decide.Match {
+			sameDevice += n
+		}
+	}
+	share := func(n int) float64 { return float64(n) / float64(total) }
+	return Shares{
+		Comparisons: total,
+		Match:       share(overall[decide.Match]),
+		Uncertain:   share(overall[decide.Uncertain]),
+		Mismatch:    share(overall[decide.Mismatch]),
+		Abstained:   share(overall[decide.Insufficient] + overall[decide.Learning]),
+		SameDevice:  share(sameDevice),
+	}
+}
