@@ -173,6 +173,10 @@ func (s *Session) restart() { s.Sequence = decide.Sequence{} }
 // resume starts afresh after a silence that has outlasted the evidence. An
 // alarm outlasts any silence.
 func (s *Session) resume(in Setting) {
+	if s.Teaching.Trusted && !s.Evidence.Within(in.Fresh, in.Now) {
+		s.teach(in.Profile, s.teachable(), 0)
+		s.StopTeaching()
+	}
 	if s.Typed != 0 && !s.Typed.Within(in.Fresh, in.Now) {
 		before := s.Sequence
 		if s.restart(); before.Alarmed && !s.Teaching.Relearning {
