@@ -1,10 +1,12 @@
 package tactus_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -21,5 +23,19 @@ func TestAStolenSessionWhoseTrustHasExpiredAddsNoDevice(t *testing.T) {
 		s.visit(false).types(withoutHolds(crowd.Session(stranger, 2, 300).Segments[0])).want(tactus.Uncertain, tactus.Challenge, tactus.NewInputMode)
 		stolen.end()
 		s.wantLearnt(900, 900)
+	}
+}
+
+func TestAClaimOfACoarseTimerHidesNoReplay(t *testing.T) {
+	for owner := range 20 {
+		keys := crowd.Session(owner, 0, 900).Segments[0]
+		v := newSite(t, tactus.Policy{}).enroll(keys).visit(false)
+		for seq, batch := range []tactus.Batch{{Keys: keys[10:34], TimerStep: 25}, {Keys: keys[34:334]}, {Keys: keys[334:335]}} {
+			batch.Seq = seq
+			must.Succeed(t, v.add(batch))
+		}
+		if got := v.state(); got.Action != tactus.Challenge || !slices.Contains(got.Reasons, tactus.Replay) {
+			t.Errorf("typist %d: got %s with %v", owner, got.Action, got.Reasons)
+		}
 	}
 }

@@ -137,6 +137,15 @@ func (s *Session) Add(in Setting, b Batch, key *forgery.Key, memories []*forgery
 	if typing.Len() == 0 {
 		return
 	}
+	// Typing from so coarse a timer cannot be screened, so no later window may hold it.
+	if reason, _ := decide.Unusable(timeline.Timeline{TimerStep: s.recent.TimerStep}); reason == decide.TimerTooCoarse && b.TimerStep < s.recent.TimerStep {
+		s.ruleOut(in.Profile)
+		before := s.Sequence
+		if s.restart(); before.Alarmed {
+			s.Sequence.Alarmed, s.Sequence.Latest = true, before.Latest
+		}
+		s.recent = timeline.Timeline{}
+	}
 	if b.TimerStep >= s.recent.TimerStep || s.Keystrokes-s.Intake.Coarsest >= decide.LongWindow {
 		s.recent.TimerStep, s.Intake.Coarsest = b.TimerStep, s.Keystrokes+typing.Len()
 	}
