@@ -3,6 +3,7 @@ package tactus
 import (
 	"context"
 	"encoding/binary"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -25,6 +26,8 @@ type dossier struct {
 	seen      forgery.Memory // of ended sessions and whole samples
 	seenID    store.ID
 	pressesID store.ID
+	failed    []store.ID
+	failedID  store.ID
 
 	derived  derived
 	verified bool // whether derived is known to be from this dossier's profile
@@ -41,6 +44,10 @@ func (e *Engine) decodeDossier(name string, stored store.State) (_ *dossier, err
 	for _, r := range stored.Records {
 		switch r.Kind {
 		case store.Memory:
+			if json.Unmarshal(r.Data, &d.failed) == nil {
+				d.failedID = r.ID
+				continue
+			}
 			d.seenID, err = r.ID, d.seen.UnmarshalBinary(r.Data)
 		case store.Presses:
 			d.pressesID = r.ID

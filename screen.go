@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence/forgery"
 	"github.com/tactus-auth/tactus/internal/session"
 	"github.com/tactus-auth/tactus/internal/store"
@@ -31,6 +32,7 @@ func (e *Engine) EnrollScreened(ctx context.Context, account string, typing time
 		if reasons := c.screen(typing); reasons != nil {
 			return &ForgeryError{reasons}
 		}
+		c.setFailed(nil)
 		c.edit.Log = store.Enrolled
 		enrolled = enrollment(account, typing, c.editProfile().Learn(e.model.inner, typing, c.now))
 		return nil
@@ -52,6 +54,9 @@ func (e *Engine) VerifyScreened(ctx context.Context, account string, typing time
 	var reasons []Reason
 	err = e.updateOrCreate(ctx, account, func(c *change) error {
 		reasons = c.screen(typing)
+		if result.Verdict != Insufficient && result.Verdict != Learning && !c.attempt(0, reasons == nil && session.Unproven(result, typing.Len()).Verdict == Match) {
+			reasons = append(reasons, decide.TooManyAttempts)
+		}
 		return nil
 	})
 	if err != nil {

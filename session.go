@@ -80,6 +80,9 @@ func (e *Engine) StartSession(ctx context.Context, account string, trusted bool)
 		if len(c.sessions) >= MaxSessions {
 			c.end(slices.MinFunc(c.sessions, func(a, b *liveSession) int { return cmp.Compare(a.Used, b.Used) }))
 		}
+		if trusted {
+			c.setFailed(nil)
+		}
 		c.memories(nil) // now, rather than while a batch waits
 		s := &liveSession{Session: session.New(trusted, c.now), id: id}
 		s.ID, s.TokenHash = names.ID, hashToken(names.Token)
@@ -168,6 +171,7 @@ func (c *change) check(s *liveSession, fresh time.Duration) {
 func (e *Engine) ConfirmSession(ctx context.Context, id string) (SessionState, error) {
 	return e.onSession(ctx, id, 0, func(c *change, s *liveSession) error {
 		c.settle(s)
+		c.setFailed(nil)
 		s.Confirm(c.setting(s))
 		c.report(s)
 		return nil

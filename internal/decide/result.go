@@ -33,12 +33,13 @@ const (
 	TouchKeyboard    Reason = "touch_keyboard"
 
 	// These arise only in sessions, and in typing that came over a network.
-	Replay        Reason = "replay"
-	Automation    Reason = "automation"
-	Rejected      Reason = "rejected"
-	Relearning    Reason = "relearning"
-	StaleEvidence Reason = "stale_evidence"
-	Forced        Reason = "forced"
+	Replay          Reason = "replay"
+	Automation      Reason = "automation"
+	Rejected        Reason = "rejected"
+	Relearning      Reason = "relearning"
+	StaleEvidence   Reason = "stale_evidence"
+	TooManyAttempts Reason = "too_many_attempts"
+	Forced          Reason = "forced"
 )
 
 // The least typing that can be judged, and that can be judged against.

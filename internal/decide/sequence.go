@@ -13,8 +13,7 @@ type Sequence struct {
 	Keystrokes int    `json:"keystrokes"`
 	Latest     Result `json:"latest,omitzero"`
 
-	// LastAlarm is the number of keystrokes at the latest mismatch. Alarmed stays
-	// true until a long window of later typing has matched.
+	// LastAlarm is the number of keystrokes at the latest mismatch. Alarmed stays true.
 	LastAlarm int  `json:"last_alarm,omitzero"`
 	Alarmed   bool `json:"alarmed,omitzero"`
 
@@ -76,7 +75,6 @@ func (s *Sequence) look(judgeLast func(window int) Result) Result {
 		if s.alarms(s.Sustained) {
 			return s.alarm(s.Sustained)
 		}
-		s.Alarmed = s.Alarmed && (s.Sustained.Verdict != Match || window < 2*ShortWindow)
 	}
 
 	switch {

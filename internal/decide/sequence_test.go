@@ -66,7 +66,7 @@ func TestSessions(t *testing.T) {
 		{"the owner", takeover, 10_000, Match},
 		{"a stranger after an hour of the owner", takeover, 10_100, Mismatch},
 		{"a little of the owner after that", takeover, 10_225, Mismatch},
-		{"much more of the owner", takeover, 10_500, Match},
+		{"much more of the owner", takeover, 10_500, Mismatch},
 		{"a near double, briefly", session{}.then(lookalike, 300), 100, Uncertain},
 		{"a near double, at length", session{}.then(lookalike, 300), 300, Mismatch},
 		{"the owner on a new device", session{}.then(traveller, 1000), 1000, Uncertain},

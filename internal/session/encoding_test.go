@@ -14,6 +14,8 @@ import (
 // unsure is a profile that can never tell, and that an untrusted session never teaches.
 type unsure struct{ Profile }
 
+func (unsure) Attempt(bool) bool { return true }
+
 func (unsure) Ready() bool { return true }
 
 func (unsure) Judge(t timeline.Timeline) decide.Result {

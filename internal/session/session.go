@@ -18,6 +18,9 @@ type Profile interface {
 	Ready() bool
 	Judge(timeline.Timeline) decide.Result
 
+	// Attempt counts the session as an attempt, and reports whether it may match.
+	Attempt(matched bool) bool
+
 	// Teach adds firm typing, and replaces the tentative typing given before.
 	Teach(firm, tentative timeline.Timeline)
 	// Unlearn takes back everything that the session has taught.
@@ -152,6 +155,11 @@ func Doubt(r decide.Result, reasons ...decide.Reason) decide.Result {
 func (s *Session) judge(in Setting, added int) {
 	for _, look := range s.Sequence.Advance(s.recent, added, in.Profile.Judge) {
 		r := s.qualify(look)
+		judged := r.Verdict != decide.Insufficient && r.Verdict != decide.Learning
+		if judged && s.Evidence == 0 && !in.Profile.Attempt(r.Verdict == decide.Match) {
+			s.doubt(in.Profile, decide.TooManyAttempts)
+			r = s.qualify(look)
+		}
 		switch r.Verdict {
 		case decide.Match:
 			// A match is as old as most of the typing behind it, or a few keystrokes
