@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
@@ -21,8 +22,7 @@ func (e *Engine) Sweep(ctx context.Context) (ended int, err error) {
 		}
 		return err
 	})
-	passErr := e.eachDue(ctx, store.ConsoleSession, now, func(r store.Record) error { return e.store.Discard(ctx, r.ID) })
-	return ended, errors.Join(err, passErr, e.forgetErased(ctx))
+	return ended, errors.Join(err, admin.Of(e).Sweep(ctx), e.forgetErased(ctx))
 }
 
 // eachDue goes on past a record that fails, unless the store itself is failing.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/testutil/pgtest"
 	"github.com/tactus-auth/tactus/timeline"
@@ -108,7 +109,8 @@ func checkManifest(t *testing.T, engine *tactus.Engine, want manifest) {
 		return
 	}
 	state := must.Have(engine.CheckSession(t.Context(), want.Session.ID, 0))(t)
-	if !must.Have(engine.CheckAPIKey(t.Context(), want.APIKey))(t) || state.Keystrokes != want.SessionKeystrokes || state.Action != tactus.Allow {
+	_, valid, err := admin.Of(engine).CheckAPIKey(t.Context(), want.APIKey)
+	if !valid || err != nil || state.Keystrokes != want.SessionKeystrokes || state.Action != tactus.Allow {
 		t.Errorf("the key is refused, or the session is %+v", state)
 	}
 	other := tactus.Batch{Keys: []timeline.Keystroke{{Press: 1, Release: 2}}}

@@ -50,30 +50,6 @@ func TestAccountsAreKeptByDefault(t *testing.T) {
 	}
 }
 
-func TestPassesWorkInEveryProcessUntilRevokedOrExpired(t *testing.T) {
-	s := newSite(t, tactus.Policy{})
-	other := openIn(t, s.cfg)
-	issue := func() string { return must.Have(s.IssuePass(t.Context(), "note", s.now.Add(time.Hour)))(t) }
-	revoked, expired := issue(), issue()
-	if note := must.Have(other.CheckPass(t.Context(), revoked))(t); note != "note" {
-		t.Errorf("the note is %q", note)
-	}
-	must.Succeed(s.t, other.RevokePass(t.Context(), revoked))
-	wantRefused := func(tokens ...string) {
-		for _, token := range tokens {
-			if _, err := s.CheckPass(t.Context(), token); !errors.Is(err, tactus.ErrNotFound) {
-				t.Errorf("%q gave %v", token, err)
-			}
-		}
-	}
-	wantRefused(revoked, "", expired[:32]+"AAAAAAAA", must.Have(s.StartSession(t.Context(), "ann", false))(t).Token)
-	s.pass(time.Hour)
-	wantRefused(expired)
-	must.Have(s.Sweep(t.Context()))(t)
-	s.pass(-time.Hour)
-	wantRefused(expired)
-}
-
 func TestOneSessionTooManyEndsTheStalest(t *testing.T) {
 	s := newSite(t, tactus.Policy{})
 	var ids []string

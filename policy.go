@@ -50,7 +50,7 @@ type Policy struct {
 	// still show what would have been.
 	Observe bool
 
-	// Notify queues a Notification for each change of a session's verdict.
+	// Notify queues a webhook message for each change of a session's verdict.
 	Notify bool
 
 	// Retention, unless zero, has Engine.Expire erase an account that has gone this

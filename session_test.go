@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/timeline"
 )
@@ -338,7 +339,7 @@ func TestSessionsAreErasedWithTheirAccount(t *testing.T) {
 	v := s.visit(true).types(annTypes(1, 300))
 	must.Succeed(s.t, openIn(t, s.cfg).Erase(t.Context(), "ann"))
 	wantErr(t, v.add(tactus.Batch{}), tactus.ErrNoSession)
-	if left := must.Have(s.ClaimNotifications(t.Context(), 10, time.Minute))(t); len(left) > 0 || s.learnt() > 0 {
+	if left := must.Have(admin.Of(s.Engine).ClaimMessages(t.Context(), 10, time.Minute))(t); len(left) > 0 || s.learnt() > 0 {
 		t.Errorf("%d notifications and %d keystrokes are left", len(left), s.learnt())
 	}
 	s.visit(false).types(annTypes(1, 300)).want(tactus.Learning, tactus.Challenge, tactus.ThinProfile) // and no replay

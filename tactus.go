@@ -16,6 +16,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/profile"
 	"github.com/tactus-auth/tactus/internal/store"
 )
@@ -39,6 +40,7 @@ var (
 // An Engine enrols people and judges their typing. It is safe for concurrent
 // use, and several processes may share one store.
 type Engine struct {
+	adminHolder
 	model    *Model
 	store    *store.Store
 	policy   Policy
@@ -47,6 +49,8 @@ type Engine struct {
 	roster   *roster
 	dossiers dossierCache
 }
+
+type adminHolder = admin.Holder
 
 // Open opens the store that cfg names, making it first if there is none.
 func Open(ctx context.Context, cfg Config) (_ *Engine, err error) {
@@ -73,6 +77,7 @@ func Open(ctx context.Context, cfg Config) (_ *Engine, err error) {
 	if e.store, err = store.Open(ctx, options); err != nil {
 		return nil, err
 	}
+	e.adminHolder = admin.Hold(admin.New(e.store, e.now))
 	e.gallery, e.roster = newGallery(e.store, e.model), newRoster(e.store)
 	return e, nil
 }
@@ -84,10 +89,6 @@ func (e *Engine) Now() time.Time { return e.now() }
 // makes the engine follow a restore by another process, so a service should call
 // it every few seconds.
 func (e *Engine) Ready(ctx context.Context) error { return e.store.Writable(ctx) }
-
-// Secret returns 32 bytes for some purpose of the caller's. They are the same in
-// every process that shares the store, and after a rotation of its key.
-func (e *Engine) Secret(purpose string) []byte { return e.store.Secret("caller " + purpose) }
 
 // Close releases the store.
 func (e *Engine) Close() error { return e.store.Close() }

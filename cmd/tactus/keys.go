@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 )
 
 type keysCmd struct {
@@ -17,7 +18,7 @@ type listKeysCmd struct{}
 
 func (listKeysCmd) Run(ctx context.Context, a *app) error {
 	return a.withEngine(ctx, false, func(engine *tactus.Engine) error {
-		keys, err := engine.APIKeys(ctx)
+		keys, err := admin.Of(engine).APIKeys(ctx)
 		a.out.columns("id", "created", "label")
 		for _, key := range keys {
 			a.out.record(key, key.ID, key.Created.Format(time.RFC3339), key.Label)
@@ -32,12 +33,12 @@ type createKeyCmd struct {
 
 func (c *createKeyCmd) Run(ctx context.Context, a *app) error {
 	return a.withEngine(ctx, true, func(engine *tactus.Engine) error {
-		key, secret, err := engine.CreateAPIKey(ctx, c.Label)
+		key, secret, err := admin.Of(engine).CreateAPIKey(ctx, c.Label)
 		if err != nil {
 			return err
 		}
 		a.out.record(struct {
-			tactus.APIKey
+			admin.APIKey
 			Key string `json:"key"`
 		}{key, secret}, secret)
 		return nil
@@ -50,7 +51,7 @@ type revokeKeyCmd struct {
 
 func (c *revokeKeyCmd) Run(ctx context.Context, a *app) error {
 	return a.withEngine(ctx, false, func(engine *tactus.Engine) error {
-		if err := engine.RevokeAPIKey(ctx, c.ID); err != nil {
+		if err := admin.Of(engine).RevokeAPIKey(ctx, c.ID); err != nil {
 			return err
 		}
 		a.out.record(map[string]any{"id": c.ID, "revoked": true}, "revoked "+c.ID)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/http/console"
 	"github.com/tactus-auth/tactus/internal/http/demo"
 	"github.com/tactus-auth/tactus/internal/http/server"
@@ -117,7 +118,7 @@ func (c *serveCmd) serveWithDemo(ctx context.Context, a *app, s *server.Server) 
 func (c *serveCmd) serve(ctx context.Context, a *app, s *server.Server, watched *tactus.Engine) error {
 	started := announcement{Data: a.storeName()}
 	for _, password := range []string{c.ConsoleAdminPassword, c.ConsoleViewerPassword} {
-		stored, err := s.Engine.CheckAPIKey(ctx, password)
+		_, stored, err := admin.Of(s.Engine).CheckAPIKey(ctx, password)
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/http/server"
 )
 
@@ -25,9 +26,9 @@ const shortKey = 20
 
 // announce also makes the service's first key if it has none.
 func (c *serveCmd) announce(ctx context.Context, out *output, cfg server.Config, started announcement) error {
-	keys, err := cfg.Engine.APIKeys(ctx)
+	keys, err := admin.Of(cfg.Engine).APIKeys(ctx)
 	if err == nil && len(keys) == 0 && cfg.APIKey == "" {
-		_, started.APIKey, err = cfg.Engine.CreateAPIKey(tactus.WithActor(ctx, "first start"), "first start")
+		_, started.APIKey, err = admin.Of(cfg.Engine).CreateAPIKey(tactus.WithActor(ctx, "first start"), "first start")
 	}
 	if err != nil {
 		return err

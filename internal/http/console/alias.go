@@ -8,6 +8,7 @@ import (
 	"encoding/base64"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 )
 
 // aliases name sessions in links. A session's own ID is the cookie that /v1/auth
@@ -19,12 +20,12 @@ type aliases struct {
 
 // aliases are made anew each time, since a restore can change the engine's secrets.
 func (c *console) aliases() (aliases, error) {
-	block, err := aes.NewCipher(c.Engine.Secret("console alias"))
+	block, err := aes.NewCipher(admin.Of(c.Engine).Secret("console alias"))
 	if err != nil {
 		return aliases{}, err
 	}
 	sealer, err := cipher.NewGCM(block)
-	return aliases{sealer, c.Engine.Secret("console alias nonce")}, err
+	return aliases{sealer, admin.Of(c.Engine).Secret("console alias nonce")}, err
 }
 
 // of returns the same alias each time, so that a page changes only when its sessions do.

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/http/server"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
@@ -48,7 +49,7 @@ func newSite(tb testing.TB) *site {
 	s.Server = must.Get(server.New(server.Config{Engine: engine}))
 	s.Handle(Path, must.Get(New(Config{Engine: engine, AdminPassword: passwords[Admin], ViewerPassword: passwords[Viewer], Log: slog.New(slog.DiscardHandler)})))
 	var err error
-	if _, s.key, err = engine.CreateAPIKey(ctx, "test"); err != nil {
+	if _, s.key, err = admin.Of(engine).CreateAPIKey(ctx, "test"); err != nil {
 		tb.Fatal(err)
 	}
 	s.device = must.Get(engine.Enroll(ctx, hostile, people.Session(0, 0, 600))).Device

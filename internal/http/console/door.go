@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/http/ui"
 )
 
@@ -52,12 +53,12 @@ type door struct {
 	guesses *guessLimits
 }
 
-func newDoor(admin, viewer string, engine *tactus.Engine) (*door, error) {
-	if admin != "" && admin == viewer {
+func newDoor(adminPassword, viewerPassword string, engine *tactus.Engine) (*door, error) {
+	if adminPassword != "" && adminPassword == viewerPassword {
 		return nil, errors.New("the console's two passwords must differ")
 	}
 	d := &door{engine: engine, passwords: map[Role]digest{}, guesses: newGuessLimits()}
-	for role, password := range map[Role]string{Admin: admin, Viewer: viewer} {
+	for role, password := range map[Role]string{Admin: adminPassword, Viewer: viewerPassword} {
 		if password == "" {
 			continue
 		}
@@ -72,12 +73,12 @@ func newDoor(admin, viewer string, engine *tactus.Engine) (*door, error) {
 // seal returns a value that is the same in every replica, changes with the
 // role's password, and does not help to guess it.
 func (d *door) seal(purpose string, role Role) string {
-	mac, password := hmac.New(sha256.New, d.engine.Secret("console "+purpose+" "+string(role))), d.passwords[role]
+	mac, password := hmac.New(sha256.New, admin.Of(d.engine).Secret("console "+purpose+" "+string(role))), d.passwords[role]
 	mac.Write(password[:])
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-func (d *door) note(role Role) string { return d.seal("sign-in", role) }
+func (d *door) identity(role Role) string { return d.seal("sign-in", role) }
 
 // check does not look at the password past the limit, or the answer would still
 // tell a guesser when they were right.
@@ -100,12 +101,12 @@ func (d *door) role(r *http.Request) (Role, error) {
 	if token == "" || len(d.passwords) == 0 {
 		return anyone, nil
 	}
-	note, err := d.engine.CheckPass(r.Context(), token)
-	if err != nil && !errors.Is(err, tactus.ErrNotFound) {
+	identity, err := admin.Of(d.engine).ConsoleIdentity(r.Context(), token)
+	if err != nil {
 		return anyone, err
 	}
 	for role := range d.passwords {
-		if hmac.Equal([]byte(note), []byte(d.note(role))) {
+		if hmac.Equal([]byte(identity), []byte(d.identity(role))) {
 			return role, nil
 		}
 	}
@@ -124,7 +125,7 @@ func (d *door) close(r request) error {
 	if r.role == anyone {
 		return nil
 	}
-	return d.engine.RevokePass(r.Context(), cookieValue(r.Request, cookieName))
+	return admin.Of(d.engine).EndConsoleSession(r.Context(), cookieValue(r.Request, cookieName))
 }
 
 func (c *console) signIn(r request) error {
@@ -140,7 +141,7 @@ func (c *console) signIn(r request) error {
 	if err := c.door.close(r); err != nil {
 		return err
 	}
-	token, err := c.Engine.IssuePass(r.Context(), c.door.note(role), c.Engine.Now().Add(signInLifetime))
+	token, err := admin.Of(c.Engine).StartConsoleSession(r.Context(), c.door.identity(role), signInLifetime)
 	if err != nil {
 		return err
 	}

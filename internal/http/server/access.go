@@ -13,6 +13,8 @@ import (
 	"sync"
 
 	"golang.org/x/time/rate"
+
+	"github.com/tactus-auth/tactus/internal/admin"
 )
 
 // authenticate returns who the audit log should say is acting, if the request
@@ -24,14 +26,11 @@ func (s *Server) authenticate(w http.ResponseWriter, r *http.Request) (actor str
 		return "", false
 	}
 	given, configured := sha256.Sum256([]byte(key)), sha256.Sum256([]byte(s.APIKey))
-	switch {
-	case subtle.ConstantTimeCompare(given[:], configured[:]) == 1:
+	if subtle.ConstantTimeCompare(given[:], configured[:]) == 1 {
 		actor = "TACTUS_API_KEY"
-	case s.checkStoredKey(w, r, key, given):
-		_, rest, _ := strings.Cut(key, "_")
-		id, _, _ := strings.Cut(rest, "_")
+	} else if id, valid := s.checkStoredKey(w, r, key, given); valid {
 		actor = "key " + id
-	default:
+	} else {
 		return "", false
 	}
 	noteBackend(r)
@@ -40,7 +39,7 @@ func (s *Server) authenticate(w http.ResponseWriter, r *http.Request) (actor str
 
 // checkStoredKey asks the store every time, so that a revocation holds at once.
 // Having been right before only keeps a key out of the queue that wrong ones fill.
-func (s *Server) checkStoredKey(w http.ResponseWriter, r *http.Request, key string, digest [sha256.Size]byte) bool {
+func (s *Server) checkStoredKey(w http.ResponseWriter, r *http.Request, key string, digest [sha256.Size]byte) (id string, valid bool) {
 	l := s.lanes.strangers
 	_, known := s.rightKeys.Load(digest)
 	if known {
@@ -49,20 +48,19 @@ func (s *Server) checkStoredKey(w http.ResponseWriter, r *http.Request, key stri
 	turn, ok := l.enter(r.Context(), headBytes(r), 0)
 	if !ok {
 		s.shedUnread(l, w, r)
-		return false
+		return "", false
 	}
-	valid, err := s.Engine.CheckAPIKey(turn.ctx, key)
+	id, valid, err := admin.Of(s.Engine).CheckAPIKey(turn.ctx, key)
 	switch turn.end(); {
 	case err != nil:
 		s.WriteError(w, err)
-		return false
 	case !valid:
 		s.rightKeys.Delete(digest)
 		s.Unauthorized(w, r, "the key is wrong or was revoked; make another with: tactus keys create")
 	case !known:
 		s.rightKeys.Store(digest, nil)
 	}
-	return valid
+	return id, valid
 }
 
 // Unauthorized answers a request whose credentials are wrong: with 401, or with

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/testutil/pgtest"
 )
@@ -93,7 +94,7 @@ func TestTheAuditLogNamesWhoActed(t *testing.T) {
 		Dir: t.TempDir(), Policy: tactus.Policy{Retention: 48 * time.Hour},
 		Now: func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) },
 	}), t.Context()
-	key, secret, err := s.server.Engine.CreateAPIKey(tactus.WithActor(ctx, "test"), "")
+	key, secret, err := admin.Of(s.server.Engine).CreateAPIKey(tactus.WithActor(ctx, "test"), "")
 	must.Succeed(t, err)
 	must.Have(s.Enroll(ctx, "ann", simulated(0, 300)))(t)
 	must.Have(client.New(s.url, secret).Export(ctx, "ann"))(t)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
@@ -58,7 +59,7 @@ func TestAFloodOfOneKindShedsOnlyThatKind(t *testing.T) {
 	s := newService(t, tactus.Policy{})
 	s.server.Handle("GET /mounted", http.RedirectHandler("/healthz", http.StatusFound))
 	session := must.Have(s.StartSession(t.Context(), "ann", false))(t)
-	_, stored, err := s.server.Engine.CreateAPIKey(t.Context(), "")
+	_, stored, err := admin.Of(s.server.Engine).CreateAPIKey(t.Context(), "")
 	must.Succeed(t, err)
 	s.want(200, "GET /metrics", "", "Authorization", "Bearer "+stored)
 

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/http/console"
 	"github.com/tactus-auth/tactus/internal/http/demo"
 	"github.com/tactus-auth/tactus/internal/http/server"
@@ -183,7 +184,7 @@ func (s *site) call(pattern string, c caller) *httptest.ResponseRecorder {
 // state is all that the engine knows of some accounts.
 func (s *site) state(accounts ...string) string {
 	ctx, e := s.t.Context(), s.Engine
-	all := []any{must.Get(e.APIKeys(ctx)), must.Get(e.FindAccounts(ctx, "", "", 10)), must.Get(e.CountSessionsOn(ctx, e.Now())), must.Get(e.CheckPass(ctx, s.signIn))}
+	all := []any{must.Get(admin.Of(e).APIKeys(ctx)), must.Get(e.FindAccounts(ctx, "", "", 10)), must.Get(e.CountSessionsOn(ctx, e.Now())), must.Get(admin.Of(e).ConsoleIdentity(ctx, s.signIn))}
 	for _, session := range must.Get(e.Sessions(ctx, "", 10)).Sessions {
 		if slices.Contains(accounts, session.Account) {
 			all = append(all, session, must.Get(e.Export(ctx, session.Account)))

@@ -18,6 +18,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/timeline"
@@ -285,10 +286,10 @@ func TestUnknownPathsAndRevokedKeys(t *testing.T) {
 	s.want(404, "GET /docs", "")
 	s.want(405, "PUT /v1/events", "")
 
-	key, secret, err := s.server.Engine.CreateAPIKey(t.Context(), "")
+	key, secret, err := admin.Of(s.server.Engine).CreateAPIKey(t.Context(), "")
 	must.Succeed(t, err)
 	s.want(200, "GET /metrics", "", "Authorization", "Bearer "+secret)
-	must.Succeed(t, s.server.Engine.RevokeAPIKey(t.Context(), key.ID))
+	must.Succeed(t, admin.Of(s.server.Engine).RevokeAPIKey(t.Context(), key.ID))
 	s.want(401, "GET /metrics", "", "Authorization", "Bearer "+secret)
 }
 

@@ -1,4 +1,4 @@
-// Package webhook delivers an engine's notifications as Standard Webhooks
+// Package webhook delivers the messages in an engine's outbox as Standard Webhooks
 // (https://www.standardwebhooks.com): signed, and at least once.
 package webhook
 
@@ -20,6 +20,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 )
 
 // VerdictChanged is the type of the one event.
@@ -35,6 +36,12 @@ type Event struct {
 	} `json:"data"`
 }
 
+// A delivery is a message from the outbox, and the event that is posted for it.
+type delivery struct {
+	admin.Message
+	event Event
+}
+
 // An Outcome is what became of one attempt.
 type Outcome string
 
@@ -48,11 +55,11 @@ const (
 const (
 	timeout = 10 * time.Second // of a post, and of each use of the store
 
-	// A claim is small enough to be sent within its lease even if each takes its time.
+	// The lease on claimed messages is long enough for every one of their posts to time out.
 	perClaim = 16
 	lease    = perClaim*timeout + 20*time.Second
 
-	// Each wait is as long as all before it, within these bounds.
+	// The wait before another attempt is the message's age, within these bounds, so it doubles each time.
 	shortestWait, longestWait = 2 * time.Second, time.Hour
 	giveUpAfter               = 3 * 24 * time.Hour
 
@@ -81,25 +88,30 @@ func New(address, secret string) (*Sender, error) {
 }
 
 // Deliver sends all that is due, and tells report of each attempt, perhaps from
-// several goroutines. A session's notifications go in order unless one fails.
+// several goroutines. A session's messages go in order unless one fails.
 func (s *Sender) Deliver(ctx context.Context, engine *tactus.Engine, report func(Outcome, error)) error {
 	for {
 		claiming, cancel := context.WithTimeout(ctx, timeout)
-		due, err := engine.ClaimNotifications(claiming, perClaim, lease)
+		due, err := admin.Of(engine).ClaimMessages(claiming, perClaim, lease)
 		if cancel(); len(due) == 0 {
 			return err
 		}
-		bySession := map[string][]tactus.Notification{}
-		for _, n := range due {
-			bySession[n.Session.ID] = append(bySession[n.Session.ID], n)
+		bySession := map[string][]delivery{}
+		for _, m := range due {
+			d := delivery{m, Event{Type: VerdictChanged, Timestamp: m.Time}}
+			if err := json.Unmarshal(m.Session, &d.event.Data); err != nil {
+				return err
+			}
+			d.event.Data.Previous = tactus.Verdict(m.PreviousVerdict)
+			bySession[d.event.Data.ID] = append(bySession[d.event.Data.ID], d)
 		}
 		var wg sync.WaitGroup
 		errs := make(chan error, len(due))
 		for _, queue := range bySession {
 			wg.Go(func() {
-				for _, n := range queue {
+				for _, d := range queue {
 					// If the store cannot record outcomes, sending more would only make repeats.
-					if err := s.attempt(ctx, engine, n, report); err != nil {
+					if err := s.attempt(ctx, engine, d, report); err != nil {
 						errs <- err
 						return
 					}
@@ -113,30 +125,28 @@ func (s *Sender) Deliver(ctx context.Context, engine *tactus.Engine, report func
 	}
 }
 
-func (s *Sender) attempt(ctx context.Context, engine *tactus.Engine, n tactus.Notification, report func(Outcome, error)) error {
-	err := s.send(ctx, n, engine.Now())
+func (s *Sender) attempt(ctx context.Context, engine *tactus.Engine, d delivery, report func(Outcome, error)) error {
+	err := s.send(ctx, d, engine.Now())
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout) // the outcome is worth storing even at shutdown
 	defer cancel()
-	switch age := engine.Now().Sub(n.Time); {
+	switch age := engine.Now().Sub(d.Time); {
 	case err == nil:
 		report(Delivered, nil)
 	case age >= giveUpAfter:
 		report(Abandoned, err)
 	default:
 		report(Postponed, err)
-		return engine.PostponeNotification(ctx, n, engine.Now().Add(min(max(age, shortestWait), longestWait)))
+		return admin.Of(engine).PostponeMessage(ctx, d.Message, min(max(age, shortestWait), longestWait))
 	}
-	return engine.DismissNotification(ctx, n)
+	return admin.Of(engine).DismissMessage(ctx, d.Message)
 }
 
-func (s *Sender) send(ctx context.Context, n tactus.Notification, now time.Time) error {
-	event := Event{Type: VerdictChanged, Timestamp: n.Time}
-	event.Data.SessionState, event.Data.Previous = n.Session, n.Previous
-	body, err := json.Marshal(event)
+func (s *Sender) send(ctx context.Context, d delivery, now time.Time) error {
+	body, err := json.Marshal(d.event)
 	if err != nil {
 		return err
 	}
-	signature, err := s.signer.Sign(n.ID, now, body)
+	signature, err := s.signer.Sign(d.ID, now, body)
 	if err != nil {
 		return err
 	}
@@ -145,7 +155,7 @@ func (s *Sender) send(ctx context.Context, n tactus.Notification, now time.Time)
 		return err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set(standardwebhooks.HeaderWebhookID, n.ID)
+	request.Header.Set(standardwebhooks.HeaderWebhookID, d.ID)
 	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
 	request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
 

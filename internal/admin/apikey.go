@@ -1,0 +1,54 @@
+package admin
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tactus-auth/tactus/internal/store"
+)
+
+// An APIKey describes a key by which a site's backend calls the service.
+type APIKey = store.APIKey
+
+// A key's secret is written tactus_ID_RANDOM.
+const secretPrefix, secretSeparator = "tactus_", "_"
+
+const maxLabelBytes = 256
+
+// CreateAPIKey makes a key. Only its hash is stored, so the secret cannot be shown again.
+func (s *Service) CreateAPIKey(ctx context.Context, label string) (key APIKey, secret string, err error) {
+	if len(label) > maxLabelBytes {
+		return APIKey{}, "", fmt.Errorf("the label is longer than %d bytes", maxLabelBytes)
+	}
+	key = APIKey{ID: strings.ToLower(rand.Text()[:8]), Label: label, Created: s.now().UTC().Truncate(time.Second)}
+	secret = secretPrefix + key.ID + secretSeparator + rand.Text()
+	if err := s.store.AddKey(ctx, key, secret); err != nil {
+		return APIKey{}, "", err
+	}
+	return key, secret, nil
+}
+
+// APIKeys returns the keys in use, oldest first.
+func (s *Service) APIKeys(ctx context.Context) ([]APIKey, error) { return s.store.Keys(ctx) }
+
+// RevokeAPIKey stops a key from working.
+func (s *Service) RevokeAPIKey(ctx context.Context, id string) error {
+	err := s.store.RevokeKey(ctx, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return fmt.Errorf("there is no key %q", id)
+	}
+	return err
+}
+
+// CheckAPIKey reports whether secret is that of a key in use, and returns the key's ID.
+func (s *Service) CheckAPIKey(ctx context.Context, secret string) (id string, valid bool, err error) {
+	if valid, err = s.store.HasKey(ctx, secret); !valid || err != nil {
+		return "", false, err
+	}
+	id, _, _ = strings.Cut(strings.TrimPrefix(secret, secretPrefix), secretSeparator)
+	return id, true, nil
+}

@@ -1,0 +1,84 @@
+package admin
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/tactus-auth/tactus/internal/store"
+)
+
+// A consoleSession is the stored form of a sign-in to the console.
+type consoleSession struct {
+	TokenHash []byte    `json:"token_hash"`
+	Identity  string    `json:"note"`
+	Expires   time.Time `json:"until"`
+}
+
+func hashToken(token string) []byte {
+	hash := sha256.Sum256([]byte(token))
+	return hash[:]
+}
+
+// StartConsoleSession returns the token of a new session. The identity, which
+// must not be empty, is the console's own record of who signed in.
+func (s *Service) StartConsoleSession(ctx context.Context, identity string, lifetime time.Duration) (token string, _ error) {
+	id, err := s.store.NewID(ctx)
+	if err != nil {
+		return "", err
+	}
+	token, expires := s.store.NewHandle(id), s.now().Add(lifetime)
+	data, err := json.Marshal(consoleSession{hashToken(token), identity, expires})
+	if err != nil {
+		return "", err
+	}
+	return token, s.store.PutConsoleSession(ctx, id, data, expires)
+}
+
+// ConsoleIdentity returns the identity that a token's session was started with.
+// It is empty if the token is wrong, or the session has expired or ended.
+func (s *Service) ConsoleIdentity(ctx context.Context, token string) (string, error) {
+	r, err := s.store.Record(ctx, store.ConsoleSession, s.store.Locate(token))
+	if errors.Is(err, store.ErrNotFound) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	var session consoleSession
+	if err := json.Unmarshal(r.Data, &session); err != nil {
+		return "", err
+	}
+	if subtle.ConstantTimeCompare(session.TokenHash, hashToken(token)) == 0 || !s.now().Before(session.Expires) {
+		return "", nil
+	}
+	return session.Identity, nil
+}
+
+// EndConsoleSession ends a token's session, if it has one.
+func (s *Service) EndConsoleSession(ctx context.Context, token string) error {
+	if identity, err := s.ConsoleIdentity(ctx, token); identity == "" {
+		return err
+	}
+	return s.store.Discard(ctx, s.store.Locate(token))
+}
+
+// Sweep deletes the console sessions that have expired. It goes on past one that
+// fails, unless the store itself is failing.
+func (s *Service) Sweep(ctx context.Context) (failures error) {
+	const perClaim, retryAfter = 64, time.Minute
+	for now := s.now(); ; {
+		expired, err := s.store.Claim(ctx, store.ConsoleSession, now, now.Add(retryAfter), perClaim)
+		if len(expired) == 0 {
+			return errors.Join(failures, err)
+		}
+		for _, r := range expired {
+			if err = s.store.Discard(ctx, r.ID); errors.Is(err, store.ErrUnavailable) {
+				return err
+			}
+			failures = errors.Join(failures, err)
+		}
+	}
+}
