@@ -9,11 +9,13 @@ package client
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // A Client is safe for concurrent use.
@@ -36,6 +38,9 @@ func New(baseURL, apiKey string) *Client {
 // StartSession starts a session. Trusted says that the visitor has just proved
 // to be the owner, so that their typing is learnt.
 func (c *Client) StartSession(ctx context.Context, account string, trusted bool) (NewSession, error) {
+	if err := checkUTF8("account", account); err != nil {
+		return NewSession{}, err
+	}
 	return call[NewSession](ctx, c, http.MethodPost, "/v1/sessions", map[string]any{"account": account, "trusted": trusted})
 }
 
@@ -71,6 +76,9 @@ func (c *Client) EndSession(ctx context.Context, id string) error {
 
 // AddBatch sends keystrokes as the page's collector does.
 func (c *Client) AddBatch(ctx context.Context, batch Batch) error {
+	if err := checkUTF8("stream", batch.Stream); err != nil {
+		return err
+	}
 	batch.Keys = orEmpty(batch.Keys)
 	return c.do(ctx, http.MethodPost, eventsPath, batch, nil)
 }
@@ -120,6 +128,15 @@ func orEmpty(keys []Keystroke) []Keystroke {
 		return []Keystroke{}
 	}
 	return keys
+}
+
+// checkUTF8 is for names sent in JSON. json.Marshal would replace their bad bytes
+// with U+FFFD, and the service would then take two different names for one.
+func checkUTF8(kind, name string) error {
+	if !utf8.ValidString(name) {
+		return fmt.Errorf("tactus: the %s's name is not UTF-8", kind)
+	}
+	return nil
 }
 
 const eventsPath = "/v1/events"

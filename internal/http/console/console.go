@@ -10,8 +10,10 @@ import (
 	"html/template"
 	"log/slog"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/http/server"
@@ -102,6 +104,9 @@ func (c *console) guard(route route) http.HandlerFunc {
 			err = r.redirect("sign-in")
 		case route.needs == Admin && r.role != Admin:
 			err = r.refuse(http.StatusForbidden, "Only the admin can do that", "You are signed in to read only.")
+		case slices.ContainsFunc([]string{"name", "search", "after"}, func(field string) bool { return !utf8.ValidString(r.FormValue(field)) }):
+			// A browser would show its bad bytes as U+FFFD, and so post back another account's name.
+			err = r.refuse(http.StatusUnprocessableEntity, "That address is wrong", "The account's name is not UTF-8.")
 		default:
 			err = route.serve(r)
 		}

@@ -221,6 +221,20 @@ func TestAGuesserHoldsUpNobodyElse(t *testing.T) {
 	}
 }
 
+func TestNamesThatAreNotUTF8AreRefused(t *testing.T) {
+	s := newSite(t)
+	for call, form := range map[string]string{
+		"GET /console/account?name=m%FCller":       "",
+		"GET /console/account/erase?name=m%FCller": "",
+		"GET /console/accounts?search=%FC":         "",
+		"POST /console/account/erase":              "name=m%FCller&confirm=erase",
+	} {
+		if w := s.send(call, form, s.as(Admin)...); w.Code != http.StatusUnprocessableEntity {
+			t.Errorf("%s got %d", call, w.Code)
+		}
+	}
+}
+
 func TestPasswords(t *testing.T) {
 	engine := newSite(t).Engine
 	for _, cfg := range []Config{{AdminPassword: "short"}, {ViewerPassword: "short"}, {AdminPassword: passwords[Admin], ViewerPassword: passwords[Admin]}} {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -34,7 +35,8 @@ func (s *Server) admit(l *lane, maxBytes int64, w http.ResponseWriter, r *http.R
 	if errors.Is(err, errEvicted) {
 		s.shed(l, w)
 		return
-	} else if err != nil {
+	}
+	if err = cmp.Or(err, checkText(r, body)); err != nil {
 		s.WriteError(w, err)
 		return
 	}
