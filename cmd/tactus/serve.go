@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -48,12 +49,18 @@ type serveCmd struct {
 	LogLevel   slog.Level `group:"Reporting:" env:"TACTUS_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
 }
 
+// minAPIKey is the least length of TACTUS_API_KEY. The server never delays a right
+// key, so it cannot limit guesses, and only a key's length protects it.
+const minAPIKey = 20
+
 // config returns all of the server's settings but its engine.
 func (c *serveCmd) config(log *slog.Logger) (cfg server.Config, err error) {
 	cfg = server.Config{APIKey: os.Getenv("TACTUS_API_KEY"), Origins: c.Origin, Cookie: c.Cookie, CollectPresses: c.CollectPresses, Drain: c.Drain, Log: log}
 	switch {
 	case min(c.Fresh, c.SessionIdle, c.SessionLifetime) <= 0:
 		err = errors.New("--fresh, --session-idle and --session-lifetime must be above zero")
+	case cfg.APIKey != "" && len(cfg.APIKey) < minAPIKey:
+		err = fmt.Errorf("TACTUS_API_KEY could be guessed; it must have at least %d characters (make one with: openssl rand -base64 32)", minAPIKey)
 	case c.Drain < 0:
 		err = errors.New("--drain cannot be negative")
 	case (c.TLSCert == "") != (c.TLSKey == ""):

@@ -21,9 +21,6 @@ type announcement struct {
 	ViewerPassword string `json:"console_viewer_password,omitempty"`
 }
 
-// shortKey is the length below which a key draws a warning.
-const shortKey = 20
-
 // announce also makes the service's first key if it has none.
 func (c *serveCmd) announce(ctx context.Context, out *output, cfg server.Config, started announcement) error {
 	keys, err := admin.Of(cfg.Engine).APIKeys(ctx)
@@ -35,9 +32,6 @@ func (c *serveCmd) announce(ctx context.Context, out *output, cfg server.Config,
 	}
 	if c.TestMode {
 		cfg.Log.Warn("test mode is on, so backends can force verdicts")
-	}
-	if cfg.APIKey != "" && len(cfg.APIKey) < shortKey {
-		cfg.Log.Warn("TACTUS_API_KEY is short enough to guess; outside tests, make one with: openssl rand -base64 32")
 	}
 	kept := "accounts are kept in"
 	if c.Demo {

@@ -16,7 +16,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 )
 
-const apiKey = "the-test-key"
+const apiKey = "the-key-of-the-tests-backend"
 
 // scratch is a directory that all the tests share.
 var scratch string

@@ -63,7 +63,7 @@ func newDoor(adminPassword, viewerPassword string, engine *tactus.Engine) (*door
 			continue
 		}
 		if utf8.RuneCountInString(password) < minPassword {
-			return nil, fmt.Errorf("the console's %s password must have at least %d characters", role, minPassword)
+			return nil, fmt.Errorf("the console's %s password must have at least %d characters (make one with: openssl rand -base64 24)", role, minPassword)
 		}
 		d.passwords[role] = digestOf(password)
 	}
