@@ -33,9 +33,9 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("tactus: %d: %s", e.Status, cmp.Or(e.Detail, http.StatusText(e.Status)))
 }
 
-// passing reports whether a call is worth repeating, and safe to. A sample that
-// had been stored after all would be taken for a replay.
-func (e *Error) passing(method, path string) bool {
+// retryable reports whether a repeat of the call may succeed, and is safe. It is not
+// safe for a sample that may have been stored, which would be taken for a replay.
+func (e *Error) retryable(method, path string) bool {
 	return e.RetryAfter > 0 &&
 		(e.Type == Overloaded || path == eventsPath || method == http.MethodGet && e.Status == http.StatusServiceUnavailable)
 }
@@ -55,10 +55,10 @@ func (c *Client) do(ctx context.Context, method, path string, body, answer any) 
 	for patience := c.Patience; ; {
 		err := c.try(ctx, method, path, data, answer)
 		refusal, refused := errors.AsType[*Error](err)
-		if !refused || !refusal.passing(method, path) {
+		if !refused || !refusal.retryable(method, path) {
 			return err
 		}
-		// Those who were refused together should not come back together.
+		// The jitter keeps clients that were refused together from retrying together.
 		wait := refusal.RetryAfter + rand.N(refusal.RetryAfter/2)
 		deadline, bounded := ctx.Deadline()
 		if patience -= wait; patience < 0 || bounded && wait > time.Until(deadline) {

@@ -32,7 +32,7 @@ func main() {
 	flag.IntVar(&o.keys, "keys", 20, "keystrokes a batch")
 	flag.IntVar(&o.enrolled, "enrolled", 600, "keystrokes that enrol each account")
 	flag.IntVar(&o.warm, "warm", 300, "keystrokes that each session has at least had before the measurement")
-	flag.Float64Var(&o.trusted, "trusted", 0.1, "share of sessions that are trusted, and so teach")
+	flag.Float64Var(&o.trusted, "trusted", 0.1, "share of sessions that are trusted, and so are learnt")
 	flag.DurationVar(&o.duration, "duration", 30*time.Second, "how long to measure")
 	flag.StringVar(&o.dir, "dir", "", "where to put the store, if not among temporary files; it should be a real disk")
 	flag.StringVar(&o.profile, "cpuprofile", "", "write the server's CPU profile to this file")

@@ -28,7 +28,7 @@ type visit struct {
 }
 
 // startVisits gives each session a different head start, so that their long
-// looks and lessons fall due at different times, as real sessions' do.
+// windows and profile updates come at different times, as real sessions' do.
 func startVisits(ctx context.Context, server *rig.Server, o options, batches int) ([]visit, error) {
 	visits := make([]visit, o.sessions)
 	group, ctx := errgroup.WithContext(ctx)
@@ -95,9 +95,9 @@ func offer(ctx context.Context, address string, visits []visit, total, rate int)
 	for n := 0; n < total && ctx.Err() == nil; n++ {
 		due := start.Add(time.Duration(n) * time.Second / time.Duration(rate))
 		time.Sleep(time.Until(due))
-		v, turn := &visits[n%len(visits)], n/len(visits)
-		v.sent += v.sizes[turn]
-		jobs <- job{n, due, v.requests[turn]}
+		v, round := &visits[n%len(visits)], n/len(visits)
+		v.sent += v.sizes[round]
+		jobs <- job{n, due, v.requests[round]}
 	}
 	close(jobs)
 	if err := ctx.Err(); err != nil {

@@ -13,9 +13,9 @@ import (
 )
 
 // entries are the public packages' functions, less those that a command or a request merely wraps.
-func (w *world) entries() []job {
-	typing := func(n int) timeline.Timeline { return w.typing(w.stranger(), n) }
-	keys := func(n int) []timeline.Keystroke { return w.keys(w.stranger(), n) }
+func (f *fixture) entries() []job {
+	typing := func(n int) timeline.Timeline { return f.typing(f.stranger(), n) }
+	keys := func(n int) []timeline.Keystroke { return f.keys(f.stranger(), n) }
 	events := func(n int) (events []timeline.Event) {
 		for _, k := range keys(n / 2) {
 			events = append(events, timeline.Event{Time: k.Press, Down: true}, timeline.Event{Time: k.Release})
@@ -25,18 +25,18 @@ func (w *world) entries() []job {
 	}
 	encoded := func(n int) []byte {
 		data, err := typing(n).MarshalBinary()
-		w.check(nil, err)
+		f.check(nil, err)
 		return data
 	}
 	owner := func(headline bool, name string, call func(account string, t timeline.Timeline)) job {
-		return w.call(headline, name, sample, func(n int) func() {
-			p := w.account(620)
-			t := w.typing(p, n)
+		return f.call(headline, name, sample, func(n int) func() {
+			p := f.account(620)
+			t := f.typing(p, n)
 			return func() { call(p.String(), t) }
 		})
 	}
 	clocked := func(headline bool, name string, call func([]float64)) job {
-		return w.call(headline, name, size{1000, "events"}, on(func(n int) (times []float64) {
+		return f.call(headline, name, size{1000, "events"}, on(func(n int) (times []float64) {
 			for _, e := range events(n) {
 				times = append(times, e.Time)
 			}
@@ -44,7 +44,7 @@ func (w *world) entries() []job {
 		}, call))
 	}
 	presses := size{1000, "presses"}
-	pressed := func(n int) []touch.Press { return w.people.Presses(int(w.stranger()), 0, n) }
+	pressed := func(n int) []touch.Press { return f.people.Presses(int(f.stranger()), 0, n) }
 	learn := func(presses []touch.Press) *touch.Model {
 		m := touch.NewModel(touch.DefaultPopulation())
 		for _, p := range presses {
@@ -55,23 +55,23 @@ func (w *world) entries() []job {
 	learnt := func(n int) *touch.Model { return learn(pressed(n)) }
 
 	return []job{
-		owner(false, "Engine.Enroll", func(account string, t timeline.Timeline) { w.check(w.engine.Enroll(w.ctx, account, t)) }),
-		owner(true, "Engine.Verify", func(account string, t timeline.Timeline) { w.check(w.engine.Verify(w.ctx, account, t)) }),
-		owner(false, "Engine.Identify", func(_ string, t timeline.Timeline) { w.check(w.engine.Identify(w.ctx, t, 5)) }),
-		w.call(false, "Engine.AddBatch", batch, on(func(n int) visit { return w.visit(300, n) }, func(v visit) {
-			w.check(nil, w.engine.AddBatch(w.ctx, v.Token, tactus.Batch{Seq: 1, Keys: v.next}))
+		owner(false, "Engine.Enroll", func(account string, t timeline.Timeline) { f.check(f.engine.Enroll(f.ctx, account, t)) }),
+		owner(true, "Engine.Verify", func(account string, t timeline.Timeline) { f.check(f.engine.Verify(f.ctx, account, t)) }),
+		owner(false, "Engine.Identify", func(_ string, t timeline.Timeline) { f.check(f.engine.Identify(f.ctx, t, 5)) }),
+		f.call(false, "Engine.AddBatch", batch, on(func(n int) visit { return f.visit(300, n) }, func(v visit) {
+			f.check(nil, f.engine.AddBatch(f.ctx, v.Token, tactus.Batch{Seq: 1, Keys: v.next}))
 		})),
-		w.call(true, "Model.Embed", sample, on(typing, func(t timeline.Timeline) { w.check(w.model.Embed(t)) })),
-		w.call(false, "Model.Compare", sample, func(n int) func() {
+		f.call(true, "Model.Embed", sample, on(typing, func(t timeline.Timeline) { f.check(f.model.Embed(t)) })),
+		f.call(false, "Model.Compare", sample, func(n int) func() {
 			a, b := typing(n), typing(n)
-			return func() { w.check(w.model.Compare(a, b)) }
+			return func() { f.check(f.model.Compare(a, b)) }
 		}),
 
-		w.call(true, "timeline.New", keystrokes, on(keys, func(k []timeline.Keystroke) { timeline.New(k) })),
-		w.call(false, "timeline.Pair", size{1000, "events"}, on(events, func(e []timeline.Event) { timeline.Pair(e) })),
-		w.call(false, "Timeline.Step", keystrokes, on(typing, func(t timeline.Timeline) { t.Step() })),
-		w.call(false, "Timeline.MarshalBinary", keystrokes, on(typing, func(t timeline.Timeline) { w.check(t.MarshalBinary()) })),
-		w.call(false, "Timeline.UnmarshalBinary", keystrokes, on(encoded, func(data []byte) { w.check(nil, new(timeline.Timeline).UnmarshalBinary(data)) })),
+		f.call(true, "timeline.New", keystrokes, on(keys, func(k []timeline.Keystroke) { timeline.New(k) })),
+		f.call(false, "timeline.Pair", size{1000, "events"}, on(events, func(e []timeline.Event) { timeline.Pair(e) })),
+		f.call(false, "Timeline.Step", keystrokes, on(typing, func(t timeline.Timeline) { t.Step() })),
+		f.call(false, "Timeline.MarshalBinary", keystrokes, on(typing, func(t timeline.Timeline) { f.check(t.MarshalBinary()) })),
+		f.call(false, "Timeline.UnmarshalBinary", keystrokes, on(encoded, func(data []byte) { f.check(nil, new(timeline.Timeline).UnmarshalBinary(data)) })),
 
 		clocked(true, "clock.Analyze", func(t []float64) { clock.Analyze(t) }),
 		clocked(false, "clock.Spectrum", func(t []float64) { clock.Spectrum(t) }),
@@ -81,10 +81,10 @@ func (w *world) entries() []job {
 		clocked(false, "clock.Phase", func(t []float64) { clock.Phase(t, 125) }),
 		clocked(false, "clock.PhaseImage", func(t []float64) { clock.PhaseImage(make([]float32, clock.ImageRows*len(t)), t) }),
 
-		w.call(false, "touch.Tracker.Replay", presses, on(func(n int) []touch.Tap { return w.people.Taps(int(w.stranger()), 0, n) },
+		f.call(false, "touch.Tracker.Replay", presses, on(func(n int) []touch.Tap { return f.people.Taps(int(f.stranger()), 0, n) },
 			func(taps []touch.Tap) { new(touch.Tracker).Replay(nil, taps) })),
-		w.call(false, "touch.Model.Learn", presses, on(pressed, func(p []touch.Press) { learn(p) })),
-		w.call(true, "touch.Window.Add", presses, func(n int) func() {
+		f.call(false, "touch.Model.Learn", presses, on(pressed, func(p []touch.Press) { learn(p) })),
+		f.call(true, "touch.Window.Add", presses, func(n int) func() {
 			window, later := learnt(1000).NewWindow(5), pressed(n)
 			return func() {
 				for _, p := range later {
@@ -92,11 +92,11 @@ func (w *world) entries() []job {
 				}
 			}
 		}),
-		w.call(false, "touch.Model.MarshalBinary", presses, on(learnt, func(m *touch.Model) { w.check(m.MarshalBinary()) })),
-		w.call(false, "touch.LoadModel", presses, func(n int) func() {
+		f.call(false, "touch.Model.MarshalBinary", presses, on(learnt, func(m *touch.Model) { f.check(m.MarshalBinary()) })),
+		f.call(false, "touch.LoadModel", presses, func(n int) func() {
 			data, err := learnt(n).MarshalBinary()
-			w.check(nil, err)
-			return func() { w.check(touch.LoadModel(data, touch.DefaultPopulation())) }
+			f.check(nil, err)
+			return func() { f.check(touch.LoadModel(data, touch.DefaultPopulation())) }
 		}),
 	}
 }

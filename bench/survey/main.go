@@ -66,13 +66,13 @@ func (o options) run(ctx context.Context) (err error) {
 		return err
 	}
 	people := simulate.Population{Seed: o.Seed}
-	w := &world{ctx: ctx, people: people, dir: dir}
-	defer func() { err = errors.Join(err, w.close()) }()
+	f := &fixture{ctx: ctx, people: people, dir: dir}
+	defer func() { err = errors.Join(err, f.close()) }()
 
 	fmt.Printf("Processor time on one core (%s), from --seed %d\n\n%s\n", kernel.Level(), o.Seed, meter.Header)
 	var steep []string
 	// Commands come first, while this process is smaller than they are.
-	for _, j := range slices.Concat(shell{program, people}.commands(), w.requests(), w.entries()) {
+	for _, j := range slices.Concat(shell{program, people}.commands(), f.requests(), f.entries()) {
 		row := meter.Row{Work: j.name}
 		if j.usual > 0 {
 			row.Input = meter.Count(j.usual, j.unit)

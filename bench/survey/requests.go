@@ -22,33 +22,33 @@ var (
 type object = map[string]any
 
 // requests go straight to the handler; bench/load adds the sockets.
-func (w *world) requests() []job {
+func (f *fixture) requests() []job {
 	plain := func(route string, body any) job {
-		return w.call(false, route, size{}, func(int) func() { return w.request(route, body, visit{}) })
+		return f.call(false, route, size{}, func(int) func() { return f.request(route, body, visit{}) })
 	}
 	typed := func(headline bool, route string) job {
-		return w.call(headline, route, sample, func(n int) func() {
-			p := w.account(620)
-			return w.request(route, object{"keys": pairs(w.keys(p, n))}, visit{person: p})
+		return f.call(headline, route, sample, func(n int) func() {
+			p := f.account(620)
+			return f.request(route, object{"keys": pairs(f.keys(p, n))}, visit{person: p})
 		})
 	}
 	account := func(route string) job {
-		return w.call(false, route, keystrokes, func(n int) func() { return w.request(route, nil, visit{person: w.account(n)}) })
+		return f.call(false, route, keystrokes, func(n int) func() { return f.request(route, nil, visit{person: f.account(n)}) })
 	}
 	session := func(headline bool, route string) job {
-		return w.call(headline, route, sample, func(n int) func() { return w.request(route, nil, w.visit(n, 0)) })
+		return f.call(headline, route, sample, func(n int) func() { return f.request(route, nil, f.visit(n, 0)) })
 	}
 	return []job{
-		w.call(true, "POST /v1/events", batch, func(n int) func() {
-			v := w.visit(300, n)
-			return w.request("POST /v1/events", object{"token": v.Token, "seq": 1, "keys": pairs(v.next)}, v)
+		f.call(true, "POST /v1/events", batch, func(n int) func() {
+			v := f.visit(300, n)
+			return f.request("POST /v1/events", object{"token": v.Token, "seq": 1, "keys": pairs(v.next)}, v)
 		}),
-		w.call(false, "POST /v1/presses", size{}, func(int) func() {
-			v, presses := w.visit(1, 0), []object{}
-			for _, p := range w.people.Presses(int(v.person), 0, 1000) {
+		f.call(false, "POST /v1/presses", size{}, func(int) func() {
+			v, presses := f.visit(1, 0), []object{}
+			for _, p := range f.people.Presses(int(v.person), 0, 1000) {
 				presses = append(presses, object{"key": p.Key, "x": p.X, "y": p.Y, "hold_ms": p.Hold})
 			}
-			return w.request("POST /v1/presses", object{"token": v.Token, "presses": presses}, v)
+			return f.request("POST /v1/presses", object{"token": v.Token, "presses": presses}, v)
 		}),
 		plain("POST /v1/sessions", object{"account": "1"}),
 		session(true, "GET /v1/sessions/{id}"),
@@ -57,8 +57,8 @@ func (w *world) requests() []job {
 		session(false, "POST /v1/sessions/{id}/confirm"),
 		session(false, "POST /v1/sessions/{id}/reject"),
 		session(false, "DELETE /v1/sessions/{id}"),
-		w.call(false, "GET /v1/sessions", size{20, "sessions"}, func(n int) func() {
-			return w.request(fmt.Sprint("GET /v1/sessions?limit=", n), nil, w.visit(300, 0))
+		f.call(false, "GET /v1/sessions", size{20, "sessions"}, func(n int) func() {
+			return f.request(fmt.Sprint("GET /v1/sessions?limit=", n), nil, f.visit(300, 0))
 		}),
 		typed(true, "POST /v1/accounts/{name}/enroll"),
 		typed(true, "POST /v1/accounts/{name}/verify"),
@@ -77,26 +77,26 @@ func (w *world) requests() []job {
 }
 
 // request prepares a call about a visit or its person.
-func (w *world) request(route string, body any, v visit) func() {
+func (f *fixture) request(route string, body any, v visit) func() {
 	method, path, _ := strings.Cut(strings.NewReplacer("{id}", v.ID, "{name}", v.person.String()).Replace(route), " ")
 	var text []byte
 	if body != nil {
 		var err error
 		text, err = json.Marshal(body)
-		w.check(nil, err)
+		f.check(nil, err)
 	}
-	r := httptest.NewRequestWithContext(w.ctx, method, path, bytes.NewReader(text))
+	r := httptest.NewRequestWithContext(f.ctx, method, path, bytes.NewReader(text))
 	r.Header.Set("Authorization", "Bearer "+apiKey)
 	r.Header.Set("Accept-Encoding", "gzip")
 	r.Header.Set("X-Tactus-Account", v.person.String())
 	r.AddCookie(&http.Cookie{Name: server.DefaultCookie, Value: v.ID})
 	return func() {
 		answer := httptest.NewRecorder()
-		w.server.ServeHTTP(answer, r)
+		f.server.ServeHTTP(answer, r)
 		// A challenge is a verdict, and now and then a simulated typist is taken for a machine.
 		judged := path == "/v1/auth" && answer.Code == http.StatusUnauthorized || answer.Code == http.StatusUnprocessableEntity && strings.Contains(answer.Body.String(), `"reasons"`)
 		if answer.Code >= http.StatusBadRequest && !judged {
-			w.check(nil, fmt.Errorf("status %d: %s", answer.Code, answer.Body))
+			f.check(nil, fmt.Errorf("status %d: %s", answer.Code, answer.Body))
 		}
 	}
 }

@@ -13,12 +13,12 @@ import (
 type auditCmd struct {
 	files
 	Defense []audit.Defense `placeholder:"SPEC" help:"round=MS (a coarse timer), jitter=MS (random delays), delay=MS (the same, keeping order, as kloak does) or none. May be repeated; by default, none and each at 20 and 100 ms."`
-	splitting
+	splitFlags
 	Report reportFile `placeholder:"FILE.html" help:"Also write a page that plots error against latency."`
 	Output tableFile  `short:"o" placeholder:"FILE" help:"Instead of measuring, write the typing behind one defence, to train on."`
 }
 
-// steadySubjects is about where chance stops moving the figures by much.
+// steadySubjects is about how many subjects it takes for the figures to vary little by chance.
 const steadySubjects = 200
 
 func (c *auditCmd) Validate() error {
@@ -28,7 +28,7 @@ func (c *auditCmd) Validate() error {
 	case c.Output != "" && c.Report != "":
 		return errors.New("--output measures nothing, so there is no --report; run them one at a time")
 	}
-	return c.Output.spare(c.Files)
+	return c.Output.checkNotInput(c.Files)
 }
 
 func (c *auditCmd) Run(ctx context.Context, a *app) error {

@@ -57,7 +57,7 @@ func (c *backupCmd) Run(ctx context.Context, a *app) error {
 	return nil
 }
 
-// checkDestination spares a file of any other kind, such as the store itself or its key.
+// checkDestination refuses to replace a file that is not a backup, such as the store or its key.
 func (c *backupCmd) checkDestination(asJSON bool) error {
 	if c.File == "-" {
 		if asJSON || term.IsTerminal(int(os.Stdout.Fd())) {
@@ -118,7 +118,7 @@ func (c *restoreCmd) Run(ctx context.Context, a *app) (err error) {
 }
 
 // readLog refuses a file with anything but entries in it, since an erasure that
-// was passed over would bring a person back.
+// was skipped would bring a person back.
 func readLog(path string) (entries []tactus.LogEntry, _ error) {
 	file, err := os.Open(path)
 	if err != nil {

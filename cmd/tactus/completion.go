@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// completionCmds lend the grammar to cobra, for its shell scripts. A script asks
+// completionCmds describe the commands to cobra, which writes the shell scripts. A script asks
 // __complete at each Tab, so it stays right when the program is upgraded.
 type completionCmds struct {
 	Completion completionCmd `cmd:"" help:"Print the script that completes these commands."`
@@ -22,7 +22,7 @@ type completionCmd struct {
 }
 
 func (c *completionCmd) Run(k *kong.Context) error {
-	root := mirror(k.Model.Node)
+	root := toCobra(k.Model.Node)
 	switch c.Shell {
 	case "bash":
 		return root.GenBashCompletionV2(os.Stdout, true)
@@ -39,14 +39,14 @@ type completeCmd struct {
 }
 
 func (c *completeCmd) Run(k *kong.Context) error {
-	root := mirror(k.Model.Node)
+	root := toCobra(k.Model.Node)
 	root.SetHelpCommand(&cobra.Command{Hidden: true}) // tactus has only --help
 	root.SetArgs(append([]string{cobra.ShellCompRequestCmd}, c.Words...))
 	return root.Execute()
 }
 
-// mirror describes a command and those below it to cobra.
-func mirror(node *kong.Node) *cobra.Command {
+// toCobra describes a command and those below it to cobra.
+func toCobra(node *kong.Node) *cobra.Command {
 	command := &cobra.Command{
 		Use:               node.Name,
 		Short:             node.Help,
@@ -76,7 +76,7 @@ func mirror(node *kong.Node) *cobra.Command {
 	}
 	for _, child := range node.Children {
 		if !child.Hidden {
-			command.AddCommand(mirror(child))
+			command.AddCommand(toCobra(child))
 		}
 	}
 	return command

@@ -14,10 +14,10 @@ type convertCmd struct {
 	Output tableFile `short:"o" required:"" placeholder:"FILE" help:"A .csv, .tsv, .jsonl or .parquet file; - is standard output."`
 }
 
-func (c *convertCmd) Validate() error { return c.Output.spare(c.Files) }
+func (c *convertCmd) Validate() error { return c.Output.checkNotInput(c.Files) }
 
 func (c *convertCmd) Run(a *app) error {
-	spareMemory()
+	collectOften()
 	samples, err := c.readAny(a.out, c.Files...)
 	if err != nil {
 		return err
@@ -25,9 +25,9 @@ func (c *convertCmd) Run(a *app) error {
 	return a.writeTable(c.Output, slices.Values(samples))
 }
 
-// spareMemory suits a command that holds whole tables. By default the heap may
-// grow to twice their size, yet they hold few pointers and are cheap to collect.
-func spareMemory() { debug.SetGCPercent(10) }
+// collectOften saves memory in a command that holds whole tables. By default the heap
+// may grow to twice their size, yet they hold few pointers and are cheap to collect.
+func collectOften() { debug.SetGCPercent(10) }
 
 // writeTable writes to a file and says so, or to standard output for "-".
 func (a *app) writeTable(path tableFile, samples iter.Seq[table.Sample]) error {

@@ -45,9 +45,9 @@ func (f tableFile) Validate() error {
 	return checkDir(string(f))
 }
 
-// spare refuses to replace a file that is read, since a written table lacks its
+// checkNotInput refuses to replace a file that is read, since a written table lacks its
 // keys and dropped rows.
-func (f tableFile) spare(inputs []string) error {
+func (f tableFile) checkNotInput(inputs []string) error {
 	output, err := os.Stat(string(f))
 	if err == nil && slices.ContainsFunc(inputs, func(path string) bool {
 		input, err := os.Stat(path)

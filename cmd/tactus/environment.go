@@ -14,9 +14,8 @@ var secretVariables = []string{
 	"TACTUS_WEBHOOK_SECRET", "TACTUS_CONSOLE_ADMIN_PASSWORD", "TACTUS_CONSOLE_VIEWER_PASSWORD",
 }
 
-// prepareEnvironment reads the secrets' files into their variables. It also lets
-// an empty TACTUS_ variable, as from a template with a blank in it, stand for the
-// default and not for an empty address or directory.
+// prepareEnvironment reads the secrets' files into their variables. It also unsets
+// empty TACTUS_ variables, such as a template leaves, so that their defaults apply.
 func prepareEnvironment() error {
 	for _, variable := range os.Environ() {
 		if name, value, _ := strings.Cut(variable, "="); value == "" && strings.HasPrefix(name, "TACTUS_") {

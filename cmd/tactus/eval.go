@@ -11,8 +11,8 @@ import (
 	"github.com/tactus-auth/tactus/internal/research/report"
 )
 
-// splitting holds the flags that say which keystrokes enrol and which are judged.
-type splitting struct {
+// splitFlags holds the flags that say which keystrokes enrol and which are judged.
+type splitFlags struct {
 	Enroll    *int   `placeholder:"N" help:"Keystrokes that enrol (default: 300)."`
 	Probe     *int   `placeholder:"N" help:"Keystrokes that are judged (default: 300)."`
 	ProbeFrom string `default:"next" enum:"next,end,session" help:"Judge the keystrokes that come next, the last of that session (end), or the first of the next session."`
@@ -21,19 +21,19 @@ type splitting struct {
 const usualKeystrokes = 300
 
 // split takes what the flags leave open from its arguments.
-func (s splitting) split(enroll, probe int) eval.Split {
+func (s splitFlags) split(enroll, probe int) eval.Split {
 	return eval.Split{Enroll: *cmp.Or(s.Enroll, &enroll), Probe: *cmp.Or(s.Probe, &probe), From: eval.ProbeFrom(s.ProbeFrom)}
 }
 
 type evalCmd struct {
 	files
 	Protocol string `default:"typing" enum:"typing,verify,takeover" help:"typing: error rates and ranks of the embeddings. verify: shares of each verdict. takeover: alarms in live sessions, by default enrolling 900 keystrokes and judging 1000. With --model pointer, mouse events are measured instead, and with --model touch, touches."`
-	splitting
-	touching
+	splitFlags
+	touchFlags
 	Report reportFile `placeholder:"FILE.html" help:"Also write the figures and their plots as one page."`
 }
 
-// pointerModel is no file: it is fitted on the subjects at hand, fold by fold.
+// pointerModel names no file. That model is fitted on the subjects at hand, fold by fold.
 const pointerModel = "pointer"
 
 // A measurement is the outcome of any protocol.
@@ -44,7 +44,7 @@ func (c *evalCmd) Run(ctx context.Context, a *app) error {
 	switch {
 	case slices.Contains(eval.TouchModels, a.Model):
 		measure = c.measureTouch
-	case c.touching != touching{}:
+	case c.touchFlags != touchFlags{}:
 		return errors.New("--window and --frr need --model touch, keysens-discriminant or keysens-generative")
 	case a.Model == pointerModel:
 		measure = c.measurePointer
@@ -61,7 +61,7 @@ func (c *evalCmd) Run(ctx context.Context, a *app) error {
 }
 
 func (c *evalCmd) measureTyping(ctx context.Context, a *app) (measurement, error) {
-	spareMemory()
+	collectOften()
 	m, err := model.Load(a.Model)
 	if err != nil {
 		return nil, err
@@ -90,14 +90,14 @@ func (c *evalCmd) measureTyping(ctx context.Context, a *app) (measurement, error
 
 // splitsTyping reports whether any flag of the protocols for typing was given.
 func (c *evalCmd) splitsTyping() bool {
-	return c.Protocol != "typing" || c.splitting != splitting{ProbeFrom: string(eval.Next)}
+	return c.Protocol != "typing" || c.splitFlags != splitFlags{ProbeFrom: string(eval.Next)}
 }
 
 func (c *evalCmd) measurePointer(ctx context.Context, a *app) (measurement, error) {
 	if c.splitsTyping() {
 		return nil, errors.New("--model pointer enrols the first session and judges the second; leave out --protocol, --enroll, --probe and --probe-from")
 	}
-	spareMemory()
+	collectOften()
 	samples, err := c.readAny(a.out, c.Files...)
 	if err != nil {
 		return nil, err

@@ -9,8 +9,8 @@ import (
 	"github.com/tactus-auth/tactus/touch"
 )
 
-// touching holds the flags of eval's protocol for touch.
-type touching struct {
+// touchFlags holds the flags of eval's protocol for touch.
+type touchFlags struct {
 	Window *int     `placeholder:"N" help:"With --model touch, keysens-discriminant or keysens-generative: presses judged together (default: 5)."`
 	FRR    *float64 `name:"frr" placeholder:"SHARE" help:"With those models: the false reject rate at which each subject's false accepts are counted (default: 0.046)."`
 }

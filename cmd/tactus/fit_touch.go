@@ -17,7 +17,7 @@ type fitTouchCmd struct {
 }
 
 func (c *fitTouchCmd) Run(a *app) error {
-	if err := errors.Join(checkDir(c.Output), tableFile(c.Output).spare(c.Files)); err != nil {
+	if err := errors.Join(checkDir(c.Output), tableFile(c.Output).checkNotInput(c.Files)); err != nil {
 		return err
 	}
 	samples, err := c.readAny(a.out, c.Files...)

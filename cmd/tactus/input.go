@@ -9,31 +9,31 @@ import (
 	"github.com/tactus-auth/tactus/internal/table"
 )
 
-// reading holds the flags of every command that reads tables.
-type reading struct {
+// inputFlags holds the flags of every command that reads tables.
+type inputFlags struct {
 	Columns table.Columns `env:"TACTUS_COLUMNS" placeholder:"SPEC" help:"Map the files' own column names and units, as in press_ms=down:s,release_ms=up:s,subject=user."`
 }
 
 // files is the argument of a command that reads any number of tables.
 type files struct {
 	Files []string `arg:"" name:"file" help:"CSV, TSV, JSON Lines or Parquet; - is standard input."`
-	reading
+	inputFlags
 }
 
 func (f files) samples(out *output) ([]table.Sample, error) { return f.read(out, f.Files...) }
 
 // read returns the samples of all the files, for a command that needs typing.
-func (r reading) read(out *output, paths ...string) ([]table.Sample, error) {
+func (r inputFlags) read(out *output, paths ...string) ([]table.Sample, error) {
 	return r.readFiles(out, paths, true)
 }
 
 // readAny is like read, but also takes files with only a pointer's events.
-func (r reading) readAny(out *output, paths ...string) ([]table.Sample, error) {
+func (r inputFlags) readAny(out *output, paths ...string) ([]table.Sample, error) {
 	return r.readFiles(out, paths, false)
 }
 
 // readFiles notes any rows dropped.
-func (r reading) readFiles(out *output, paths []string, needsTyping bool) ([]table.Sample, error) {
+func (r inputFlags) readFiles(out *output, paths []string, needsTyping bool) ([]table.Sample, error) {
 	if err := checkStdin(paths...); err != nil {
 		return nil, err
 	}

@@ -23,14 +23,14 @@ type studyCmd struct {
 	Shift        shiftStudy        `cmd:"" help:"Test whether one group is harder to recognise than another (Figure 8)."`
 }
 
-// studying holds what every study takes.
-type studying struct {
+// studyFlags holds what every study takes.
+type studyFlags struct {
 	files
 	Report reportFile `placeholder:"FILE.html" help:"Also write a page with the table and plots."`
 }
 
 // present prints a result as JSON or as its tables, and writes its report.
-func (s studying) present(out *output) func(study.Result, error) error {
+func (s studyFlags) present(out *output) func(study.Result, error) error {
 	return func(result study.Result, err error) error {
 		if err != nil {
 			return err
@@ -44,7 +44,7 @@ func (s studying) present(out *output) func(study.Result, error) error {
 }
 
 // load returns the model and the typing that it is to embed.
-func (s studying) load(a *app) (*model.Model, []table.Sample, error) {
+func (s studyFlags) load(a *app) (*model.Model, []table.Sample, error) {
 	m, err := model.Load(a.Model)
 	if err != nil {
 		return nil, nil, err
@@ -53,9 +53,9 @@ func (s studying) load(a *app) (*model.Model, []table.Sample, error) {
 	return m, samples, err
 }
 
-// stretching holds what the studies that cut typing into equal stretches take.
-type stretching struct {
-	studying
+// stretchFlags holds what the studies that cut typing into equal stretches take.
+type stretchFlags struct {
+	studyFlags
 	Keystrokes stretch `default:"300" help:"Keystrokes in each stretch that is embedded."`
 }
 
@@ -69,7 +69,7 @@ func (s stretch) Validate() error {
 }
 
 type clocksStudy struct {
-	studying
+	studyFlags
 	Top int `default:"10" help:"How many frequencies to list."`
 }
 
@@ -85,7 +85,7 @@ func (c *clocksStudy) Run(a *app) error {
 }
 
 type skewStudy struct {
-	studying
+	studyFlags
 	Hz []int `help:"The fundamentals to study (default: the three most common)."`
 }
 
@@ -103,12 +103,12 @@ func (c *skewStudy) Run(a *app) error {
 }
 
 type scalingStudy struct {
-	studying
-	splitting
+	studyFlags
+	splitFlags
 }
 
 func (c *scalingStudy) Run(ctx context.Context, a *app) error {
-	spareMemory()
+	collectOften()
 	m, samples, err := c.load(a)
 	if err != nil {
 		return err
@@ -121,7 +121,7 @@ func (c *scalingStudy) Run(ctx context.Context, a *app) error {
 }
 
 type independenceStudy struct {
-	stretching
+	stretchFlags
 	Subjects int `default:"1000" help:"Take a random sample of this many subjects, if there are more."`
 }
 
@@ -137,7 +137,7 @@ func (c *independenceStudy) Run(a *app) error {
 	return c.present(a.out)(study.MeasureIndependence(samples, m, int(c.Keystrokes), c.Subjects, a.out.progress("testing")))
 }
 
-type permanenceStudy struct{ stretching }
+type permanenceStudy struct{ stretchFlags }
 
 func (c *permanenceStudy) Run(a *app) error {
 	m, samples, err := c.load(a)
@@ -148,7 +148,7 @@ func (c *permanenceStudy) Run(a *app) error {
 }
 
 type profilingStudy struct {
-	stretching
+	stretchFlags
 	Label []string `placeholder:"COLUMN[:PART]" help:"What to predict: a column, or the device, os, browser or version in a column of User-Agents (default: every label)."`
 }
 
@@ -161,8 +161,8 @@ func (c *profilingStudy) Run(a *app) error {
 }
 
 type shiftStudy struct {
-	studying
-	splitting
+	studyFlags
+	splitFlags
 	Label  string   `placeholder:"COLUMN[:PART]" help:"What tells the groups apart: a column, or the device, os, browser or version in a column of User-Agents. Without it, two files are the groups."`
 	First  []string `placeholder:"VALUE" help:"The label's values in the first group, if it has more than two."`
 	Second []string `placeholder:"VALUE" help:"Its values in the second group (default: all the others)."`
@@ -188,7 +188,7 @@ func (c *shiftStudy) groups(a *app) (m *model.Model, groups [2]study.Group, err 
 		return nil, groups, errors.New("name the column that tells the groups apart with --label, or give just two files")
 	}
 	for side, path := range c.Files {
-		one := c.studying
+		one := c.studyFlags
 		one.Files, groups[side].Name = []string{path}, path
 		if m, groups[side].Samples, err = one.load(a); err != nil {
 			break

@@ -42,7 +42,7 @@ func (c *verifyCmd) Run(ctx context.Context, a *app) error {
 type compareCmd struct {
 	A string `arg:"" help:"A file with one sample."`
 	B string `arg:"" help:"Another."`
-	reading
+	inputFlags
 }
 
 func (c *compareCmd) Validate() error { return checkStdin(c.A, c.B) }
@@ -63,7 +63,7 @@ func (c *compareCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	// Offsets from the same centres can be compared, wherever those lie.
+	// Both files' offsets must be from the same centres, but those need not be the true ones.
 	keys := table.InferKeys(pair[:])
 	r, err := m.Compare(keys.Keyless(pair[0], true), keys.Keyless(pair[1], true))
 	if err != nil {

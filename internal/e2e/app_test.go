@@ -153,13 +153,13 @@ func TestAppRejectsAfterThreeWrongCodes(t *testing.T) {
 	t.Parallel()
 	a := newApp(t, tactus.Policy{})
 	v := a.signIn("ann", "yes")
-	// Were the session only ended, what it has taught would stay.
+	// Were the session only ended, what was learnt from it would stay.
 	id := v.cookies[sessionCookie]
 	must.Have(a.ConfirmSession(t.Context(), id))(t)
 	token := regexp.MustCompile(`data-token="(.+?)"`).FindStringSubmatch(v.want("200", "GET /", ""))[1]
 	must.Succeed(t, a.engine.AddBatch(t.Context(), token, tactus.Batch{Keys: people.Session(0, 0, tactus.MinProfile).Segments[0]}))
 	if !must.Have(a.Account(t.Context(), "ann"))(t).Ready {
-		t.Fatal("the session taught nothing")
+		t.Fatal("nothing was learnt from the session")
 	}
 
 	for _, answer := range []string{"403", "403", "303 /login"} {

@@ -32,10 +32,10 @@ func (d *deployment) enrollFromFile(account string, person int) {
 func TestCommandsWorkBesideALoadedServer(t *testing.T) {
 	onEachStore(t, func(t *testing.T, d *deployment) {
 		d.env = append(d.env, "TACTUS_NEW_ENCRYPTION_KEY="+nextKey)
-		ctx, r, l := t.Context(), d.serve(), newLedger(d)
+		ctx, r, w := t.Context(), d.serve(), newWorkload(d)
 		backup := filepath.Join(t.TempDir(), "backup")
-		stop := l.load(r.Client, noExcuse)
-		l.await(50)
+		stop := w.load(r.Client, noneExpected)
+		w.await(50)
 
 		// The server has each account in memory before a command changes it.
 		sessions := map[string]client.NewSession{}
@@ -68,11 +68,11 @@ func TestCommandsWorkBesideALoadedServer(t *testing.T) {
 
 		d.cli("rotate-key")
 		sendsAndMatches(ann[len(ann)/2:], 2*returned)
-		l.await(50)
+		w.await(50)
 		stop()
 		old := d.env
 		d.env = append(d.env, "TACTUS_ENCRYPTION_KEY="+nextKey, "TACTUS_NEW_ENCRYPTION_KEY=")
-		l.close(d.serve()) // which has only the new key
+		w.close(d.serve()) // which has only the new key
 		d.env = old
 
 		stop = keepEnrolling(r)

@@ -30,7 +30,7 @@ func TestFaultsFailClosedAndPass(t *testing.T) {
 		return func(t *testing.T) {
 			network := newRelay(t, pgtest.URL(t))
 			d := deploy(t, network.url)
-			endure(d, d.serve(), d.serve(), fault{begin: network.freeze, end: func() { end(network) }, hangs: true})
+			testFault(d, d.serve(), d.serve(), fault{begin: network.freeze, end: func() { end(network) }, hangs: true})
 		}
 	}
 	takingOnly := func(records string) func(*testing.T) {
@@ -39,7 +39,7 @@ func TestFaultsFailClosedAndPass(t *testing.T) {
 			alter := func(how string) func() {
 				return func() { pgtest.Exec(t, d.database, "ALTER TABLE tactus_records "+how) }
 			}
-			endure(d, d.serve(), d.serve(), fault{readable: true, begin: alter("ADD CONSTRAINT room CHECK (" + records + ") NOT VALID"), end: alter("DROP CONSTRAINT room")})
+			testFault(d, d.serve(), d.serve(), fault{readable: true, begin: alter("ADD CONSTRAINT disk_full CHECK (" + records + ") NOT VALID"), end: alter("DROP CONSTRAINT disk_full")})
 		}
 	}
 	together(t, map[string]func(*testing.T){
@@ -48,7 +48,7 @@ func TestFaultsFailClosedAndPass(t *testing.T) {
 		"postgres stopped": func(t *testing.T) {
 			database := startPostgres(t)
 			d := deploy(t, database.url)
-			endure(d, d.serve(), d.serve(), fault{begin: func() { database.do("stop") }, end: func() { database.do("start") }})
+			testFault(d, d.serve(), d.serve(), fault{begin: func() { database.do("stop") }, end: func() { database.do("start") }})
 		},
 		// As on a real disk, small rows still fit in the pages that the tables have.
 		"postgres all but full":       takingOnly("length(body) < 100"),
@@ -64,16 +64,16 @@ func TestFaultsFailClosedAndPass(t *testing.T) {
 				}
 			}
 			// That leaves room for what the servers print, and none for a page of the store.
-			endure(d, one, other, fault{begin: limitFiles(4096), end: limitFiles(unix.RLIM_INFINITY), readable: true})
+			testFault(d, one, other, fault{begin: limitFiles(4096), end: limitFiles(unix.RLIM_INFINITY), readable: true})
 		},
 	})
 }
 
-// endure has a stranger take over an allowed session during a fault, under load.
+// testFault has a stranger take over an allowed session during a fault, under load.
 // Only one of the two servers sees the stranger's batches.
-func endure(d *deployment, one, other replica, f fault) {
-	t, ctx, l := d.t, d.t.Context(), newLedger(d)
-	// The ledger audits the log of all that backends do, so ann comes another way.
+func testFault(d *deployment, one, other replica, f fault) {
+	t, ctx, w := d.t, d.t.Context(), newWorkload(d)
+	// The workload audits the log of all that backends do, so ann comes another way.
 	d.enrollFromFile("ann", 0)
 	session := must.Have(one.StartSession(ctx, "ann", false))(t)
 	for _, batch := range batches(session.Token, "owner", typed(0, 1, returned)) {
@@ -86,10 +86,10 @@ func endure(d *deployment, one, other replica, f fault) {
 	stolen := batches(session.Token, "stranger", typed(1, 0, takenOver))
 
 	if f.hangs {
-		l.plans = slices.DeleteFunc(slices.Clone(l.plans), plan.erases) // an erasure's deadline is over a minute
+		w.plans = slices.DeleteFunc(slices.Clone(w.plans), plan.erases) // an erasure's deadline is over a minute
 	}
-	stop := l.load(one.Client, isUnavailable)
-	l.await(100)
+	stop := w.load(one.Client, isUnavailable)
+	w.await(100)
 	must.Succeed(t, authorize(one))
 	must.Succeed(t, authorize(other))
 	f.begin()
@@ -125,7 +125,7 @@ func endure(d *deployment, one, other replica, f fault) {
 
 	refuses("a confirm", func() error { return errorOf(other.ConfirmSession(ctx, session.ID)) })
 	refuses("an enrolment", func() error { return errorOf(other.Enroll(ctx, "bob", typed(2, 0, enrolled))) })
-	const flood = 1500 // more than a lane and its queue hold
+	const flood = 1500 // more than a queue runs and holds
 	for i := range flood {
 		if i%10 == 0 {
 			refuses("a start", func() error { return errorOf(one.StartSession(ctx, fmt.Sprint("visitor-", i), true)) })
@@ -156,9 +156,9 @@ func endure(d *deployment, one, other replica, f fault) {
 			t.Errorf("after the fault: %+v", got)
 		}
 	}
-	l.audit(other)
-	l.close(one)
-	t.Logf("at most %d MB; %v", one.peakMegabytes(), l)
+	w.audit(other)
+	w.close(one)
+	t.Logf("at most %d MB; %v", one.peakMegabytes(), w)
 }
 
 func (p *process) peakMegabytes() int {

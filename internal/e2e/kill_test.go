@@ -21,11 +21,11 @@ END $$`
 
 func TestKillsLoseNothingAndRepeatNothing(t *testing.T) {
 	onEachStore(t, func(t *testing.T, d *deployment) {
-		l, r := newLedger(d), d.serve()
+		w, r := newWorkload(d), d.serve()
 		for range *kills {
 			var killed atomic.Bool
-			stop := l.load(r.Client, func(err error) bool { return killed.Load() && status(err) == 0 })
-			l.await(rand.Int64N(100))
+			stop := w.load(r.Client, func(err error) bool { return killed.Load() && status(err) == 0 })
+			w.await(rand.Int64N(100))
 			time.Sleep(rand.N(20 * time.Millisecond))
 			killed.Store(true)
 			r.kill()
@@ -33,9 +33,9 @@ func TestKillsLoseNothingAndRepeatNothing(t *testing.T) {
 				pgtest.Exec(t, d.database, awaitOrphans)
 			}
 			r = d.serve()
-			l.audit(r)
+			w.audit(r)
 		}
-		l.close(r)
-		t.Logf("%d kills; %v", *kills, l)
+		w.close(r)
+		t.Logf("%d kills; %v", *kills, w)
 	})
 }

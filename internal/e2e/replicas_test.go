@@ -14,16 +14,16 @@ import (
 	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 )
 
-// An observation is a session at one point of a story, less what differs from run to run.
+// An observation is a session at one point of a scenario, less what differs from run to run.
 type observation struct {
 	Point   string
 	Session client.Session
 	Learnt  int
 }
 
-// A story is one account's visits. It is told through a client that tries again
+// A scenario is one account's visits. It runs through a client that tries again
 // whenever the service asks it to, and notes all that it sees.
-type story struct {
+type scenario struct {
 	t       *testing.T
 	client  *client.Client
 	traffic *traffic
@@ -36,11 +36,11 @@ type story struct {
 	answeredBy string
 }
 
-// traffic counts over all the stories.
+// traffic counts over all the scenarios.
 type traffic struct{ calls, retries, batches, hops atomic.Int64 }
 
 // RoundTrip notes the replica that nginx chose.
-func (s *story) RoundTrip(r *http.Request) (*http.Response, error) {
+func (s *scenario) RoundTrip(r *http.Request) (*http.Response, error) {
 	response, err := http.DefaultTransport.RoundTrip(r)
 	if err == nil && r.URL.Path == "/v1/events" {
 		before := s.answeredBy
@@ -52,11 +52,11 @@ func (s *story) RoundTrip(r *http.Request) (*http.Response, error) {
 	return response, err
 }
 
-func (s *story) name() string { return fmt.Sprint("owner/", s.owner) }
+func (s *scenario) name() string { return fmt.Sprint("owner/", s.owner) }
 
-// insist repeats a call until it is carried out. A repeat may be refused because
-// the first try worked after all, which already tells.
-func (s *story) insist(call func() error, already func(error) bool) {
+// retry repeats a call until it is carried out. A repeat may be refused because
+// the first try worked after all, and already recognises that refusal.
+func (s *scenario) retry(call func() error, already func(error) bool) {
 	s.t.Helper()
 	var err error
 	tries := 0
@@ -73,28 +73,28 @@ func (s *story) insist(call func() error, already func(error) bool) {
 	}
 }
 
-func (s *story) observe(point string) {
+func (s *scenario) observe(point string) {
 	o := observation{Point: point}
-	s.insist(func() (err error) {
+	s.retry(func() (err error) {
 		o.Session, err = s.client.CheckSession(s.t.Context(), s.session.ID, 0)
 		return err
-	}, noExcuse)
+	}, noneExpected)
 	o.Session.ID, o.Session.LastEvidence, o.Session.Started, o.Session.Expires = "", time.Time{}, time.Time{}, time.Time{}
 	s.seen = append(s.seen, o)
 }
 
-func (s *story) start(trusted bool) *story {
-	s.insist(func() (err error) {
+func (s *scenario) start(trusted bool) *scenario {
+	s.retry(func() (err error) {
 		s.session, err = s.client.StartSession(s.t.Context(), s.name(), trusted)
 		return err
-	}, noExcuse)
+	}, noneExpected)
 	return s
 }
 
-func (s *story) sends(keys []client.Keystroke) *story {
+func (s *scenario) sends(keys []client.Keystroke) *scenario {
 	s.pages++
 	for _, batch := range batches(s.session.Token, fmt.Sprint(s.pages), keys) {
-		s.insist(func() error { return s.client.AddBatch(s.t.Context(), batch) }, noExcuse)
+		s.retry(func() error { return s.client.AddBatch(s.t.Context(), batch) }, noneExpected)
 		if batch.Seq%5 == 4 {
 			s.observe(fmt.Sprintf("batch %d of page %d", batch.Seq, s.pages))
 		}
@@ -102,33 +102,33 @@ func (s *story) sends(keys []client.Keystroke) *story {
 	return s
 }
 
-func (s *story) types(person, keystrokes int) *story {
+func (s *scenario) types(person, keystrokes int) *scenario {
 	return s.sends(typed(person, s.pages+1, keystrokes))
 }
 
-func (s *story) challenge(passed bool) *story {
+func (s *scenario) challenge(passed bool) *scenario {
 	report := s.client.RejectSession
 	if passed {
 		report = s.client.ConfirmSession
 	}
-	s.insist(func() error {
+	s.retry(func() error {
 		_, err := report(s.t.Context(), s.session.ID)
 		return err
-	}, noExcuse)
+	}, noneExpected)
 	s.observe(fmt.Sprint("the challenge after page ", s.pages))
 	return s
 }
 
-func (s *story) end() {
-	s.insist(func() error { return s.client.EndSession(s.t.Context(), s.session.ID) }, func(err error) bool { return status(err) == http.StatusNotFound })
-	s.insist(func() error {
+func (s *scenario) end() {
+	s.retry(func() error { return s.client.EndSession(s.t.Context(), s.session.ID) }, func(err error) bool { return status(err) == http.StatusNotFound })
+	s.retry(func() error {
 		account, err := s.client.Account(s.t.Context(), s.name())
 		s.seen[len(s.seen)-1].Learnt = account.Keystrokes
 		return err
-	}, noExcuse)
+	}, noneExpected)
 }
 
-func (s *story) tell() {
+func (s *scenario) run() {
 	owner, stranger := s.owner, s.owner+100
 	first := typed(owner, 0, 500)
 	switch owner % 3 {
@@ -137,7 +137,7 @@ func (s *story) tell() {
 	case 1:
 		s.start(false).sends(first[:300]).challenge(true).sends(first[300:]).end()
 	case 2:
-		s.insist(func() error {
+		s.retry(func() error {
 			_, err := s.client.Enroll(s.t.Context(), s.name(), first)
 			return err
 		}, isReplay)
@@ -149,17 +149,17 @@ func (s *story) tell() {
 	s.start(false).types(owner, 200).types(stranger, 200).challenge(true).types(stranger, 300)
 }
 
-// tellStories starts them all, and returns a function that waits for what they saw.
-func tellStories(t *testing.T, address string, counts *traffic) (wait func() [][]observation) {
+// runScenarios starts them all, and returns a function that waits for what they saw.
+func runScenarios(t *testing.T, address string, counts *traffic) (wait func() [][]observation) {
 	const owners = 9
 	seen := make([][]observation, owners)
 	var wg sync.WaitGroup
 	for owner := range owners {
 		wg.Go(func() {
 			t.Run(fmt.Sprint("owner ", owner), func(t *testing.T) {
-				s := &story{t: t, client: newClient(t, address), traffic: counts, owner: owner}
+				s := &scenario{t: t, client: newClient(t, address), traffic: counts, owner: owner}
 				s.client.HTTP.Transport = s
-				s.tell()
+				s.run()
 				seen[owner] = s.seen
 			})
 		})
@@ -173,17 +173,17 @@ func tellStories(t *testing.T, address string, counts *traffic) (wait func() [][
 func TestDisturbedReplicasAgreeWithOneCalmServer(t *testing.T) {
 	nginx, database := findNginx(t), startPostgres(t)
 	var calm, disturbed traffic
-	want := tellStories(t, deploy(t, "").serve().address, &calm)()
+	want := runScenarios(t, deploy(t, "").serve().address, &calm)()
 
 	d, front := deploy(t, database.url), freeAddress(t)
 	replicas := []replica{d.serve(), d.serve(), d.serve()}
 	startNginx(t, nginx, map[string]string{"tactus.conf": "add_header X-Replica $upstream_addr;\n" + recipe(t, "replicas.conf", map[string]string{
 		"127.0.0.1:8080": front, "127.0.0.1:8081": replicas[0].address, "127.0.0.1:8082": replicas[1].address, "127.0.0.1:8083": replicas[2].address,
 	})})
-	wait := tellStories(t, front, &disturbed)
+	wait := runScenarios(t, front, &disturbed)
 	defer wait()
 	until := func(count *atomic.Int64, goal int64) {
-		browsertest.Wait(t, "the stories", func() bool { return count.Load() >= goal || t.Failed() })
+		browsertest.Wait(t, "the scenarios", func() bool { return count.Load() >= goal || t.Failed() })
 	}
 	until(&disturbed.calls, calm.calls.Load()/4)
 	replicas[0].kill()
@@ -215,7 +215,7 @@ func TestDisturbedReplicasAgreeWithOneCalmServer(t *testing.T) {
 	}
 	for _, outcome := range []string{"learning allow", "learning challenge", "match allow", "mismatch challenge", "uncertain challenge"} {
 		if outcomes[outcome] == 0 {
-			t.Errorf("no story came to %q", outcome)
+			t.Errorf("no scenario came to %q", outcome)
 		}
 	}
 }

@@ -171,10 +171,10 @@ func TestABrowserThatAnnouncesAutomationNeverMatches(t *testing.T) {
 	if got := p.check(session.ID); got.Action != client.Challenge || !slices.Contains(got.Reasons, "automation") || got.Keystrokes != returned {
 		t.Errorf("got %+v", got)
 	}
-	_, looks, err := p.engine.SessionHistory(t.Context(), session.ID)
+	_, windows, err := p.engine.SessionHistory(t.Context(), session.ID)
 	must.Succeed(t, err)
-	if len(looks) == 0 || slices.ContainsFunc(looks, func(look tactus.Look) bool { return look.Verdict == tactus.Match }) {
-		t.Errorf("got looks %+v", looks)
+	if len(windows) == 0 || slices.ContainsFunc(windows, func(window tactus.Look) bool { return window.Verdict == tactus.Match }) {
+		t.Errorf("got windows %+v", windows)
 	}
 	must.Succeed(t, p.EndSession(t.Context(), session.ID))
 	if learnt := must.Have(p.Account(t.Context(), "owner"))(t).Keystrokes; learnt != enrolled {

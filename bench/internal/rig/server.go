@@ -24,17 +24,17 @@ import (
 // Connections is far more than are ever busy while a server keeps up.
 const Connections = 256
 
-// A process that finds its orders in this variable is a server.
-const ordersVariable = "TACTUS_BENCH_SERVER"
+// A process started with this variable is a server. The value is its serverConfig, in JSON.
+const serverVariable = "TACTUS_BENCH_SERVER"
 
-type orders struct {
+type serverConfig struct {
 	Store   Store
 	Profile string
 }
 
 // Main runs a benchmark, or else the server that one has started.
 func Main(name string, run func(context.Context) error) {
-	if text := os.Getenv(ordersVariable); text != "" {
+	if text := os.Getenv(serverVariable); text != "" {
 		run = func(ctx context.Context) error { return serve(ctx, text) }
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -49,7 +49,7 @@ func Main(name string, run func(context.Context) error) {
 // memory can be told from the generator's. It prints its address and key, starts
 // any profile at the first line of its input, and stops when the input closes.
 func serve(ctx context.Context, text string) (err error) {
-	var o orders
+	var o serverConfig
 	if err := json.Unmarshal([]byte(text), &o); err != nil {
 		return err
 	}
@@ -101,12 +101,12 @@ func (s Store) Serve(ctx context.Context, profile string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := json.Marshal(orders{s, profile})
+	text, err := json.Marshal(serverConfig{s, profile})
 	if err != nil {
 		return nil, err
 	}
 	c := &Server{process: exec.CommandContext(ctx, self)}
-	c.process.Env, c.process.Stderr = append(os.Environ(), ordersVariable+"="+string(text)), os.Stderr
+	c.process.Env, c.process.Stderr = append(os.Environ(), serverVariable+"="+string(text)), os.Stderr
 	if c.input, err = c.process.StdinPipe(); err != nil {
 		return nil, err
 	}

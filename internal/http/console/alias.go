@@ -18,7 +18,7 @@ type aliases struct {
 	nonceKey []byte
 }
 
-// aliases are made anew each time, since a restore can change the engine's secrets.
+// The cipher is made anew for each request, since a restore can change the engine's secrets.
 func (c *console) aliases() (aliases, error) {
 	block, err := aes.NewCipher(admin.Of(c.Engine).Secret("console alias"))
 	if err != nil {

@@ -44,23 +44,23 @@ type Config struct {
 type console struct {
 	Config
 	http.Handler
-	mux  *http.ServeMux
-	door *door
+	mux   *http.ServeMux
+	login *login
 }
 
 // New returns the console's handler, or what is wrong with its passwords.
 func New(cfg Config) (http.Handler, error) {
 	cfg.Log = cmp.Or(cfg.Log, slog.Default())
-	door, err := newDoor(cfg.AdminPassword, cfg.ViewerPassword, cfg.Engine)
+	login, err := newLogin(cfg.AdminPassword, cfg.ViewerPassword, cfg.Engine)
 	if err != nil {
 		return nil, err
 	}
-	c := &console{Config: cfg, mux: http.NewServeMux(), door: door}
+	c := &console{Config: cfg, mux: http.NewServeMux(), login: login}
 	c.mux.Handle("GET /console/console.js", ui.Asset("text/javascript", web.ConsoleScript))
 	c.mux.Handle("GET /console/console.css", ui.Asset("text/css", web.ConsoleStyle))
 	c.mux.Handle("GET /console/icon.svg", ui.Asset("image/svg+xml", web.Icon))
 	routes := c.routes()
-	if len(door.passwords) == 0 {
+	if len(login.passwords) == 0 {
 		routes = []route{{Path, anyone, func(r request) error { return r.show(http.StatusNotFound, "off", "The console is off", nil) }}}
 	}
 	for _, route := range routes {
@@ -96,7 +96,7 @@ func (c *console) routes() []route {
 
 func (c *console) guard(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, from *http.Request) {
-		role, err := c.door.role(from)
+		role, err := c.login.role(from)
 		r := request{from.WithContext(tactus.WithActor(from.Context(), "console "+string(role))), w, role, c.Demo}
 		switch {
 		case err != nil:

@@ -192,16 +192,16 @@ func TestSigningIn(t *testing.T) {
 
 func TestAGuesserHoldsUpNobodyElse(t *testing.T) {
 	s := newSite(t)
-	badgeOf := func(role Role) string { return s.try(role, passwords[role]).Result().Cookies()[1].Value }
-	admins, viewers := badgeOf(Admin), badgeOf(Viewer)
+	tokenOf := func(role Role) string { return s.try(role, passwords[role]).Result().Cookies()[1].Value }
+	admins, viewers := tokenOf(Admin), tokenOf(Viewer)
 	guess := func(headers ...string) {
 		for range guessBurst {
 			s.try(Admin, "wrong", headers...)
 		}
 	}
-	expect := func(who, badge string, status int) {
+	expect := func(who, token string, status int) {
 		t.Helper()
-		if got := s.try(Admin, passwords[Admin], "Cookie", badgeCookie(Admin)+"="+badge).Code; got != status {
+		if got := s.try(Admin, passwords[Admin], "Cookie", browserTokenCookie(Admin)+"="+token).Code; got != status {
 			t.Errorf("%s got %d, want %d", who, got, status)
 		}
 	}
@@ -209,12 +209,12 @@ func TestAGuesserHoldsUpNobodyElse(t *testing.T) {
 	expect("a new browser at the guesser's address", "", 429)
 	expect("the viewer's browser", viewers, 429)
 	expect("the admin's browser", admins, 303)
-	guess("Cookie", badgeCookie(Admin)+"="+admins)
+	guess("Cookie", browserTokenCookie(Admin)+"="+admins)
 	expect("a guesser at the admin's browser", admins, 429)
 
 	limits, used := newGuessLimits(), map[any]bool{}
 	for i := range 10_000 {
-		used[limits.of(&http.Request{RemoteAddr: fmt.Sprintf("10.0.%d.%d:1", i/256, i%256)}, Admin, "badge")] = true
+		used[limits.of(&http.Request{RemoteAddr: fmt.Sprintf("10.0.%d.%d:1", i/256, i%256)}, Admin, "token")] = true
 	}
 	if len(used) != len(limits.byAddress) {
 		t.Errorf("many addresses used %d limiters, want %d", len(used), len(limits.byAddress))

@@ -18,7 +18,7 @@ type period struct {
 	tactus.SessionCounts
 }
 
-// share can pass one only because a challenge may come a day after its session began.
+// share is capped at one, since a challenge may be counted a day later than its session.
 func (p period) share() float64 { return min(float64(p.Challenged)/float64(max(p.Started, 1)), 1) }
 
 // Share is for the template.

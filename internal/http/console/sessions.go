@@ -33,13 +33,13 @@ func (c *console) session(r request) error {
 	if err != nil {
 		return err
 	}
-	state, looks, err := c.Engine.SessionHistory(r.Context(), id)
+	state, windows, err := c.Engine.SessionHistory(r.Context(), id)
 	if err != nil {
 		return err
 	}
-	changes := slices.CompactFunc(slices.Clone(looks), func(a, b tactus.Look) bool {
+	changes := slices.CompactFunc(slices.Clone(windows), func(a, b tactus.Look) bool {
 		return a.Verdict == b.Verdict && slices.Equal(a.Reasons, b.Reasons)
 	})
 	slices.Reverse(changes)
-	return r.show(http.StatusOK, "session", "Session", map[string]any{"State": state, "Chart": ui.Evidence(looks, tactus.MinProfile, 0), "Changes": changes})
+	return r.show(http.StatusOK, "session", "Session", map[string]any{"State": state, "Chart": ui.Evidence(windows, tactus.MinProfile, 0), "Changes": changes})
 }

@@ -12,26 +12,26 @@ import (
 
 // keysChart draws the last few seconds of typing, each key as long as it was down.
 func keysChart(typing timeline.Timeline) ui.Chart {
-	const window, lanes, thinnest = 6000.0, 3, 14.0
+	const window, rows, thinnest = 6000.0, 3, 14.0
 	bars := ui.Shape{Class: "bars"}
 	if len(typing.Segments) > 0 {
 		keys := withShortPauses(typing.Segments[len(typing.Segments)-1])
 		start := keys[len(keys)-1].Release + thinnest - window
-		var busyUntil [lanes]float64
+		var busyUntil [rows]float64
 		for _, k := range keys {
 			if k.Release < start {
 				continue
 			}
-			lane := max(slices.IndexFunc(busyUntil[:], func(t float64) bool { return t <= k.Press }), 0)
-			busyUntil[lane] = k.Release + thinnest
-			top := 1 - float64(lane+1)/lanes
-			bars.Box(ui.Share((k.Press-start)/window), ui.Share(top), ui.Share((k.Press+max(k.Hold(), thinnest)-start)/window), ui.Share(top+0.8/lanes))
+			row := max(slices.IndexFunc(busyUntil[:], func(t float64) bool { return t <= k.Press }), 0)
+			busyUntil[row] = k.Release + thinnest
+			top := 1 - float64(row+1)/rows
+			bars.Box(ui.Share((k.Press-start)/window), ui.Share(top), ui.Share((k.Press+max(k.Hold(), thinnest)-start)/window), ui.Share(top+0.8/rows))
 		}
 	}
 	return ui.Chart{Description: "The latest keystrokes, each a bar as long as its key was down.", Shapes: []ui.Shape{bars}}
 }
 
-// withShortPauses keeps a moment's thought from emptying the chart.
+// withShortPauses shortens long pauses, which would leave the chart empty.
 func withShortPauses(keys timeline.Segment) timeline.Segment {
 	const longest = 600
 	short, cut := slices.Clone(keys), 0.0
@@ -60,9 +60,9 @@ func gaps(typing timeline.Timeline) (ms []float64) {
 	return ms
 }
 
-// histogramChart draws the lesson as bars that grow with it, and the latest
-// typing as an outline on the scale of a whole lesson.
-func histogramChart(what string, limit float64, lesson, latest []float64) ui.Chart {
+// histogramChart draws the enrolled typing as bars, which grow until enrolment
+// is complete, and the latest typing as an outline.
+func histogramChart(what string, limit float64, enrollment, latest []float64) ui.Chart {
 	const bins, leastPeak = 15, 0.15
 	shares := func(values []float64, of int) (shares [bins]float64) {
 		for _, ms := range values {
@@ -72,12 +72,12 @@ func histogramChart(what string, limit float64, lesson, latest []float64) ui.Cha
 		}
 		return shares
 	}
-	taught, recent := shares(lesson, max(len(lesson), lessonKeys)), shares(latest, max(len(latest), 50))
-	peak := max(slices.Max(taught[:]), slices.Max(recent[:]), leastPeak)
+	profile, recent := shares(enrollment, max(len(enrollment), enrollKeys)), shares(latest, max(len(latest), 50))
+	peak := max(slices.Max(profile[:]), slices.Max(recent[:]), leastPeak)
 	bars, outline := ui.Shape{Class: "bars pale"}, ui.Shape{Class: "line strong"}
 	for i := range bins {
 		left, right := ui.Share(float64(i)/bins), ui.Share(float64(i+1)/bins)
-		bars.Box(left+0.4, ui.Share(1-taught[i]/peak), right-0.4, 100)
+		bars.Box(left+0.4, ui.Share(1-profile[i]/peak), right-0.4, 100)
 		if len(latest) > 0 {
 			outline.Line(left, ui.Share(1-recent[i]/peak))
 			outline.Line(right, ui.Share(1-recent[i]/peak))
@@ -108,7 +108,7 @@ func spectrumOf(typing timeline.Timeline) spectrum {
 	return spectrum{strongest, spectrumChart(a, strongest)}
 }
 
-// spectrumChart draws the highest power in each sliver of frequency, and numbers
+// spectrumChart draws the highest power in each narrow band of frequency, and numbers
 // the named clocks.
 func spectrumChart(a clock.Analysis, named []clock.Clock) ui.Chart {
 	const columns, headroom = 400, 0.84

@@ -1,5 +1,5 @@
-// Package demo is a page on which a visitor teaches Tactus their typing and then
-// watches it tell them from a friend. It has an engine and a throwaway store of
+// Package demo is a page on which a visitor enrols their typing and then
+// watches Tactus tell them from a friend. It has an engine and a throwaway store of
 // its own, and is never given the real ones.
 package demo
 
@@ -72,7 +72,7 @@ func Open(ctx context.Context, cfg Config) (*Demo, error) {
 		return nil, errors.Join(err, d.Close())
 	}
 	d.script = sync.OnceValues(func() (script, error) {
-		return audition(context.WithoutCancel(ctx), filepath.Join(dir, "auditions"), cfg)
+		return chooseScript(context.WithoutCancel(ctx), filepath.Join(dir, "scripts"), cfg)
 	})
 	d.Handler = d.routes(events)
 	return d, nil
@@ -134,7 +134,7 @@ func (d *Demo) admit(ctx context.Context, play script) (*visitor, error) {
 	return v, nil
 }
 
-// listen has the batches of a locked visitor's present session shown to them.
+// listen sends the batches of a visitor's present session to their charts. The visitor must be locked.
 func (d *Demo) listen(v *visitor) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

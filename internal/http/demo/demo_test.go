@@ -109,9 +109,9 @@ func (g *guest) post(path, token string, batch tactus.Batch) int {
 }
 
 // types sends each batch twice, as a collector may.
-func (g *guest) types(cues script) {
+func (g *guest) types(batches script) {
 	g.t.Helper()
-	for _, c := range cues {
+	for _, c := range batches {
 		for range 2 {
 			if status := g.post("/demo/v1/events", g.data("token"), c.Batch); status != http.StatusNoContent {
 				g.t.Fatalf("a batch got %d", status)
@@ -128,22 +128,22 @@ func (g *guest) expect(stage, text string) {
 	}
 }
 
-const lessonCues, ownerCues = lessonKeys / cueKeys, (lessonKeys + ownerKeys) / cueKeys
+const enrollBatches, ownerBatches = enrollKeys / batchKeys, (enrollKeys + ownerKeys) / batchKeys
 
 func TestAVisit(t *testing.T) {
 	s := newSite(t)
-	cues, g, bystander := must.Get(s.script()), s.guest().call("start"), s.guest().call("start")
-	g.types(cues[:2])
+	batches, g, bystander := must.Get(s.script()), s.guest().call("start"), s.guest().call("start")
+	g.types(batches[:2])
 	g.expect("teaching", "50 of 400 keystrokes")
 	if kept := s.typists[g.data("token")].typing.Len(); kept != 50 {
 		t.Errorf("the charts have %d keystrokes", kept)
 	}
-	g.types(cues[2:lessonCues])
+	g.types(batches[2:enrollBatches])
 	g.expect("checking", "Hz</strong> is probably")
-	g.types(cues[lessonCues:ownerCues])
+	g.types(batches[enrollBatches:ownerBatches])
 	g.expect("handing-over", "Allow")
-	g.call("hand-over").types(cues[ownerCues:])
-	g.expect("turned", "The rhythm is unlike the owner")
+	g.call("hand-over").types(batches[ownerBatches:])
+	g.expect("mismatched", "The rhythm is unlike the owner")
 	if counts := must.Get(s.engine.CountSessions(t.Context(), time.Time{})); counts.Challenged != 1 {
 		t.Errorf("got %+v, want one challenge", counts)
 	}
@@ -153,7 +153,7 @@ func TestAVisit(t *testing.T) {
 	token := g.data("token")
 	g.call("erase").expect("welcome", "Erased")
 	bystander.call("start").call("erase")
-	if status := g.post("/demo/v1/events", token, cues[0].Batch); status != http.StatusUnauthorized {
+	if status := g.post("/demo/v1/events", token, batches[0].Batch); status != http.StatusUnauthorized {
 		t.Errorf("an erased visitor's token got %d", status)
 	}
 	if left := s.holds(s.engine) + s.holds(s.real) + len(s.visitors) + len(s.typists); left != 0 {
@@ -161,7 +161,7 @@ func TestAVisit(t *testing.T) {
 	}
 }
 
-func TestTheSimulationTurnsEveryTime(t *testing.T) {
+func TestTheSimulationEndsInAMismatchEveryTime(t *testing.T) {
 	g := newSite(t).guest()
 	for range 3 {
 		var stages []string
@@ -170,31 +170,31 @@ func TestTheSimulationTurnsEveryTime(t *testing.T) {
 				stages = append(stages, stage)
 			}
 		}
-		if got := strings.Join(stages, " "); got != "teaching checking handing-over turned" || g.data("token") != "" {
+		if got := strings.Join(stages, " "); got != "teaching checking handing-over mismatched" || g.data("token") != "" {
 			t.Errorf("went through %s, with the token %q", got, g.data("token"))
 		}
 	}
 }
 
 func TestAutomationIsExplainedAndNotLearnt(t *testing.T) {
-	cues := newScript(0)[:lessonCues+1]
-	for i := range cues {
-		cues[i].Automated = true
+	batches := newScript(0)[:enrollBatches+1]
+	for i := range batches {
+		batches[i].Automated = true
 	}
 	g := newSite(t).guest().call("start")
-	g.types(cues)
+	g.types(batches)
 	g.expect("teaching", "A program is typing")
 }
 
 func TestAPhoneHasNoHolds(t *testing.T) {
-	cues := newScript(0)[:lessonCues+4]
-	for _, c := range cues {
+	batches := newScript(0)[:enrollBatches+4]
+	for _, c := range batches {
 		for i, k := range c.Keys {
 			c.Keys[i].Release = k.Press
 		}
 	}
 	g := newSite(t).guest().call("start")
-	g.types(cues)
+	g.types(batches)
 	if g.data("stage") == "teaching" || !strings.Contains(g.page, "goes by the gaps alone") || strings.Contains(g.page, "NaN") {
 		t.Errorf("got %s", g.page)
 	}
@@ -221,7 +221,7 @@ func TestDemoAndRealAccountsAreApart(t *testing.T) {
 
 func TestVisitorsAreBoundedAndExpire(t *testing.T) {
 	s := newSite(t)
-	typist, cues := s.guest().call("start"), newScript(0)
+	typist, batches := s.guest().call("start"), newScript(0)
 	for range maxVisitors - 1 {
 		s.guest().call("start")
 	}
@@ -229,7 +229,7 @@ func TestVisitorsAreBoundedAndExpire(t *testing.T) {
 		t.Errorf("one too many got %d %s", status, text)
 	}
 	for i, want := range []int{maxVisitors, 1, 1, 1, 1, 0} {
-		typist.types(cues[i : i+1])
+		typist.types(batches[i : i+1])
 		s.ahead.Add(int64(lifetime / 6))
 		if err := s.sweep(t.Context()); err != nil {
 			t.Fatal(err)

@@ -22,8 +22,8 @@ func (d *Demo) showKeyboard(w http.ResponseWriter, _ *http.Request) {
 	const policy = "Content-Security-Policy"
 	w.Header().Set(policy, strings.Replace(w.Header().Get(policy), "script-src", "script-src 'wasm-unsafe-eval'", 1))
 	err := ui.Render(w, http.StatusOK, keyboardPage(), "keyboard", map[string]any{
-		"Lesson":   touch.MinProfile,
-		"Verdicts": []tactus.Verdict{tactus.Learning, tactus.Insufficient, tactus.Match, tactus.Uncertain, tactus.Mismatch},
+		"EnrollKeys": touch.MinProfile,
+		"Verdicts":   []tactus.Verdict{tactus.Learning, tactus.Insufficient, tactus.Match, tactus.Uncertain, tactus.Mismatch},
 	})
 	if err != nil {
 		d.answer(w, view{}, err)

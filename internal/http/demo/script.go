@@ -10,19 +10,19 @@ import (
 	"github.com/tactus-auth/tactus/internal/simulate"
 )
 
-// A script is simulated typing: an owner's lesson, more of the owner, and then a
+// A script is simulated typing: an owner's enrolment, more of the owner, and then a
 // stranger at the same keyboard.
-type script []cue
+type script []scriptedBatch
 
-type cue struct {
+type scriptedBatch struct {
 	tactus.Batch
 	stranger bool
 }
 
 const (
 	ownerKeys, strangerKeys = 250, 200
-	cueKeys                 = 25
-	maxAuditions            = 40
+	batchKeys               = 25
+	maxScripts              = 40
 )
 
 var errNoScript = errors.New("this model told none of the simulated typists apart")
@@ -30,35 +30,35 @@ var errNoScript = errors.New("this model told none of the simulated typists apar
 func newScript(seed uint64) script {
 	var s script
 	people := simulate.Population{Seed: seed}
-	for sitting, part := range []struct{ subject, keystrokes int }{{0, lessonKeys}, {0, ownerKeys}, {1, strangerKeys}} {
+	for sitting, part := range []struct{ subject, keystrokes int }{{0, enrollKeys}, {0, ownerKeys}, {1, strangerKeys}} {
 		typing := people.SessionOn(people.Device(0), part.subject, sitting, part.keystrokes)
-		for keys := range slices.Chunk(slices.Concat(typing.Segments...), cueKeys) {
-			s = append(s, cue{tactus.Batch{Stream: fmt.Sprint(sitting), Seq: len(s), Keys: keys}, part.subject != 0})
+		for keys := range slices.Chunk(slices.Concat(typing.Segments...), batchKeys) {
+			s = append(s, scriptedBatch{tactus.Batch{Stream: fmt.Sprint(sitting), Seq: len(s), Keys: keys}, part.subject != 0})
 		}
 	}
 	return s
 }
 
-// audition returns the first script that shows the turn clearly under the
+// chooseScript returns the first script that shows the takeover clearly under the
 // configured model. Verdicts depend only on the typing, so it will do so again.
-func audition(ctx context.Context, dir string, cfg Config) (_ script, err error) {
+func chooseScript(ctx context.Context, dir string, cfg Config) (_ script, err error) {
 	engine, err := openEngine(ctx, dir, cfg)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, engine.Close()) }()
-	for seed := range uint64(maxAuditions) {
+	for seed := range uint64(maxScripts) {
 		s := newScript(seed)
-		if good, err := showsTurn(ctx, newVisitor(engine, s)); good || err != nil {
+		if good, err := showsTakeover(ctx, newVisitor(engine, s)); good || err != nil {
 			return s, err
 		}
 	}
 	return nil, errNoScript
 }
 
-// showsTurn plays a visitor's script, and reports whether the owner came to
-// match and stayed so, the stranger ended as a mismatch, and a clock showed.
-func showsTurn(ctx context.Context, v *visitor) (bool, error) {
+// showsTakeover plays a visitor's script. It reports whether the owner matched
+// steadily, the stranger ended as a mismatch, and a clock was found.
+func showsTakeover(ctx context.Context, v *visitor) (bool, error) {
 	err := v.begin(ctx)
 	for err == nil && len(v.script) > 0 {
 		err = v.advance(ctx)
@@ -66,9 +66,9 @@ func showsTurn(ctx context.Context, v *visitor) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	state, looks, err := v.engine.SessionHistory(ctx, v.session.ID)
-	wavered := slices.ContainsFunc(looks, func(l tactus.Look) bool {
-		return l.Keystrokes > v.handover/3 && l.Keystrokes <= v.handover && l.Verdict != tactus.Match
+	state, windows, err := v.engine.SessionHistory(ctx, v.session.ID)
+	wavered := slices.ContainsFunc(windows, func(w tactus.Look) bool {
+		return w.Keystrokes > v.handover/3 && w.Keystrokes <= v.handover && w.Verdict != tactus.Match
 	})
 	return v.handover > 0 && !wavered && state.Verdict == tactus.Mismatch && len(v.findClocks().Clocks) > 0, err
 }

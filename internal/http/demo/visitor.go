@@ -15,12 +15,12 @@ import (
 )
 
 const (
-	lessonKeys = 400  // typed before the profile is put to the test
+	enrollKeys = 400  // typed before the profile is used to judge anyone
 	shownKeys  = 1500 // kept for the charts
 	clockEvery = 20   // keystrokes between searches for clocks
 )
 
-// A visitor is one account and its two sessions: a trusted one that teaches the
+// A visitor is one account and its two sessions: a trusted one that enrols the
 // profile, and then one that nobody vouches for.
 type visitor struct {
 	engine          *tactus.Engine
@@ -31,15 +31,15 @@ type visitor struct {
 	arrived, typed time.Time
 	dismissed      bool
 	session        tactus.NewSession
-	taught         bool
+	enrolled       bool
 	handover       int    // the keystroke at which the keyboard changed hands, or zero
 	script         script // what is left to play
 
 	// The engine does not give out a session's timings, so the charts have a copy.
-	typing, lesson timeline.Timeline
-	last           tactus.Batch
-	spectrum       spectrum
-	unanalysed     int
+	typing, enrollment timeline.Timeline
+	last               tactus.Batch
+	spectrum           spectrum
+	unanalysed         int
 }
 
 func openEngine(ctx context.Context, dir string, cfg Config) (*tactus.Engine, error) {
@@ -64,7 +64,7 @@ func (v *visitor) expired() bool {
 }
 
 func (v *visitor) begin(ctx context.Context) (err error) {
-	v.session, err = v.engine.StartSession(ctx, v.account, !v.taught)
+	v.session, err = v.engine.StartSession(ctx, v.account, !v.enrolled)
 	return err
 }
 
@@ -83,7 +83,7 @@ func (v *visitor) record(batch tactus.Batch) {
 	v.unanalysed += len(batch.Keys)
 }
 
-// advance plays the script's next batch, and moves on from a finished lesson.
+// advance plays the script's next batch, and starts the second session once enrolment is complete.
 func (v *visitor) advance(ctx context.Context) error {
 	if len(v.script) > 0 {
 		if err := v.play(ctx); err != nil {
@@ -98,7 +98,7 @@ func (v *visitor) advance(ctx context.Context) error {
 		// This is when a site would ask, so the console counts a challenge.
 		_, err = v.engine.CheckSession(ctx, v.session.ID, 0)
 		return err
-	case v.taught || state.Keystrokes < lessonKeys:
+	case v.enrolled || state.Keystrokes < enrollKeys:
 		return nil
 	}
 	account, err := v.engine.Account(ctx, v.account)
@@ -110,7 +110,7 @@ func (v *visitor) advance(ctx context.Context) error {
 	if err := v.engine.EndSession(ctx, v.session.ID); err != nil {
 		return err
 	}
-	v.taught, v.lesson = true, v.typing
+	v.enrolled, v.enrollment = true, v.typing
 	return v.begin(ctx)
 }
 
@@ -132,7 +132,7 @@ func (v *visitor) play(ctx context.Context) error {
 // handOver only marks the chart. The engine is not told.
 func (v *visitor) handOver(ctx context.Context) error {
 	state, _, err := v.engine.SessionHistory(ctx, v.session.ID)
-	if v.taught {
+	if v.enrolled {
 		v.handover = state.Keystrokes
 	}
 	return err

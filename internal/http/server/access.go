@@ -38,20 +38,20 @@ func (s *Server) authenticate(w http.ResponseWriter, r *http.Request) (actor str
 }
 
 // checkStoredKey asks the store every time, so that a revocation holds at once.
-// Having been right before only keeps a key out of the queue that wrong ones fill.
+// A key that was right before uses a separate queue, which wrong keys cannot fill.
 func (s *Server) checkStoredKey(w http.ResponseWriter, r *http.Request, key string, digest [sha256.Size]byte) (id string, valid bool) {
-	l := s.lanes.strangers
+	q := s.queues.unknownKeys
 	_, known := s.rightKeys.Load(digest)
 	if known {
-		l = s.lanes.keys
+		q = s.queues.knownKeys
 	}
-	turn, ok := l.enter(r.Context(), headBytes(r), 0)
+	permit, ok := q.acquire(r.Context(), headBytes(r), 0)
 	if !ok {
-		s.shedUnread(l, w, r)
+		s.shedUnread(q, w, r)
 		return "", false
 	}
-	id, valid, err := admin.Of(s.Engine).CheckAPIKey(turn.ctx, key)
-	switch turn.end(); {
+	id, valid, err := admin.Of(s.Engine).CheckAPIKey(permit.ctx, key)
+	switch permit.end(); {
 	case err != nil:
 		s.WriteError(w, err)
 	case !valid:

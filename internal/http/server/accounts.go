@@ -51,12 +51,12 @@ type (
 const defaultTop = 5
 
 func (b backendAPI) routeAccounts() {
-	e, heavy, samples := b.Engine, b.in(b.lanes.heavy), b
-	samples.lane = func(r *http.Request) *lane {
+	e, heavy, samples := b.Engine, b.in(b.queues.heavy), b
+	samples.queue = func(r *http.Request) *queue {
 		if r.ContentLength < 0 || r.ContentLength > largeSample {
-			return b.lanes.heavy
+			return b.queues.heavy
 		}
-		return b.lanes.samples
+		return b.queues.samples
 	}
 	route(samples, "enroll", "POST /v1/accounts/{name}/enroll", http.StatusOK, "Add the owner's typing to an account",
 		func(ctx context.Context, in *sampleRequest) (*reply[tactus.Enrollment], error) {
@@ -74,9 +74,9 @@ func (b backendAPI) routeAccounts() {
 		func(ctx context.Context, in *AccountPath) (*reply[tactus.Export], error) {
 			return answer(e.Export(ctx, in.Name))
 		})
-	route(b.in(b.lanes.erasures), "erase-account", "DELETE /v1/accounts/{name}", http.StatusNoContent, "Erase an account and its sessions",
+	route(b.in(b.queues.erasures), "erase-account", "DELETE /v1/accounts/{name}", http.StatusNoContent, "Erase an account and its sessions",
 		func(ctx context.Context, in *AccountPath) (*noContent, error) { return nil, e.Erase(ctx, in.Name) })
-	route(b.in(b.lanes.erasures), "remove-device", "DELETE /v1/accounts/{name}/devices/{id}", http.StatusNoContent, "Forget one of an account's devices",
+	route(b.in(b.queues.erasures), "remove-device", "DELETE /v1/accounts/{name}/devices/{id}", http.StatusNoContent, "Forget one of an account's devices",
 		func(ctx context.Context, in *struct {
 			AccountPath
 			ID int `path:"id"`

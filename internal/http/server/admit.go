@@ -16,43 +16,43 @@ import (
 // overloaded is the type of the problem that says that a request was not begun.
 const overloaded = "urn:tactus:overloaded"
 
-var errEvicted = errors.New("put out of a full room")
+var errEvicted = errors.New("evicted from the memory budget")
 
-// admit runs next in a lane, or sheds the request. The body is read first, so
+// admit runs next once its queue permits, or sheds the request. The body is read first, so
 // that a slow sender holds no slot, and the slot is freed when the answer
 // begins, so that a slow reader holds none either.
-func (s *Server) admit(l *lane, maxBytes int64, w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+func (s *Server) admit(q *queue, maxBytes int64, w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
 	head := headBytes(r)
 	switch {
 	case r.ContentLength > maxBytes:
 		s.WriteError(w, tooLarge(maxBytes))
 		return
-	case l.full(head + max(r.ContentLength, 0)):
-		s.shedUnread(l, w, r)
+	case q.full(head + max(r.ContentLength, 0)):
+		s.shedUnread(q, w, r)
 		return
 	}
-	body, err := readBody(&l.reading, head, maxBytes, w, r)
+	body, err := readBody(&q.reading, head, maxBytes, w, r)
 	if errors.Is(err, errEvicted) {
-		s.shed(l, w)
+		s.shed(q, w)
 		return
 	}
 	if err = cmp.Or(err, checkText(r, body)); err != nil {
 		s.WriteError(w, err)
 		return
 	}
-	turn, ok := l.enter(r.Context(), head, int64(len(body)))
+	permit, ok := q.acquire(r.Context(), head, int64(len(body)))
 	if !ok {
-		s.shed(l, w)
+		s.shed(q, w)
 		return
 	}
-	defer turn.end()
-	r = r.WithContext(turn.ctx)
+	defer permit.end()
+	r = r.WithContext(permit.ctx)
 	r.Body = wholeBody{bytes.NewBuffer(body)}
-	next(answering{w, turn.release}, r)
+	next(releasingWriter{w, permit.release}, r)
 }
 
-func (s *Server) shed(l *lane, w http.ResponseWriter) {
-	l.shed.Inc()
+func (s *Server) shed(q *queue, w http.ResponseWriter) {
+	q.shed.Inc()
 	if count, due := s.shedLog.note(); due {
 		s.Log.Warn("shedding load; tactus_requests_shed_total says of which kind", "requests", count)
 	}
@@ -63,11 +63,11 @@ func (s *Server) shed(l *lane, w http.ResponseWriter) {
 
 // shedUnread sheds a request whose body has not been read. To keep the
 // connection, net/http discards the body before it answers, which must not take long.
-func (s *Server) shedUnread(l *lane, w http.ResponseWriter, r *http.Request) {
+func (s *Server) shedUnread(q *queue, w http.ResponseWriter, r *http.Request) {
 	if r.ContentLength != 0 && r.ProtoMajor == 1 {
 		stopReading(w, time.Now().Add(time.Second))
 	}
-	s.shed(l, w)
+	s.shed(q, w)
 }
 
 func stopReading(w http.ResponseWriter, at time.Time) {
@@ -90,16 +90,16 @@ func tooLarge(maxBytes int64) error {
 	return huma.NewError(http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over %d bytes; send smaller ones", maxBytes))
 }
 
-// readBody charges the room for the bytes that have come, not those announced,
-// which would cost a sender nothing.
-func readBody(in *room, head, maxBytes int64, w http.ResponseWriter, r *http.Request) ([]byte, error) {
+// readBody charges the budget for the bytes that have arrived. Charging for
+// Content-Length would let a sender exhaust the budget without sending anything.
+func readBody(memory *budget, head, maxBytes int64, w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	if r.ContentLength == 0 {
 		return nil, nil
 	}
-	seat := in.enter(head, func() { stopReading(w, time.Now()) })
-	body, err := io.ReadAll(&meter{io.LimitReader(r.Body, maxBytes+1), seat, head})
+	lease := memory.acquire(head, func() { stopReading(w, time.Now()) })
+	body, err := io.ReadAll(&chargingReader{io.LimitReader(r.Body, maxBytes+1), lease, head})
 	switch {
-	case !seat.leave():
+	case !lease.release():
 		if r.ProtoMajor == 1 {
 			w.Header().Set("Connection", "close")
 		}
@@ -115,17 +115,17 @@ func readBody(in *room, head, maxBytes int64, w http.ResponseWriter, r *http.Req
 	return body, nil
 }
 
-// A meter charges a seat for what is read through it.
-type meter struct {
-	from io.Reader
-	seat *seat
-	cost int64
+// A chargingReader charges a lease for what is read through it.
+type chargingReader struct {
+	from  io.Reader
+	lease *lease
+	cost  int64
 }
 
-func (m *meter) Read(p []byte) (int, error) {
-	n, err := m.from.Read(p)
-	if m.cost += int64(n); err == nil {
-		m.seat.resize(m.cost)
+func (c *chargingReader) Read(p []byte) (int, error) {
+	n, err := c.from.Read(p)
+	if c.cost += int64(n); err == nil {
+		c.lease.resize(c.cost)
 	}
 	return n, err
 }
@@ -135,16 +135,16 @@ type wholeBody struct{ *bytes.Buffer }
 
 func (wholeBody) Close() error { return nil }
 
-// answering calls begin before each write of the body.
-type answering struct {
+// A releasingWriter frees its request's slots before each write of the body.
+type releasingWriter struct {
 	http.ResponseWriter
-	begin func()
+	release func()
 }
 
-func (a answering) Write(b []byte) (int, error) {
-	a.begin()
-	return a.ResponseWriter.Write(b)
+func (w releasingWriter) Write(b []byte) (int, error) {
+	w.release()
+	return w.ResponseWriter.Write(b)
 }
 
 // Unwrap is for [http.ResponseController].
-func (a answering) Unwrap() http.ResponseWriter { return a.ResponseWriter }
+func (w releasingWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

@@ -11,19 +11,19 @@ import (
 	"github.com/tactus-auth/tactus"
 )
 
-// maxBodyBytes has room for about 100,000 keystrokes in one sample.
+// maxBodyBytes is enough for about 100,000 keystrokes in one sample.
 const maxBodyBytes = 4 << 20
 
 // A backendAPI holds the calls that need a key.
 type backendAPI struct {
 	*Server
-	api  huma.API
-	lane func(*http.Request) *lane // of the calls being added
+	api   huma.API
+	queue func(*http.Request) *queue // of the calls being added
 }
 
-// in returns the API with the lane for the calls that are added to it.
-func (b backendAPI) in(l *lane) backendAPI {
-	b.lane = func(*http.Request) *lane { return l }
+// in returns a copy of b whose calls wait in q.
+func (b backendAPI) in(q *queue) backendAPI {
+	b.queue = func(*http.Request) *queue { return q }
 	return b
 }
 
@@ -33,7 +33,7 @@ func (s *Server) routeAPI() {
 	cfg.DocsPath, cfg.SchemasPath, cfg.CreateHooks = "", "", nil // the docs page would load outside scripts
 	cfg.Transformers = []huma.Transformer{withoutValues}
 	cfg.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}}
-	b := backendAPI{Server: s, api: humago.New(s.mux, cfg)}.in(s.lanes.checks)
+	b := backendAPI{Server: s, api: humago.New(s.mux, cfg)}.in(s.queues.checks)
 	b.routeSessions()
 	b.routeAccounts()
 	b.routeHealth()
@@ -63,7 +63,7 @@ func route[In, Out any](b backendAPI, id, pattern string, status int, summary st
 				return
 			}
 			r.Header.Set("Content-Type", "application/json") // whatever curl -d says
-			b.admit(b.lane(r), maxBodyBytes, w, r, func(w http.ResponseWriter, r *http.Request) {
+			b.admit(b.queue(r), maxBodyBytes, w, r, func(w http.ResponseWriter, r *http.Request) {
 				next(humago.NewContext(ctx.Operation(), r.WithContext(tactus.WithActor(r.Context(), actor)), w))
 			})
 		}},

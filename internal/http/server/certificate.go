@@ -41,7 +41,7 @@ func (c *Certificate) read() (tls.Certificate, error) {
 	}
 	pair, err := tls.X509KeyPair(chain, key)
 	if err == nil && bytes.Count(chain, []byte("-----BEGIN CERTIFICATE-")) > len(pair.Certificate) {
-		err = errors.New("the chain is cut short") // which X509KeyPair passes over
+		err = errors.New("the chain is cut short") // which X509KeyPair ignores
 	}
 	if err != nil {
 		return pair, fmt.Errorf("%s and %s are not a certificate and its key in PEM: %w", c.certFile, c.keyFile, err)
@@ -49,8 +49,8 @@ func (c *Certificate) read() (tls.Certificate, error) {
 	return pair, nil
 }
 
-// renew takes up the files if they have changed and make a pair, and logs each
-// new trouble once. It is not safe for concurrent use.
+// renew loads the files if they have changed and make a pair, and logs each
+// new problem once. It is not safe for concurrent use.
 func (c *Certificate) renew(log *slog.Logger) {
 	var complaint string
 	switch pair, err := c.read(); {

@@ -11,15 +11,15 @@ import (
 )
 
 const (
-	maxConnections = 8192 // of backends, and as many of others
+	maxConnections = 8192 // for backends, and as many again for everyone else
 	maxStreams     = 100  // of one HTTP/2 connection
 )
 
-// connections bounds those that are open. A new one is always accepted, and
+// connections limits the open connections. A new one is always accepted, and
 // past the limit the one that has been quiet longest is closed. Those that have
 // shown a backend's key are counted apart, so that strangers cannot close them.
 type connections struct {
-	anyone, backends room
+	anyone, backends budget
 	open             sync.Map // *connection by net.Conn
 	count            prometheus.Gauge
 	dropped          prometheus.Counter
@@ -29,11 +29,11 @@ type connection struct {
 	all   *connections
 	close func()
 
-	mu   sync.Mutex
-	seat *seat
+	mu    sync.Mutex
+	lease *lease
 
-	// Each stream of HTTP/2 costs as much as a connection. An answer that its
-	// client does not read outlives its handler, so all count until none is left.
+	// Each HTTP/2 stream costs as much as a connection. An unread answer stays in
+	// memory after its handler returns, so the count falls only when the connection is idle.
 	streams int64
 }
 
@@ -49,7 +49,7 @@ func (cs *connections) accept(ctx context.Context, conn net.Conn) context.Contex
 		cs.dropped.Inc()
 		_ = raw.Close() // it may have closed already
 	}}
-	c.seat = cs.anyone.enter(1, c.close)
+	c.lease = cs.anyone.acquire(1, c.close)
 	cs.open.Store(conn, c)
 	cs.count.Inc()
 	return context.WithValue(ctx, connectionKey{}, c)
@@ -65,10 +65,10 @@ func (cs *connections) changed(conn net.Conn, state http.ConnState) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.streams = 0; state == http.StateIdle {
-		c.seat.renew(1)
+		c.lease.renew(1)
 		return
 	}
-	c.seat.leave()
+	c.lease.release()
 	cs.open.Delete(conn)
 	cs.count.Dec()
 }
@@ -79,18 +79,18 @@ func noteRequest(r *http.Request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.streams = min(c.streams+1, maxStreams)
-	c.seat.renew(c.streams)
+	c.lease.renew(c.streams)
 }
 
 // noteBackend counts a request's connection among the backends'.
 func noteBackend(r *http.Request) {
 	c, ok := r.Context().Value(connectionKey{}).(*connection)
 	if !ok {
-		return // another server than Serve's has it
+		return // the request did not come through Serve
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.seat.room != &c.all.backends && c.seat.leave() {
-		c.seat = c.all.backends.enter(max(c.streams, 1), c.close)
+	if c.lease.budget != &c.all.backends && c.lease.release() {
+		c.lease = c.all.backends.acquire(max(c.streams, 1), c.close)
 	}
 }

@@ -30,7 +30,7 @@ func (b backendAPI) routeHealth() {
 
 // ready tries the store, and notes what it finds.
 func (s *Server) ready(ctx context.Context) error {
-	// A caller that leaves says nothing about the store.
+	// A caller that disconnects must not make the store seem unavailable.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeDeadline)
 	defer cancel()
 	if err := s.Engine.Ready(ctx); err != nil {
@@ -38,7 +38,7 @@ func (s *Server) ready(ctx context.Context) error {
 		return err
 	}
 	s.metrics.ready.Set(1)
-	// A write from just before an outage still passes for readiness.
+	// Ready may still succeed just after an outage begins, so recovery also needs a time without errors.
 	if s.outageLog.quietFor(probeEvery) && s.down.Swap(false) {
 		s.Log.Info("the store is available again")
 	}

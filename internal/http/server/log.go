@@ -29,14 +29,14 @@ func (s *Server) logError(doing string, err error) {
 
 const logEvery = 10 * time.Second
 
-// A throttle keeps something that may happen all the time to a line every logEvery.
+// A throttle limits the log to one line about a frequent event in each logEvery.
 type throttle struct {
 	mu         sync.Mutex
-	last, next time.Time // of the latest event, and of the earliest line
+	last, next time.Time // when the latest event came, and when the next line may be logged
 	count      int
 }
 
-// note counts an event. If a line is due, it returns how many that stands for.
+// note counts an event. If a line is due, it returns how many events there were since the last line.
 func (t *throttle) note() (count int, due bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

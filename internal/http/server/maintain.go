@@ -9,52 +9,52 @@ import (
 	"github.com/tactus-auth/tactus/internal/http/webhook"
 )
 
-// A chore is work that is done at the start, and then again and again.
-type chore struct {
+// A periodicJob runs when the server starts, and again after each pause.
+type periodicJob struct {
 	doing         string
 	period, retry time.Duration // the pauses after a success and after a failure
 	deadline      time.Duration
 	do            func(context.Context) error
 }
 
-func (s *Server) chores() []chore {
+func (s *Server) periodicJobs() []periodicJob {
 	sweepEvery := min(time.Minute, s.Engine.Policy().Idle)
-	chores := []chore{
+	jobs := []periodicJob{
 		{"checking the store", probeEvery, probeEvery, time.Minute, s.ready},
 		{"sweeping sessions", sweepEvery, sweepEvery, 10 * time.Minute, s.sweep},
 		{"applying the retention limits", 24 * time.Hour, 5 * time.Minute, 12 * time.Hour, s.expire},
 	}
 	if s.Webhook != nil {
-		chores = append(chores, chore{"delivering webhooks", 250 * time.Millisecond, time.Second, time.Hour, s.deliver})
+		jobs = append(jobs, periodicJob{"delivering webhooks", 250 * time.Millisecond, time.Second, time.Hour, s.deliver})
 	}
 	if s.Certificate != nil {
-		chores = append(chores, chore{"renewing the certificate", time.Second, time.Second, time.Minute, func(context.Context) error {
+		jobs = append(jobs, periodicJob{"renewing the certificate", time.Second, time.Second, time.Minute, func(context.Context) error {
 			s.Certificate.renew(s.Log)
 			return nil
 		}})
 	}
-	return chores
+	return jobs
 }
 
-// maintain does the chores until ctx ends.
+// maintain runs the periodic jobs until ctx ends.
 func (s *Server) maintain(ctx context.Context) {
 	var wg sync.WaitGroup
-	for _, c := range s.chores() {
-		wg.Go(func() { s.repeat(ctx, c) })
+	for _, job := range s.periodicJobs() {
+		wg.Go(func() { s.repeat(ctx, job) })
 	}
 	wg.Wait()
 }
 
-func (s *Server) repeat(ctx context.Context, c chore) {
+func (s *Server) repeat(ctx context.Context, job periodicJob) {
 	for ctx.Err() == nil {
-		limited, cancel := context.WithTimeout(ctx, c.deadline)
-		err := c.do(limited)
+		limited, cancel := context.WithTimeout(ctx, job.deadline)
+		err := job.do(limited)
 		if cancel(); err == nil || ctx.Err() != nil {
-			pause(ctx, c.period)
+			pause(ctx, job.period)
 			continue
 		}
-		s.logError(c.doing, err)
-		pause(ctx, c.retry)
+		s.logError(job.doing, err)
+		pause(ctx, job.retry)
 	}
 }
 

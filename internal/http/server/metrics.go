@@ -48,11 +48,11 @@ func newMetrics() *metrics {
 		expired:  counter("sessions_expired_total", "Sessions ended for being idle or old.").WithLabelValues(),
 		erased:   counter("accounts_expired_total", "Accounts erased for going unused.").WithLabelValues(),
 
-		shed:        counter("requests_shed_total", "Requests refused for want of capacity.", "lane"),
-		working:     gauge("requests_in_flight", "Requests at work.", "lane"),
-		waiting:     gauge("requests_queued", "Requests waiting for their turn.", "lane"),
+		shed:        counter("requests_shed_total", "Requests refused for lack of capacity.", "lane"),
+		working:     gauge("requests_in_flight", "Requests that are running.", "lane"),
+		waiting:     gauge("requests_queued", "Requests waiting to run.", "lane"),
 		connections: gauge("connections", "Open connections.").WithLabelValues(),
-		dropped:     counter("connections_dropped_total", "Connections closed to make room for others.").WithLabelValues(),
+		dropped:     counter("connections_dropped_total", "Connections closed because too many were open.").WithLabelValues(),
 		ready:       gauge("store_ready", "Whether the store could be written when last tried.").WithLabelValues(),
 
 		latency: in.NewHistogramVec(prometheus.HistogramOpts{

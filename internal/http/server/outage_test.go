@@ -33,15 +33,15 @@ func (r *relay) start(t *testing.T, database string) string {
 				t.Error(err)
 				return
 			}
-			go r.pass(near, far)
-			go r.pass(far, near)
+			go r.forward(near, far)
+			go r.forward(far, near)
 		}
 	}(u.Host)
 	u.Host = listener.Addr().String()
 	return u.String()
 }
 
-func (r *relay) pass(to io.WriteCloser, from io.Reader) {
+func (r *relay) forward(to io.WriteCloser, from io.Reader) {
 	defer func() { _ = to.Close() }()
 	for buffer := make([]byte, 32<<10); ; {
 		n, err := from.Read(buffer)

@@ -45,13 +45,13 @@ func (w *wire) exchange(status int, request string) {
 
 const unfinishedBatch = "POST /v1/events HTTP/1.1\r\nHost: x\r\nContent-Length: 1000\r\n\r\n{"
 
-// jam takes a lane's slots and queue, as a flood would, until the result is called.
-func jam(t *testing.T, l *lane) func() {
-	must.Succeed(t, l.free.Acquire(t.Context(), l.slots))
-	l.queued.Add(queueBytes)
+// jam takes a queue's slots and space, as a flood would, until the result is called.
+func jam(t *testing.T, q *queue) func() {
+	must.Succeed(t, q.free.Acquire(t.Context(), q.slots))
+	q.queued.Add(queueBytes)
 	return func() {
-		l.queued.Add(-queueBytes)
-		l.free.Release(l.slots)
+		q.queued.Add(-queueBytes)
+		q.free.Release(q.slots)
 	}
 }
 
@@ -63,35 +63,35 @@ func TestAFloodOfOneKindShedsOnlyThatKind(t *testing.T) {
 	must.Succeed(t, err)
 	s.want(200, "GET /metrics", "", "Authorization", "Bearer "+stored)
 
-	l, sample := s.server.lanes, `{"keys": [[1, 2]]}`
+	q, sample := s.server.queues, `{"keys": [[1, 2]]}`
 	calls := []struct {
-		lane            *lane
+		queue           *queue
 		status          int
 		call, body, key string
 	}{
-		{l.pages, 204, "POST /v1/events", fmt.Sprintf(`{"token": %q, "seq": 0, "keys": []}`, session.Token), ""},
-		{l.checks, 200, "GET /v1/sessions/" + session.ID, "", testKey},
-		{l.samples, 404, "POST /v1/accounts/bob/verify", sample, testKey},
-		{l.heavy, 404, "POST /v1/accounts/bob/verify", sample + strings.Repeat(" ", largeSample), testKey},
-		{l.heavy, 200, "POST /v1/identify", sample, testKey},
-		{l.erasures, 404, "DELETE /v1/accounts/bob", "", testKey},
-		{l.keys, 200, "GET /metrics", "", stored},
-		{l.strangers, 401, "GET /metrics", "", "wrong"},
-		{l.mounted, 200, "GET /mounted", "", ""},
+		{q.pages, 204, "POST /v1/events", fmt.Sprintf(`{"token": %q, "seq": 0, "keys": []}`, session.Token), ""},
+		{q.checks, 200, "GET /v1/sessions/" + session.ID, "", testKey},
+		{q.samples, 404, "POST /v1/accounts/bob/verify", sample, testKey},
+		{q.heavy, 404, "POST /v1/accounts/bob/verify", sample + strings.Repeat(" ", largeSample), testKey},
+		{q.heavy, 200, "POST /v1/identify", sample, testKey},
+		{q.erasures, 404, "DELETE /v1/accounts/bob", "", testKey},
+		{q.knownKeys, 200, "GET /metrics", "", stored},
+		{q.unknownKeys, 401, "GET /metrics", "", "wrong"},
+		{q.mounted, 200, "GET /mounted", "", ""},
 		{nil, 200, "GET /healthz", "", ""},
 		{nil, 200, "GET /readyz", "", ""},
 	}
-	for _, jammed := range []*lane{l.pages, l.checks, l.samples, l.heavy, l.erasures, l.keys, l.strangers, l.mounted} {
+	for _, jammed := range []*queue{q.pages, q.checks, q.samples, q.heavy, q.erasures, q.knownKeys, q.unknownKeys, q.mounted} {
 		unjam := jam(t, jammed)
 		for _, c := range calls {
-			if c.lane == jammed {
+			if c.queue == jammed {
 				c.status = 503
 			}
 			answer, header := s.want(c.status, c.call, c.body, "Authorization", "Bearer "+c.key, "Origin", "https://shop.example")
-			if strings.Contains(answer, client.Overloaded) != (c.lane == jammed) {
+			if strings.Contains(answer, client.Overloaded) != (c.queue == jammed) {
 				t.Errorf("%s got %s", c.call, answer)
 			}
-			if c.lane == l.pages && (header.Get("Access-Control-Allow-Origin") == "" || header.Get("Access-Control-Expose-Headers") != "Retry-After") {
+			if c.queue == q.pages && (header.Get("Access-Control-Allow-Origin") == "" || header.Get("Access-Control-Expose-Headers") != "Retry-After") {
 				t.Errorf("a page cannot read an answer with %v", header)
 			}
 		}
@@ -111,42 +111,42 @@ func TestAFloodOfOneKindShedsOnlyThatKind(t *testing.T) {
 func TestSheddingDoesNotWaitForTheBody(t *testing.T) {
 	t.Parallel()
 	s := newService(t, tactus.Policy{})
-	jam(t, s.server.lanes.pages)
+	jam(t, s.server.queues.pages)
 	dial(t, s.url).exchange(503, unfinishedBatch)
 }
 
-func TestAQueuedRequestWaitsForItsTurnButNotForEver(t *testing.T) {
+func TestAQueuedRequestWaitsButNotForEver(t *testing.T) {
 	s := newService(t, tactus.Policy{})
-	l := s.server.lanes.checks
-	must.Succeed(t, l.free.Acquire(t.Context(), l.slots))
-	l.wait = time.Millisecond
+	q := s.server.queues.checks
+	must.Succeed(t, q.free.Acquire(t.Context(), q.slots))
+	q.wait = time.Millisecond
 	s.want(503, "GET /v1/sessions/x", "", withKey...)
 
-	l.wait = time.Hour
+	q.wait = time.Hour
 	var wg sync.WaitGroup
 	wg.Go(func() { s.want(404, "GET /v1/sessions/x", "", withKey...) })
-	eventually(t, "queueing", func() bool { return l.queued.Load() > 0 })
-	l.free.Release(l.slots)
+	eventually(t, "queueing", func() bool { return q.queued.Load() > 0 })
+	q.free.Release(q.slots)
 	wg.Wait()
-	if l.queued.Load() != 0 {
-		t.Errorf("%d bytes are left in the queue", l.queued.Load())
+	if q.queued.Load() != 0 {
+		t.Errorf("%d bytes are left in the queue", q.queued.Load())
 	}
 }
 
 func TestSlowSendersStarveNobody(t *testing.T) {
 	s := newService(t, tactus.Policy{})
-	session, l := must.Have(s.StartSession(t.Context(), "ann", false))(t), s.server.lanes.pages
+	session, q := must.Have(s.StartSession(t.Context(), "ann", false))(t), s.server.queues.pages
 	const fit = 4
-	l.reading.size = fit*requestBytes + requestBytes/2
-	must.Succeed(t, l.free.Acquire(t.Context(), l.slots-1))
+	q.reading.size = fit*requestBytes + requestBytes/2
+	must.Succeed(t, q.free.Acquire(t.Context(), q.slots-1))
 	var slow []*wire
 	for i := range fit {
 		slow = append(slow, dial(t, s.url))
 		must.Have(io.WriteString(slow[i], unfinishedBatch))(t)
 		eventually(t, "reading", func() bool {
-			l.reading.mu.Lock()
-			defer l.reading.mu.Unlock()
-			return l.reading.seats.Len() > i
+			q.reading.mu.Lock()
+			defer q.reading.mu.Unlock()
+			return q.reading.leases.Len() > i
 		})
 	}
 	must.Succeed(t, s.AddBatch(t.Context(), client.Batch{Token: session.Token}))
@@ -155,8 +155,8 @@ func TestSlowSendersStarveNobody(t *testing.T) {
 
 func TestABurstIsNotShed(t *testing.T) {
 	s := newService(t, tactus.Policy{})
-	l := s.server.lanes
-	l.checks.wait, l.pages.wait, l.samples.wait = time.Hour, time.Hour, time.Hour // however slow the machine
+	q := s.server.queues
+	q.checks.wait, q.pages.wait, q.samples.wait = time.Hour, time.Hour, time.Hour // however slow the machine
 	var wg sync.WaitGroup
 	typing := simulated(0, 60)
 	for i := range 400 {
@@ -178,7 +178,7 @@ func TestABurstIsNotShed(t *testing.T) {
 
 func TestWorkHasADeadline(t *testing.T) {
 	s := newService(t, tactus.Policy{})
-	s.server.lanes.mounted.deadline = time.Millisecond
+	s.server.queues.mounted.deadline = time.Millisecond
 	s.server.Handle("GET /hung", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		<-r.Context().Done()
 		s.server.WriteError(w, context.Cause(r.Context()))
@@ -186,21 +186,21 @@ func TestWorkHasADeadline(t *testing.T) {
 	s.want(503, "GET /hung", "")
 }
 
-func TestARoomKeepsItsSizeAndPutsOutTheOldest(t *testing.T) {
+func TestABudgetKeepsItsSizeAndEvictsTheOldest(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		r := &room{size: 100}
-		var seats []*seat
+		r := &budget{size: 100}
+		var leases []*lease
 		evicted := -1
 		for i := range rapid.IntRange(1, 50).Draw(t, "clients") {
 			cost := rapid.Int64Range(0, 120)
-			seats = append(seats, r.enter(cost.Draw(t, "cost"), func() {
+			leases = append(leases, r.acquire(cost.Draw(t, "cost"), func() {
 				if i <= evicted {
-					t.Errorf("%d was put out after %d", i, evicted)
+					t.Errorf("%d was evicted after %d", i, evicted)
 				}
 				evicted = i
 			}))
-			if s := rapid.SampledFrom(seats).Draw(t, "seat"); rapid.Bool().Draw(t, "leaves") {
-				s.leave()
+			if s := rapid.SampledFrom(leases).Draw(t, "lease"); rapid.Bool().Draw(t, "released") {
+				s.release()
 			} else {
 				s.resize(cost.Draw(t, "new cost"))
 			}
@@ -208,11 +208,11 @@ func TestARoomKeepsItsSizeAndPutsOutTheOldest(t *testing.T) {
 				t.Fatalf("holds %d", r.used)
 			}
 		}
-		for _, s := range seats {
-			s.leave()
+		for _, s := range leases {
+			s.release()
 		}
-		if r.used != 0 || r.seats.Len() != 0 {
-			t.Errorf("an empty room holds %d", r.used)
+		if r.used != 0 || r.leases.Len() != 0 {
+			t.Errorf("an empty budget holds %d", r.used)
 		}
 	})
 }

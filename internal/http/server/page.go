@@ -61,8 +61,8 @@ type events struct {
 
 const maxPageBytes = 256 << 10
 
-// pageCall answers with what add makes of a request's body. The origin comes
-// first, so that a page can read any refusal.
+// pageCall returns a handler that gives a request's body to add. It sets the CORS
+// headers first, so that a page can read any refusal.
 func (s *Server) pageCall(add func(ctx context.Context, body []byte) error) http.HandlerFunc {
 	admitted := func(w http.ResponseWriter, r *http.Request) {
 		switch err := add(tactus.WithActor(r.Context(), "page"), r.Body.(wholeBody).Bytes()); {
@@ -76,7 +76,7 @@ func (s *Server) pageCall(add func(ctx context.Context, body []byte) error) http
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
 		if s.admitOrigin(w, r) {
-			s.admit(s.lanes.pages, maxPageBytes, w, r, admitted)
+			s.admit(s.queues.pages, maxPageBytes, w, r, admitted)
 		}
 	}
 }

@@ -81,8 +81,8 @@ func (s *Server) httpServer() *http.Server {
 	}
 }
 
-// httpLog keeps what any stranger can make net/http say, which also names their
-// address, out of the usual log.
+// httpLog logs most of net/http's messages at debug level, since any client can
+// cause them, and they name its address.
 type httpLog struct{ *slog.Logger }
 
 func (l httpLog) Write(line []byte) (int, error) {

@@ -157,20 +157,20 @@ func TestTLS(t *testing.T) {
 	must.Succeed(t, conn.Close())
 }
 
-func TestQuietConnectionsMakeRoomForNewOnes(t *testing.T) {
+func TestQuietConnectionsAreClosedForNewOnes(t *testing.T) {
 	s := newService(t, tactus.Policy{})
-	const room = 4
-	s.server.connections.anyone.size = room
+	const limit = 4
+	s.server.connections.anyone.size = limit
 	address, _ := s.serve()
 	backend := dial(t, address)
 	check := "GET /v1/sessions HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer " + testKey + "\r\n\r\n"
 	backend.exchange(200, check)
 
 	var quiet []*wire
-	for range 3 * room {
+	for range 3 * limit {
 		quiet = append(quiet, dial(t, address))
 	}
-	for _, w := range quiet[:2*room] {
+	for _, w := range quiet[:2*limit] {
 		if _, err := w.answers.ReadByte(); !errors.Is(err, io.EOF) {
 			t.Errorf("a quiet connection gives %v", err)
 		}
@@ -183,13 +183,13 @@ func TestQuietConnectionsMakeRoomForNewOnes(t *testing.T) {
 	}
 }
 
-func TestSlowStreamsArePutOut(t *testing.T) {
+func TestSlowStreamsAreEvicted(t *testing.T) {
 	s, files := newService(t, tactus.Policy{}), newPEMPair(t)
 	cert, key := selfSigned(t, "tactus.example")
 	files.write(t, cert, key)
 	s.server.Certificate = must.Have(LoadCertificate(files.cert, files.key))(t)
 	const fit, senders = 2, 10
-	s.server.lanes.pages.reading.size = fit*requestBytes + requestBytes/2
+	s.server.queues.pages.reading.size = fit*requestBytes + requestBytes/2
 	address, _ := s.serve()
 	s.url, s.HTTP.Transport = "https://"+address, &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, ForceAttemptHTTP2: true}
 	s.want(200, "GET /healthz", "")

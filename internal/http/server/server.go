@@ -1,4 +1,4 @@
-// Package server is the HTTP face of an engine: the backend's API, the page's
+// Package server serves an engine over HTTP: the backend's API, the page's
 // calls, the collector script, and the work that goes on between requests.
 package server
 
@@ -33,7 +33,7 @@ type Config struct {
 	CollectPresses bool
 
 	Cookie  string          // defaults to DefaultCookie
-	Webhook *webhook.Sender // delivers the engine's notifications, unless nil
+	Webhook *webhook.Sender // delivers the messages in the engine's outbox, unless nil
 	Log     *slog.Logger    // defaults to slog.Default
 
 	// Certificate, unless nil, makes Serve speak TLS.
@@ -56,11 +56,11 @@ type Server struct {
 
 	failures    failureLimiter
 	rightKeys   sync.Map // digests of the stored keys that were right when last seen
-	lanes       lanes
+	queues      queues
 	connections connections
 
 	draining atomic.Bool
-	down     atomic.Bool // whether the log's last word on the store is that it is unavailable
+	down     atomic.Bool // whether an outage has been logged, and its end has not
 
 	outageLog, shedLog, webhookLog throttle
 }
@@ -76,9 +76,9 @@ func New(cfg Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{Config: cfg, mux: http.NewServeMux(), origins: origins, metrics: newMetrics()}
-	s.lanes = newLanes(s.metrics)
+	s.queues = newQueues(s.metrics)
 	s.connections = connections{
-		anyone: room{size: maxConnections}, backends: room{size: maxConnections},
+		anyone: budget{size: maxConnections}, backends: budget{size: maxConnections},
 		count: s.metrics.connections, dropped: s.metrics.dropped,
 	}
 	s.routeAPI()
@@ -97,7 +97,7 @@ func New(cfg Config) (*Server, error) {
 // have a deadline, and are not cancelled when their client leaves.
 func (s *Server) Handle(pattern string, handler http.Handler) {
 	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-		s.admit(s.lanes.mounted, maxPageBytes, w, r, handler.ServeHTTP)
+		s.admit(s.queues.mounted, maxPageBytes, w, r, handler.ServeHTTP)
 	})
 }
 

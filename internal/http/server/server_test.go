@@ -137,8 +137,8 @@ func TestSessionCalls(t *testing.T) {
 	if list, _ := s.want(200, "GET /v1/sessions", "", withKey...); !strings.Contains(list, session.ID) {
 		t.Errorf("listed %s", list)
 	}
-	if looks, _ := s.want(200, "GET /v1/sessions/"+session.ID+"/history", "", withKey...); strings.Count(looks, `"time"`) != 10 {
-		t.Errorf("got history %s", looks)
+	if history, _ := s.want(200, "GET /v1/sessions/"+session.ID+"/history", "", withKey...); strings.Count(history, `"time"`) != 10 {
+		t.Errorf("got history %s", history)
 	}
 	s.want(422, "GET /v1/sessions/"+session.ID+"?fresh=soon", "", withKey...)
 	s.want(404, "PUT /v1/sessions/"+session.ID+"/verdict", `{"verdict": "match"}`, withKey...)

@@ -23,7 +23,7 @@ type FreshQuery struct {
 	fresh   time.Duration
 }
 
-// Resolve tells a fresh of zero, which nothing meets, from none.
+// Resolve turns fresh=0 into one nanosecond, since the engine takes zero for no limit.
 func (q *FreshQuery) Resolve(ctx huma.Context) []error {
 	if ctx.Query("fresh") != "" {
 		q.fresh = max(time.Duration(min(q.Seconds, math.MaxInt32)*float64(time.Second)), 1)
@@ -40,7 +40,7 @@ type (
 		Verdict tactus.Verdict `json:"verdict" enum:"match,uncertain,mismatch,insufficient,learning"`
 	}
 	history struct {
-		Looks []tactus.Look `json:"looks"`
+		Windows []tactus.Look `json:"looks"`
 	}
 	stateReply = reply[tactus.SessionState]
 )
@@ -51,7 +51,7 @@ func (b backendAPI) routeSessions() {
 		func(ctx context.Context, in *struct{ Body sessionRequest }) (*reply[tactus.NewSession], error) {
 			return answer(e.StartSession(ctx, in.Body.Account, in.Body.Trusted))
 		})
-	route(b.in(b.lanes.heavy), "list-sessions", "GET /v1/sessions", http.StatusOK, "List live sessions, newest first",
+	route(b.in(b.queues.heavy), "list-sessions", "GET /v1/sessions", http.StatusOK, "List live sessions, newest first",
 		func(ctx context.Context, in *struct {
 			Cursor string `query:"cursor" doc:"The next of the page before."`
 			Limit  int    `query:"limit" default:"100"`
@@ -67,8 +67,8 @@ func (b backendAPI) routeSessions() {
 		})
 	route(b, "session-history", "GET /v1/sessions/{id}/history", http.StatusOK, "Get a session's latest verdicts",
 		func(ctx context.Context, in *SessionPath) (*reply[history], error) {
-			_, looks, err := e.SessionHistory(ctx, in.ID)
-			return answer(history{looks}, err)
+			_, windows, err := e.SessionHistory(ctx, in.ID)
+			return answer(history{windows}, err)
 		})
 	route(b, "end-session", "DELETE /v1/sessions/{id}", http.StatusNoContent, "End a session",
 		func(ctx context.Context, in *SessionPath) (*noContent, error) { return nil, e.EndSession(ctx, in.ID) })

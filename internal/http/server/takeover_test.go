@@ -71,10 +71,10 @@ func (s *service) firstAlarm(account string, keys []timeline.Keystroke, batchSiz
 	for seq, part := range slices.Collect(slices.Chunk(keys, batchSize)) {
 		must.Succeed(s.t, s.AddBatch(s.t.Context(), client.Batch{Token: session.Token, Seq: seq, Keys: pairs(part)}))
 	}
-	_, looks, err := s.server.Engine.SessionHistory(s.t.Context(), session.ID)
+	_, windows, err := s.server.Engine.SessionHistory(s.t.Context(), session.ID)
 	must.Succeed(s.t, err)
-	if i := slices.IndexFunc(looks, func(look tactus.Look) bool { return look.Verdict == tactus.Mismatch }); i >= 0 {
-		return looks[i].Keystrokes
+	if i := slices.IndexFunc(windows, func(window tactus.Look) bool { return window.Verdict == tactus.Mismatch }); i >= 0 {
+		return windows[i].Keystrokes
 	}
 	return 0
 }

@@ -20,7 +20,7 @@ const touchForm = "[x, y, pressure, size, drift_x, drift_y]"
 type Touches []timeline.Touch
 
 // UnmarshalJSON has errors that quote no value. It rounds lengths as the
-// keyboard has already done, so that no other sender's exact ones are stored.
+// keyboard does, so that exact ones from another kind of sender are not stored.
 func (t *Touches) UnmarshalJSON(data []byte) error {
 	var lists [][]*float32
 	if json.Unmarshal(data, &lists) != nil {

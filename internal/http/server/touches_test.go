@@ -53,9 +53,9 @@ func TestTouchOwnerMatchesUntilAStrangerTakesOver(t *testing.T) {
 	must.Succeed(t, s.EndSession(ctx, first.ID))
 	keys, touches := tapped(0, 1, 500)
 	must.Have(s.Enroll(ctx, "ann", keys, touches...))(t)
-	taught := s.export("ann").Devices
-	if len(taught) != 1 || taught[0].Mode != "touch" || len(taught[0].Touches) != 1100 || *taught[0].Touches[1099][2] != *touches[499][2] {
-		t.Fatalf("the profile has %d devices, the first %+v with %d touches", len(taught), taught[0].Device, len(taught[0].Touches))
+	learnt := s.export("ann").Devices
+	if len(learnt) != 1 || learnt[0].Mode != "touch" || len(learnt[0].Touches) != 1100 || *learnt[0].Touches[1099][2] != *touches[499][2] {
+		t.Fatalf("the profile has %d devices, the first %+v with %d touches", len(learnt), learnt[0].Device, len(learnt[0].Touches))
 	}
 
 	visit := must.Have(s.StartSession(ctx, "ann", true))(t)

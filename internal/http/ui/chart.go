@@ -63,13 +63,13 @@ func (s *Shape) Box(left, top, right, bottom Percent) {
 // Path returns the shape as SVG path data.
 func (s Shape) Path() string { return string(s.path) }
 
-// Evidence charts a session's scores against its keystrokes, leaving room for at
-// least span of them. A positive handover marks that keystroke.
-func Evidence(looks []tactus.Look, span, handover int) Chart {
+// Evidence charts a session's scores against its keystrokes, on an axis of at
+// least span keystrokes. A positive handover marks that keystroke.
+func Evidence(windows []tactus.Look, span, handover int) Chart {
 	from, to := 0, span
 	c := Chart{XTitle: "keystrokes", Description: "Evidence over time: none yet."}
-	if len(looks) > 0 {
-		first, last := looks[0], looks[len(looks)-1]
+	if len(windows) > 0 {
+		first, last := windows[0], windows[len(windows)-1]
 		from, to = first.Keystrokes-first.Keystrokes%100, max(last.Keystrokes+25, span)
 		c.Description = fmt.Sprintf("Evidence over time: from %s (%s) at keystroke %d to %s (%s) at keystroke %d.",
 			first.Verdict, score(first.Score), first.Keystrokes, last.Verdict, score(last.Score), last.Keystrokes)
@@ -80,7 +80,7 @@ func Evidence(looks []tactus.Look, span, handover int) Chart {
 		c.XTicks = append(c.XTicks, Label{X: x(at), Text: count(at)})
 	}
 
-	// Verdicts turn near zero, so the scale is finest there.
+	// Verdicts change near zero, so the scale is finest there.
 	y := func(score float64) Percent { return Share(0.5 - math.Asinh(score/4)/math.Asinh(30.0/4)/2) }
 	for _, at := range []float64{-15, -5, 0, 5, 15} {
 		c.YTicks = append(c.YTicks, Label{Y: y(at), Text: strings.Replace(strings.TrimSuffix(score(at), ".0"), "+0", "0", 1)})
@@ -88,9 +88,9 @@ func Evidence(looks []tactus.Look, span, handover int) Chart {
 	owner, other, line := Shape{Class: "zone match"}, Shape{Class: "zone mismatch"}, Shape{Class: "line"}
 	owner.Box(0, 0, 100, y(0))
 	other.Box(0, y(0), 100, 100)
-	for _, look := range looks {
-		line.Line(x(look.Keystrokes), y(look.Score))
-		c.Points = append(c.Points, Point{x(look.Keystrokes), y(look.Score), look.Verdict})
+	for _, window := range windows {
+		line.Line(x(window.Keystrokes), y(window.Score))
+		c.Points = append(c.Points, Point{x(window.Keystrokes), y(window.Score), window.Verdict})
 	}
 	c.Shapes = []Shape{owner, other, line}
 	c.Notes = []Label{{1.5, 8, "like the owner", "match"}, {1.5, 96, "like someone else", "mismatch"}}

@@ -26,11 +26,11 @@ func TestEveryCodeHasWords(t *testing.T) {
 }
 
 func TestEvidenceStaysInsideItsChart(t *testing.T) {
-	var looks []tactus.Look
+	var windows []tactus.Look
 	for i, s := range []float64{400, 5, 0, -5, -400} {
-		looks = append(looks, tactus.Look{Result: tactus.Result{Verdict: tactus.Match, Score: s, Keystrokes: 90_025 + 25*i}})
+		windows = append(windows, tactus.Look{Result: tactus.Result{Verdict: tactus.Match, Score: s, Keystrokes: 90_025 + 25*i}})
 	}
-	c := Evidence(looks, 200, 90_060)
+	c := Evidence(windows, 200, 90_060)
 	for i, p := range c.Points[1:] {
 		if before := c.Points[i]; p.X <= before.X || p.Y <= before.Y || p.X > 100 {
 			t.Errorf("%v follows %v", p, before)

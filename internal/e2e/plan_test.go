@@ -13,8 +13,8 @@ import (
 	"github.com/tactus-auth/tactus/client"
 )
 
-// A balance is what the service should hold of one account.
-type balance struct {
+// An accountState is what the service should hold of one account.
+type accountState struct {
 	Learnt int // zero if there is no account
 
 	Sessions, Typed int
@@ -28,11 +28,11 @@ type step struct {
 	seq     int
 	trusted bool
 
-	after balance
+	after accountState
 	log   string // the actions in the audit log so far
 }
 
-// A plan is a list of steps, whose balances come from plain arithmetic. That
+// A plan is a list of steps, whose states come from plain arithmetic. That
 // holds because the typist is always the owner, and reads as the owner.
 type plan []step
 
@@ -43,7 +43,7 @@ func (p plan) last() step {
 	return p[len(p)-1]
 }
 
-func (p plan) then(s step, change func(*balance)) plan {
+func (p plan) then(s step, change func(*accountState)) plan {
 	before := p.last()
 	s.after, s.log = before.after, before.log
 	switch change(&s.after); {
@@ -56,18 +56,18 @@ func (p plan) then(s step, change func(*balance)) plan {
 }
 
 func (p plan) enroll(keystrokes int) plan {
-	return p.then(step{call: "enroll", keys: typed(0, len(p), keystrokes)}, func(b *balance) { b.Learnt += keystrokes })
+	return p.then(step{call: "enroll", keys: typed(0, len(p), keystrokes)}, func(a *accountState) { a.Learnt += keystrokes })
 }
 
 func (p plan) start(trusted bool) plan {
-	return p.then(step{call: "start", trusted: trusted}, func(b *balance) { b.Sessions, b.Trusted = 1, trusted })
+	return p.then(step{call: "start", trusted: trusted}, func(a *accountState) { a.Sessions, a.Trusted = 1, trusted })
 }
 
 func (p plan) types(keystrokes int) plan {
 	for _, batch := range batches("", "", typed(0, len(p), keystrokes)) {
-		p = p.then(step{call: "batch", keys: batch.Keys, seq: p.last().after.Typed / batchSize}, func(b *balance) {
-			if b.Typed += batchSize; b.Trusted {
-				b.Learnt += batchSize
+		p = p.then(step{call: "batch", keys: batch.Keys, seq: p.last().after.Typed / batchSize}, func(a *accountState) {
+			if a.Typed += batchSize; a.Trusted {
+				a.Learnt += batchSize
 			}
 		})
 	}
@@ -75,15 +75,15 @@ func (p plan) types(keystrokes int) plan {
 }
 
 func (p plan) confirm() plan {
-	return p.then(step{call: "confirm"}, func(b *balance) { b.Trusted, b.Learnt = true, b.Learnt+b.Typed })
+	return p.then(step{call: "confirm"}, func(a *accountState) { a.Trusted, a.Learnt = true, a.Learnt+a.Typed })
 }
 
 func (p plan) end() plan {
-	return p.then(step{call: "end"}, func(b *balance) { *b = balance{Learnt: b.Learnt} })
+	return p.then(step{call: "end"}, func(a *accountState) { *a = accountState{Learnt: a.Learnt} })
 }
 
 func (p plan) erase() plan {
-	return p.then(step{call: "erase"}, func(b *balance) { *b = balance{} })
+	return p.then(step{call: "erase"}, func(a *accountState) { *a = accountState{} })
 }
 
 func (p plan) erases() bool { return strings.Contains(p.last().log, "erase") }
@@ -96,12 +96,12 @@ var plans = sync.OnceValue(func() []plan {
 		returning.erase(),
 		newcomer.end().enroll(200).erase(),
 		newcomer.erase().enroll(200).start(true).types(60).end(),
-		plan{}.enroll(300).start(true).types(500).end(), // long enough to file its receipts
+		plan{}.enroll(300).start(true).types(500).end(), // long enough for its batches to be moved to the session log
 	}
 })
 
-// A life is one account's progress through a plan.
-type life struct {
+// A planRun is one account's progress through a plan.
+type planRun struct {
 	name    string
 	plan    plan
 	done    int // steps that were acknowledged
@@ -111,38 +111,38 @@ type life struct {
 	applied bool // whether an audit has found that it was carried out all the same
 }
 
-// booked returns the last step that the service is known to have carried out.
-func (l *life) booked() step {
-	if l.applied {
-		return l.plan[l.done]
+// lastApplied returns the last step that the service is known to have carried out.
+func (r *planRun) lastApplied() step {
+	if r.applied {
+		return r.plan[r.done]
 	}
-	return l.plan[:l.done].last()
+	return r.plan[:r.done].last()
 }
 
 // advance makes the next call, which may be a repeat of one that was cut off.
-func (l *life) advance(ctx context.Context, c *client.Client) (err error) {
-	s, repeated := l.plan[l.done], false
+func (r *planRun) advance(ctx context.Context, c *client.Client) (err error) {
+	s, repeated := r.plan[r.done], false
 	switch s.call {
 	case "enroll":
-		_, err = c.Enroll(ctx, l.name, s.keys)
+		_, err = c.Enroll(ctx, r.name, s.keys)
 		repeated = isReplay(err)
 	case "start":
-		l.session, err = c.StartSession(ctx, l.name, s.trusted)
+		r.session, err = c.StartSession(ctx, r.name, s.trusted)
 	case "batch":
-		err = c.AddBatch(ctx, client.Batch{Token: l.session.Token, Seq: s.seq, Keys: s.keys})
+		err = c.AddBatch(ctx, client.Batch{Token: r.session.Token, Seq: s.seq, Keys: s.keys})
 	case "confirm":
-		_, err = c.ConfirmSession(ctx, l.session.ID)
+		_, err = c.ConfirmSession(ctx, r.session.ID)
 	case "end":
-		err = c.EndSession(ctx, l.session.ID)
+		err = c.EndSession(ctx, r.session.ID)
 		repeated = status(err) == http.StatusNotFound
 	case "erase":
-		err = c.Erase(ctx, l.name)
+		err = c.Erase(ctx, r.name)
 		repeated = status(err) == http.StatusNotFound
 	}
-	if err != nil && (!repeated || !l.applied) {
-		l.cut = !errors.Is(err, syscall.ECONNREFUSED)
-		return fmt.Errorf("step %d (%s) of %s: %w", l.done, s.call, l.name, err)
+	if err != nil && (!repeated || !r.applied) {
+		r.cut = !errors.Is(err, syscall.ECONNREFUSED)
+		return fmt.Errorf("step %d (%s) of %s: %w", r.done, s.call, r.name, err)
 	}
-	l.done, l.cut, l.applied = l.done+1, false, false
+	r.done, r.cut, r.applied = r.done+1, false, false
 	return nil
 }

@@ -16,8 +16,8 @@ import (
 	"github.com/tactus-auth/tactus/timeline"
 )
 
-// A world is an engine and its server in this process, and the first error that they gave.
-type world struct {
+// A fixture is an engine and its server in this process, and the first error that they gave.
+type fixture struct {
 	ctx    context.Context
 	people simulate.Population
 	dir    string
@@ -31,35 +31,35 @@ type world struct {
 
 const apiKey = "the key of a server that never listens"
 
-func (w *world) open() (err error) {
-	if w.engine, err = tactus.Open(w.ctx, tactus.Config{Dir: filepath.Join(w.dir, "world")}); err != nil {
+func (f *fixture) open() (err error) {
+	if f.engine, err = tactus.Open(f.ctx, tactus.Config{Dir: filepath.Join(f.dir, "fixture")}); err != nil {
 		return err
 	}
-	if w.model, err = tactus.LoadModel("default"); err != nil {
+	if f.model, err = tactus.LoadModel("default"); err != nil {
 		return err
 	}
 	for range accounts.usual {
-		w.account(620)
+		f.account(620)
 	}
-	w.server, err = server.New(server.Config{Engine: w.engine, APIKey: apiKey, CollectPresses: true})
-	return cmp.Or(w.err, err)
+	f.server, err = server.New(server.Config{Engine: f.engine, APIKey: apiKey, CollectPresses: true})
+	return cmp.Or(f.err, err)
 }
 
-func (w *world) close() error {
-	if w.engine == nil {
+func (f *fixture) close() error {
+	if f.engine == nil {
 		return nil
 	}
-	return w.engine.Close()
+	return f.engine.Close()
 }
 
-func (w *world) check(_ any, err error) { w.err = cmp.Or(w.err, err) }
+func (f *fixture) check(_ any, err error) { f.err = cmp.Or(f.err, err) }
 
 // call times what prepare returns. Each call gets its own input, since a repeat
 // would be taken for a replay, or be answered from a cache.
-func (w *world) call(headline bool, name string, input size, prepare func(n int) func()) job {
+func (f *fixture) call(headline bool, name string, input size, prepare func(n int) func()) job {
 	return job{headline, "`" + name + "`", input, func(n int) (meter.Usage, error) {
-		if w.engine == nil {
-			if err := w.open(); err != nil {
+		if f.engine == nil {
+			if err := f.open(); err != nil {
 				return meter.Usage{}, err
 			}
 		}
@@ -68,7 +68,7 @@ func (w *world) call(headline bool, name string, input size, prepare func(n int)
 			calls[i] = prepare(n)
 		}
 		u := meter.Each(len(calls), func(i int) { calls[i]() })
-		return u, w.err
+		return u, f.err
 	}}
 }
 
@@ -77,21 +77,21 @@ type person int
 
 func (p person) String() string { return strconv.Itoa(int(p)) }
 
-func (w *world) stranger() person {
-	w.subjects++
-	return person(w.subjects)
+func (f *fixture) stranger() person {
+	f.subjects++
+	return person(f.subjects)
 }
 
 // typing returns a session other than the one that enrolled p.
-func (w *world) typing(p person, n int) timeline.Timeline { return w.people.Session(int(p), 1, n) }
+func (f *fixture) typing(p person, n int) timeline.Timeline { return f.people.Session(int(p), 1, n) }
 
-func (w *world) keys(p person, n int) []timeline.Keystroke {
-	return slices.Concat(w.typing(p, n).Segments...)
+func (f *fixture) keys(p person, n int) []timeline.Keystroke {
+	return slices.Concat(f.typing(p, n).Segments...)
 }
 
-func (w *world) account(n int) person {
-	p := w.stranger()
-	w.check(w.engine.Enroll(w.ctx, p.String(), w.people.Session(int(p), 0, n)))
+func (f *fixture) account(n int) person {
+	p := f.stranger()
+	f.check(f.engine.Enroll(f.ctx, p.String(), f.people.Session(int(p), 0, n)))
 	return p
 }
 
@@ -103,11 +103,11 @@ type visit struct {
 }
 
 // visit sends its first keystrokes as batch zero.
-func (w *world) visit(sent, next int) visit {
-	p := w.account(620)
-	session, err := w.engine.StartSession(w.ctx, p.String(), false)
-	keys := w.keys(p, sent+next)
+func (f *fixture) visit(sent, next int) visit {
+	p := f.account(620)
+	session, err := f.engine.StartSession(f.ctx, p.String(), false)
+	keys := f.keys(p, sent+next)
 	sent = min(sent, len(keys))
-	w.check(nil, cmp.Or(err, w.engine.AddBatch(w.ctx, session.Token, tactus.Batch{Keys: keys[:sent]})))
+	f.check(nil, cmp.Or(err, f.engine.AddBatch(f.ctx, session.Token, tactus.Batch{Keys: keys[:sent]})))
 	return visit{session, p, keys[sent:]}
 }

@@ -44,8 +44,8 @@ func digestOf(secret string) digest { return sha256.Sum256([]byte(secret)) }
 
 func (d digest) equals(other digest) bool { return subtle.ConstantTimeCompare(d[:], other[:]) == 1 }
 
-// A door checks passwords. Sign-ins are passes in the store, so every replica knows them.
-type door struct {
+// A login checks passwords. The sessions that it starts are in the store, so every replica knows them.
+type login struct {
 	engine    *tactus.Engine
 	passwords map[Role]digest
 
@@ -53,11 +53,11 @@ type door struct {
 	guesses *guessLimits
 }
 
-func newDoor(adminPassword, viewerPassword string, engine *tactus.Engine) (*door, error) {
+func newLogin(adminPassword, viewerPassword string, engine *tactus.Engine) (*login, error) {
 	if adminPassword != "" && adminPassword == viewerPassword {
 		return nil, errors.New("the console's two passwords must differ")
 	}
-	d := &door{engine: engine, passwords: map[Role]digest{}, guesses: newGuessLimits()}
+	l := &login{engine: engine, passwords: map[Role]digest{}, guesses: newGuessLimits()}
 	for role, password := range map[Role]string{Admin: adminPassword, Viewer: viewerPassword} {
 		if password == "" {
 			continue
@@ -65,48 +65,49 @@ func newDoor(adminPassword, viewerPassword string, engine *tactus.Engine) (*door
 		if utf8.RuneCountInString(password) < minPassword {
 			return nil, fmt.Errorf("the console's %s password must have at least %d characters (make one with: openssl rand -base64 24)", role, minPassword)
 		}
-		d.passwords[role] = digestOf(password)
+		l.passwords[role] = digestOf(password)
 	}
-	return d, nil
+	return l, nil
 }
 
-// seal returns a value that is the same in every replica, changes with the
-// role's password, and does not help to guess it.
-func (d *door) seal(purpose string, role Role) string {
-	mac, password := hmac.New(sha256.New, admin.Of(d.engine).Secret("console "+purpose+" "+string(role))), d.passwords[role]
+// derive returns a keyed hash of a role's password. It is the same in every
+// replica, and does not help to guess the password.
+func (l *login) derive(purpose string, role Role) string {
+	mac, password := hmac.New(sha256.New, admin.Of(l.engine).Secret("console "+purpose+" "+string(role))), l.passwords[role]
 	mac.Write(password[:])
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-func (d *door) identity(role Role) string { return d.seal("sign-in", role) }
+// identity is what a session stores of its role, so changing a password ends its sessions.
+func (l *login) identity(role Role) string { return l.derive("sign-in", role) }
 
-// check does not look at the password past the limit, or the answer would still
-// tell a guesser when they were right.
-func (d *door) check(r *http.Request, role Role, password string) error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	now, guesses := d.engine.Now(), d.guesses.of(r, role, d.badge(role))
+// check does not compare the password once the limit on guesses is reached, or
+// its answer would still tell a guesser when they were right.
+func (l *login) check(r *http.Request, role Role, password string) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	now, guesses := l.engine.Now(), l.guesses.of(r, role, l.browserToken(role))
 	if guesses.TokensAt(now) < 1 {
 		return errTooManyGuesses
 	}
-	if want, known := d.passwords[role]; !digestOf(password).equals(want) || !known {
+	if want, known := l.passwords[role]; !digestOf(password).equals(want) || !known {
 		guesses.AllowN(now, 1)
 		return errWrongPassword
 	}
 	return nil
 }
 
-func (d *door) role(r *http.Request) (Role, error) {
+func (l *login) role(r *http.Request) (Role, error) {
 	token := cookieValue(r, cookieName)
-	if token == "" || len(d.passwords) == 0 {
+	if token == "" || len(l.passwords) == 0 {
 		return anyone, nil
 	}
-	identity, err := admin.Of(d.engine).ConsoleIdentity(r.Context(), token)
+	identity, err := admin.Of(l.engine).ConsoleIdentity(r.Context(), token)
 	if err != nil {
 		return anyone, err
 	}
-	for role := range d.passwords {
-		if hmac.Equal([]byte(identity), []byte(d.identity(role))) {
+	for role := range l.passwords {
+		if hmac.Equal([]byte(identity), []byte(l.identity(role))) {
 			return role, nil
 		}
 	}
@@ -120,17 +121,17 @@ func cookieValue(r *http.Request, name string) string {
 	return ""
 }
 
-// close ends the request's sign-in, if it has one.
-func (d *door) close(r request) error {
+// endSession ends the request's session, if it has one.
+func (l *login) endSession(r request) error {
 	if r.role == anyone {
 		return nil
 	}
-	return admin.Of(d.engine).EndConsoleSession(r.Context(), cookieValue(r.Request, cookieName))
+	return admin.Of(l.engine).EndConsoleSession(r.Context(), cookieValue(r.Request, cookieName))
 }
 
 func (c *console) signIn(r request) error {
 	role := Role(r.PostFormValue("name"))
-	switch err := c.door.check(r.Request, role, r.PostFormValue("password")); {
+	switch err := c.login.check(r.Request, role, r.PostFormValue("password")); {
 	case errors.Is(err, errTooManyGuesses):
 		r.w.Header().Set("Retry-After", fmt.Sprint(guessInterval.Seconds()))
 		return r.show(http.StatusTooManyRequests, "sign-in", "Sign in", "There have been too many wrong passwords. Wait a few seconds.")
@@ -138,21 +139,21 @@ func (c *console) signIn(r request) error {
 		c.Log.Warn("a sign-in to the console failed", "address", r.RemoteAddr)
 		return r.show(http.StatusForbidden, "sign-in", "Sign in", "That name or password is wrong.")
 	}
-	if err := c.door.close(r); err != nil {
+	if err := c.login.endSession(r); err != nil {
 		return err
 	}
-	token, err := admin.Of(c.Engine).StartConsoleSession(r.Context(), c.door.identity(role), signInLifetime)
+	token, err := admin.Of(c.Engine).StartConsoleSession(r.Context(), c.login.identity(role), signInLifetime)
 	if err != nil {
 		return err
 	}
 	c.Log.Info("signed in to the console", "role", role, "address", r.RemoteAddr)
 	ui.SetCookie(r.w, r.Request, cookieName, Path, token, int(signInLifetime.Seconds()))
-	c.door.welcome(r, role)
+	c.login.rememberBrowser(r, role)
 	return r.redirect("")
 }
 
 func (c *console) signOut(r request) error {
-	if err := c.door.close(r); err != nil {
+	if err := c.login.endSession(r); err != nil {
 		return err
 	}
 	ui.SetCookie(r.w, r.Request, cookieName, Path, "", -1)
