@@ -10,8 +10,10 @@ import (
 	"html/template"
 	"log/slog"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/http/server"
@@ -42,23 +44,23 @@ type Config struct {
 type console struct {
 	Config
 	http.Handler
-	mux  *http.ServeMux
-	door *door
+	mux   *http.ServeMux
+	login *login
 }
 
 // New returns the console's handler, or what is wrong with its passwords.
 func New(cfg Config) (http.Handler, error) {
 	cfg.Log = cmp.Or(cfg.Log, slog.Default())
-	door, err := newDoor(cfg.AdminPassword, cfg.ViewerPassword, cfg.Engine)
+	login, err := newLogin(cfg.AdminPassword, cfg.ViewerPassword, cfg.Engine)
 	if err != nil {
 		return nil, err
 	}
-	c := &console{Config: cfg, mux: http.NewServeMux(), door: door}
+	c := &console{Config: cfg, mux: http.NewServeMux(), login: login}
 	c.mux.Handle("GET /console/console.js", ui.Asset("text/javascript", web.ConsoleScript))
 	c.mux.Handle("GET /console/console.css", ui.Asset("text/css", web.ConsoleStyle))
 	c.mux.Handle("GET /console/icon.svg", ui.Asset("image/svg+xml", web.Icon))
 	routes := c.routes()
-	if len(door.passwords) == 0 {
+	if len(login.passwords) == 0 {
 		routes = []route{{Path, anyone, func(r request) error { return r.show(http.StatusNotFound, "off", "The console is off", nil) }}}
 	}
 	for _, route := range routes {
@@ -94,7 +96,7 @@ func (c *console) routes() []route {
 
 func (c *console) guard(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, from *http.Request) {
-		role, err := c.door.role(from)
+		role, err := c.login.role(from)
 		r := request{from.WithContext(tactus.WithActor(from.Context(), "console "+string(role))), w, role, c.Demo}
 		switch {
 		case err != nil:
@@ -102,6 +104,9 @@ func (c *console) guard(route route) http.HandlerFunc {
 			err = r.redirect("sign-in")
 		case route.needs == Admin && r.role != Admin:
 			err = r.refuse(http.StatusForbidden, "Only the admin can do that", "You are signed in to read only.")
+		case slices.ContainsFunc([]string{"name", "search", "after"}, func(field string) bool { return !utf8.ValidString(r.FormValue(field)) }):
+			// A browser would show its bad bytes as U+FFFD, and so post back another account's name.
+			err = r.refuse(http.StatusUnprocessableEntity, "That address is wrong", "The account's name is not UTF-8.")
 		default:
 			err = route.serve(r)
 		}

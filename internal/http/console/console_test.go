@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/http/server"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
@@ -48,7 +49,7 @@ func newSite(tb testing.TB) *site {
 	s.Server = must.Get(server.New(server.Config{Engine: engine}))
 	s.Handle(Path, must.Get(New(Config{Engine: engine, AdminPassword: passwords[Admin], ViewerPassword: passwords[Viewer], Log: slog.New(slog.DiscardHandler)})))
 	var err error
-	if _, s.key, err = engine.CreateAPIKey(ctx, "test"); err != nil {
+	if _, s.key, err = admin.Of(engine).CreateAPIKey(ctx, "test"); err != nil {
 		tb.Fatal(err)
 	}
 	s.device = must.Get(engine.Enroll(ctx, hostile, people.Session(0, 0, 600))).Device
@@ -191,16 +192,16 @@ func TestSigningIn(t *testing.T) {
 
 func TestAGuesserHoldsUpNobodyElse(t *testing.T) {
 	s := newSite(t)
-	badgeOf := func(role Role) string { return s.try(role, passwords[role]).Result().Cookies()[1].Value }
-	admins, viewers := badgeOf(Admin), badgeOf(Viewer)
+	tokenOf := func(role Role) string { return s.try(role, passwords[role]).Result().Cookies()[1].Value }
+	admins, viewers := tokenOf(Admin), tokenOf(Viewer)
 	guess := func(headers ...string) {
 		for range guessBurst {
 			s.try(Admin, "wrong", headers...)
 		}
 	}
-	expect := func(who, badge string, status int) {
+	expect := func(who, token string, status int) {
 		t.Helper()
-		if got := s.try(Admin, passwords[Admin], "Cookie", badgeCookie(Admin)+"="+badge).Code; got != status {
+		if got := s.try(Admin, passwords[Admin], "Cookie", browserTokenCookie(Admin)+"="+token).Code; got != status {
 			t.Errorf("%s got %d, want %d", who, got, status)
 		}
 	}
@@ -208,15 +209,29 @@ func TestAGuesserHoldsUpNobodyElse(t *testing.T) {
 	expect("a new browser at the guesser's address", "", 429)
 	expect("the viewer's browser", viewers, 429)
 	expect("the admin's browser", admins, 303)
-	guess("Cookie", badgeCookie(Admin)+"="+admins)
+	guess("Cookie", browserTokenCookie(Admin)+"="+admins)
 	expect("a guesser at the admin's browser", admins, 429)
 
 	limits, used := newGuessLimits(), map[any]bool{}
 	for i := range 10_000 {
-		used[limits.of(&http.Request{RemoteAddr: fmt.Sprintf("10.0.%d.%d:1", i/256, i%256)}, Admin, "badge")] = true
+		used[limits.of(&http.Request{RemoteAddr: fmt.Sprintf("10.0.%d.%d:1", i/256, i%256)}, Admin, "token")] = true
 	}
 	if len(used) != len(limits.byAddress) {
 		t.Errorf("many addresses used %d limiters, want %d", len(used), len(limits.byAddress))
+	}
+}
+
+func TestNamesThatAreNotUTF8AreRefused(t *testing.T) {
+	s := newSite(t)
+	for call, form := range map[string]string{
+		"GET /console/account?name=m%FCller":       "",
+		"GET /console/account/erase?name=m%FCller": "",
+		"GET /console/accounts?search=%FC":         "",
+		"POST /console/account/erase":              "name=m%FCller&confirm=erase",
+	} {
+		if w := s.send(call, form, s.as(Admin)...); w.Code != http.StatusUnprocessableEntity {
+			t.Errorf("%s got %d", call, w.Code)
+		}
 	}
 }
 

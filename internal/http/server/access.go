@@ -13,6 +13,8 @@ import (
 	"sync"
 
 	"golang.org/x/time/rate"
+
+	"github.com/tactus-auth/tactus/internal/admin"
 )
 
 // authenticate returns who the audit log should say is acting, if the request
@@ -24,14 +26,11 @@ func (s *Server) authenticate(w http.ResponseWriter, r *http.Request) (actor str
 		return "", false
 	}
 	given, configured := sha256.Sum256([]byte(key)), sha256.Sum256([]byte(s.APIKey))
-	switch {
-	case subtle.ConstantTimeCompare(given[:], configured[:]) == 1:
+	if subtle.ConstantTimeCompare(given[:], configured[:]) == 1 {
 		actor = "TACTUS_API_KEY"
-	case s.checkStoredKey(w, r, key, given):
-		_, rest, _ := strings.Cut(key, "_")
-		id, _, _ := strings.Cut(rest, "_")
+	} else if id, valid := s.checkStoredKey(w, r, key, given); valid {
 		actor = "key " + id
-	default:
+	} else {
 		return "", false
 	}
 	noteBackend(r)
@@ -39,30 +38,29 @@ func (s *Server) authenticate(w http.ResponseWriter, r *http.Request) (actor str
 }
 
 // checkStoredKey asks the store every time, so that a revocation holds at once.
-// Having been right before only keeps a key out of the queue that wrong ones fill.
-func (s *Server) checkStoredKey(w http.ResponseWriter, r *http.Request, key string, digest [sha256.Size]byte) bool {
-	l := s.lanes.strangers
+// A key that was right before uses a separate queue, which wrong keys cannot fill.
+func (s *Server) checkStoredKey(w http.ResponseWriter, r *http.Request, key string, digest [sha256.Size]byte) (id string, valid bool) {
+	q := s.queues.unknownKeys
 	_, known := s.rightKeys.Load(digest)
 	if known {
-		l = s.lanes.keys
+		q = s.queues.knownKeys
 	}
-	turn, ok := l.enter(r.Context(), headBytes(r), 0)
+	permit, ok := q.acquire(r.Context(), headBytes(r), 0)
 	if !ok {
-		s.shedUnread(l, w, r)
-		return false
+		s.shedUnread(q, w, r)
+		return "", false
 	}
-	valid, err := s.Engine.CheckAPIKey(turn.ctx, key)
-	switch turn.end(); {
+	id, valid, err := admin.Of(s.Engine).CheckAPIKey(permit.ctx, key)
+	switch permit.end(); {
 	case err != nil:
 		s.WriteError(w, err)
-		return false
 	case !valid:
 		s.rightKeys.Delete(digest)
 		s.Unauthorized(w, r, "the key is wrong or was revoked; make another with: tactus keys create")
 	case !known:
 		s.rightKeys.Store(digest, nil)
 	}
-	return valid
+	return id, valid
 }
 
 // Unauthorized answers a request whose credentials are wrong: with 401, or with

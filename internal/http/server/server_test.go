@@ -18,6 +18,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/timeline"
@@ -136,8 +137,8 @@ func TestSessionCalls(t *testing.T) {
 	if list, _ := s.want(200, "GET /v1/sessions", "", withKey...); !strings.Contains(list, session.ID) {
 		t.Errorf("listed %s", list)
 	}
-	if looks, _ := s.want(200, "GET /v1/sessions/"+session.ID+"/history", "", withKey...); strings.Count(looks, `"time"`) != 10 {
-		t.Errorf("got history %s", looks)
+	if history, _ := s.want(200, "GET /v1/sessions/"+session.ID+"/history", "", withKey...); strings.Count(history, `"time"`) != 10 {
+		t.Errorf("got history %s", history)
 	}
 	s.want(422, "GET /v1/sessions/"+session.ID+"?fresh=soon", "", withKey...)
 	s.want(404, "PUT /v1/sessions/"+session.ID+"/verdict", `{"verdict": "match"}`, withKey...)
@@ -285,10 +286,10 @@ func TestUnknownPathsAndRevokedKeys(t *testing.T) {
 	s.want(404, "GET /docs", "")
 	s.want(405, "PUT /v1/events", "")
 
-	key, secret, err := s.server.Engine.CreateAPIKey(t.Context(), "")
+	key, secret, err := admin.Of(s.server.Engine).CreateAPIKey(t.Context(), "")
 	must.Succeed(t, err)
 	s.want(200, "GET /metrics", "", "Authorization", "Bearer "+secret)
-	must.Succeed(t, s.server.Engine.RevokeAPIKey(t.Context(), key.ID))
+	must.Succeed(t, admin.Of(s.server.Engine).RevokeAPIKey(t.Context(), key.ID))
 	s.want(401, "GET /metrics", "", "Authorization", "Bearer "+secret)
 }
 
