@@ -97,6 +97,26 @@ func (e *Engine) Accounts(ctx context.Context) iter.Seq2[Account, error] {
 	}
 }
 
+// An AccountPage is part of the list of accounts that a search found.
+type AccountPage struct {
+	Names []string
+	Total int // on all pages
+
+	// Next is what the next page comes after, or empty if there is none.
+	Next string
+}
+
+// FindAccounts returns up to limit names, in order, that come after a name and
+// contain part in any letter case. The first call reads every name into memory,
+// since the store cannot search what it has encrypted.
+func (e *Engine) FindAccounts(ctx context.Context, part, after string, limit int) (AccountPage, error) {
+	if limit < 1 {
+		return AccountPage{}, invalid("the limit must be at least 1, not %d", limit)
+	}
+	page, err := e.search.Find(ctx, part, after, limit)
+	return AccountPage(page), err
+}
+
 func describe(stored store.Account) (Account, error) {
 	p, err := profile.Parse(stored.Profile)
 	if err != nil {
@@ -145,7 +165,7 @@ func (e *Engine) Erase(ctx context.Context, account string) error {
 	err := e.store.Erase(ctx, account)
 	e.dossiers.evict(func(name string, _ time.Time) bool { return name == account })
 	if err == nil {
-		err = e.forgetErased(ctx)
+		err = e.search.ForgetErased(ctx)
 	}
 	return aboutAccount(account, err)
 }

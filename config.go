@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tactus-auth/tactus/internal/profile"
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
@@ -14,7 +13,7 @@ type Config struct {
 	// Dir is the directory of the embedded store.
 	Dir string
 
-	// Database is the URL of a PostgreSQL database with pgvector, to use instead.
+	// Database is the URL of a PostgreSQL database, to use instead.
 	Database string
 
 	// MustExist refuses to make a store where there is none.
@@ -51,10 +50,7 @@ func (c Config) storeOptions() (o store.Options, err error) {
 	if (c.Dir == "") == (c.Database == "") {
 		return o, errors.New("the store needs either a directory or a database")
 	}
-	o = store.Options{
-		Dir: c.Dir, Database: c.Database, MustExist: c.MustExist, Now: c.Now,
-		Vectors: func(cache store.Cache) [][]float32 { return profile.CachedVectors(cache.Model, cache.Vectors) },
-	}
+	o = store.Options{Dir: c.Dir, Database: c.Database, MustExist: c.MustExist, Now: c.Now}
 	if o.Key, err = store.ParseKey(c.EncryptionKey); err != nil {
 		return o, err
 	}

@@ -40,7 +40,7 @@ func (e *Engine) decodeDossier(name string, stored store.State) (_ *dossier, err
 	annexes := map[store.ID]store.Record{}
 	for _, r := range stored.Records {
 		switch r.Kind {
-		case store.Memory:
+		case store.Screening:
 			d.seenID, err = r.ID, d.seen.UnmarshalBinary(r.Data)
 		case store.Presses:
 			d.pressesID = r.ID
@@ -112,7 +112,7 @@ func (c *change) remember(typing *forgery.Memory) {
 	c.seen.Merge(typing)
 	data, err := c.seen.MarshalBinary()
 	c.fail(err)
-	c.edit.Put = append(c.edit.Put, store.Record{ID: c.seenID, Kind: store.Memory, Data: data})
+	c.edit.Put = append(c.edit.Put, store.Record{ID: c.seenID, Kind: store.Screening, Data: data})
 }
 
 // save has the session stored with the change.

@@ -132,7 +132,7 @@ func (e *Engine) updateOrCreate(ctx context.Context, account string, do func(*ch
 			return do(c)
 		}
 		// With no record, a dossier would not know its own name.
-		memory := store.Record{ID: c.newID(), Kind: store.Memory}
+		memory := store.Record{ID: c.newID(), Kind: store.Screening}
 		if c.err != nil {
 			return nil
 		}

@@ -22,7 +22,7 @@ func (e *Engine) Sweep(ctx context.Context) (ended int, err error) {
 		return err
 	})
 	passErr := e.eachDue(ctx, store.ConsoleSession, now, func(r store.Record) error { return e.store.Discard(ctx, r.ID) })
-	return ended, errors.Join(err, passErr, e.forgetErased(ctx))
+	return ended, errors.Join(err, passErr, e.search.ForgetErased(ctx))
 }
 
 // eachDue goes on past a record that fails, unless the store itself is failing.
@@ -63,7 +63,7 @@ func (e *Engine) Expire(ctx context.Context) (erased int, err error) {
 		erased, err = e.store.EraseUnused(ctx, now.Add(-e.policy.Retention))
 	}
 	if erased > 0 {
-		err = errors.Join(err, e.forgetErased(ctx))
+		err = errors.Join(err, e.search.ForgetErased(ctx))
 	}
 	return erased, errors.Join(err, e.store.PruneLog(ctx, now.Add(-e.policy.LogRetention)))
 }

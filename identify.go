@@ -61,7 +61,7 @@ func (e *Engine) Identify(ctx context.Context, typing timeline.Timeline, top int
 		return found, nil
 	}
 	probe := profile.NewProbe(e.model.inner.Model, typing)
-	accounts, among, err := e.nearest(ctx, probe.Both, max(top, shortlist))
+	accounts, among, err := e.search.Nearest(ctx, probe.Both, max(top, shortlist))
 	if err != nil {
 		return Identification{}, err
 	}

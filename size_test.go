@@ -15,7 +15,6 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/lib/must"
-	"github.com/tactus-auth/tactus/internal/profile"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/store"
 	"github.com/tactus-auth/tactus/internal/testutil/pgtest"
@@ -85,13 +84,6 @@ func bytesOnDisk(t *testing.T, o store.Options) (size int64) {
 // their dossiers. It takes many, since a database grows by whole pages.
 func bytesEach(t *testing.T, o store.Options, accounts []store.Account, dossiers []store.State) int64 {
 	ctx, rng := t.Context(), rand.New(rand.NewPCG(1, 2))
-	o.Vectors = func(cache store.Cache) [][]float32 {
-		vectors := profile.CachedVectors(cache.Model, cache.Vectors)
-		for _, v := range vectors {
-			rng.Shuffle(len(v), func(i, j int) { v[i], v[j] = v[j], v[i] }) // or an index would keep one of all the copies
-		}
-		return vectors
-	}
 	add := func(copies int) int64 {
 		s, originals := must.Have(store.Open(ctx, o))(t), map[string]int{}
 		for i := range copies {

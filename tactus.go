@@ -16,6 +16,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tactus-auth/tactus/internal/account/search"
 	"github.com/tactus-auth/tactus/internal/profile"
 	"github.com/tactus-auth/tactus/internal/store"
 )
@@ -43,8 +44,7 @@ type Engine struct {
 	store    *store.Store
 	policy   Policy
 	now      func() time.Time
-	gallery  *gallery
-	roster   *roster
+	search   *search.Index
 	dossiers dossierCache
 }
 
@@ -73,7 +73,16 @@ func Open(ctx context.Context, cfg Config) (_ *Engine, err error) {
 	if e.store, err = store.Open(ctx, options); err != nil {
 		return nil, err
 	}
-	e.gallery, e.roster = newGallery(e.store, e.model), newRoster(e.store)
+	_, _, width := e.model.inner.Dimensions()
+	key := profile.CacheKey(e.model.inner)
+	e.search = search.New(e.store, search.Vectors{
+		Key: key, Width: width,
+		Of: func(cache []byte) [][]float32 { return profile.CachedVectors(key, cache) },
+		Rebuild: func(a store.Account) (store.Cache, error) {
+			template, err := e.template(a)
+			return e.cache(template), err
+		},
+	})
 	return e, nil
 }
 

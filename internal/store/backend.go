@@ -19,23 +19,28 @@ type row struct {
 	// The head is all but the profile, sealed apart so that an index can be
 	// filled without reading profiles. It is empty once the account is erased.
 	head, profile []byte
-
-	search searchEntry // only for a backend that is a searcher; not set when read
 }
 
-type dossierRow struct {
+type stateRow struct {
 	Version
 	used int64 // the day of its last edit
 }
 
 type recordRow struct {
-	id, dossier ID
-	kind        Kind
-	body        []byte
+	id, state ID
+	kind      Kind
+	body      []byte
 
 	// Of the reads, only allRecords sets these.
 	due  *int64 // in Unix milliseconds
-	used int64  // its dossier's
+	used int64  // its state's
+}
+
+// An idleRow is a state that has not been used lately.
+type idleRow struct {
+	record        recordRow // any one of its records, for the name inside
+	version       int64
+	onlyScreening bool // whether it has no other kind of record
 }
 
 type keyringRow struct {
@@ -72,10 +77,10 @@ type reader interface {
 	// changed returns the first rows whose revisions are above after, up to last.
 	changed(ctx context.Context, after, last Revision, withProfiles bool, limit int) ([]row, error)
 
-	// dossier returns zero for a key that has none.
-	dossier(ctx context.Context, key lookup) (dossierRow, error)
-	// recordsOf returns all of a dossier but its messages, from one snapshot.
-	recordsOf(ctx context.Context, dossier ID) ([]recordRow, error)
+	// state returns zero for a key that has none.
+	state(ctx context.Context, key lookup) (stateRow, error)
+	// recordsOf returns all of a state but its messages, from one snapshot.
+	recordsOf(ctx context.Context, state ID) ([]recordRow, error)
 	// record returns the one record with an ID and a kind, or none.
 	record(ctx context.Context, kind Kind, id ID) ([]recordRow, error)
 	records(ctx context.Context, kind Kind, before ID, limit int) ([]recordRow, error)
@@ -92,11 +97,17 @@ type reader interface {
 type backend interface {
 	reader
 
+	// getMany returns the rows of those keys that have one, in the keys' order.
+	getMany(ctx context.Context, keys []lookup) ([]row, error)
+	// idleStates returns, in order of ID, states that were last used before a day
+	// and are not marked as enrolled.
+	idleStates(ctx context.Context, after ID, day int64, limit int) ([]idleRow, error)
+
 	// snapshot shows do the database as of one moment, and holds up no writer.
 	snapshot(ctx context.Context, do func(reader) error) error
 	// settled returns a revision that covers every commit so far, and at or below
-	// which no row will appear later.
-	settled(ctx context.Context) (Revision, error)
+	// which no row will appear later. It may be quicker if given an earlier answer.
+	settled(ctx context.Context, known Revision) (Revision, error)
 
 	// write runs do with no other writer in its scope, and commits durably if it
 	// returns nil.
@@ -111,7 +122,7 @@ type backend interface {
 
 // A scope is what a write must have to itself.
 type scope struct {
-	dossiers   []lookup // each stands for all that is kept under a name, if anything is
+	states     []lookup // each stands for all that is kept under a name, if anything is
 	everything bool
 
 	// generation is the writer's keyring's. Under any other, the write fails with
@@ -129,12 +140,15 @@ type transaction interface {
 	// erase forgets the key and empties its row, or returns ErrNotFound.
 	erase(ctx context.Context, key lookup) error
 
-	// reserveIDs returns the last of n, all above floor, that no dossier or record has had.
+	// reserveIDs returns the last of n, all above floor, that no state or record has had.
 	reserveIDs(ctx context.Context, floor ID, n int) (ID, error)
-	// putDossier returns ErrConflict, having written nothing, unless from is current.
-	putDossier(ctx context.Context, key lookup, from Version, to dossierRow) error
-	// eraseDossier removes a dossier and its records, or returns ErrNotFound.
-	eraseDossier(ctx context.Context, key lookup) error
+	// putState returns ErrConflict, having written nothing, unless from is current.
+	putState(ctx context.Context, key lookup, from Version, to stateRow) error
+	// eraseState removes a state and its records, or returns ErrNotFound.
+	eraseState(ctx context.Context, key lookup) error
+	// markEnrolled hides a state from idleStates. The mark is never wrong later,
+	// because an account and its state are erased together.
+	markEnrolled(ctx context.Context, state ID) error
 	// putRecord leaves the schedule as it is if the row is not due.
 	putRecord(ctx context.Context, r recordRow) error
 	// resealRecord gives a record r's body, if it still has the old one.
@@ -153,7 +167,7 @@ type transaction interface {
 	deleteKey(ctx context.Context, id string) error
 
 	putKeyring(ctx context.Context, r keyringRow) error
-	// refill erases every account, dossier, record and count, and runs load.
+	// refill erases every account, state, record and count, and runs load.
 	refill(ctx context.Context, load func() error) error
 }
 
@@ -167,12 +181,13 @@ func unavailable(err error) error {
 
 // The fields that both databases' queries fill, in order.
 
-func (r *row) fields() []any        { return []any{&r.id, &r.revision, &r.head, &r.profile} }
-func (r *dossierRow) fields() []any { return []any{&r.id, &r.version, &r.used} }
-func (r *recordRow) fields() []any  { return []any{&r.id, &r.dossier, &r.kind, &r.body} }
+func (r *row) fields() []any       { return []any{&r.id, &r.revision, &r.head, &r.profile} }
+func (r *stateRow) fields() []any  { return []any{&r.id, &r.version, &r.used} }
+func (r *recordRow) fields() []any { return []any{&r.id, &r.state, &r.kind, &r.body} }
 func (r *recordRow) allFields() []any {
 	return append(r.fields(), &r.due, &r.used)
 }
+func (r *idleRow) fields() []any    { return append(r.record.fields(), &r.version, &r.onlyScreening) }
 func (r *keyringRow) fields() []any { return []any{&r.generation, &r.check, &r.secrets} }
 func (r *keyRow) fields() []any     { return []any{&r.ID, &r.Digest, &r.Label, &r.Created} }
 func (r *countRow) fields() []any   { return []any{&r.Day, &r.Name, &r.N} }

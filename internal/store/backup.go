@@ -121,7 +121,7 @@ func (d *dumper) records(ctx context.Context) error {
 		if err != nil || r.kind == ConsoleSession {
 			return err
 		}
-		if part.Records = append(part.Records, backupRecord{record, r.dossier, r.used}); r.kind == Session {
+		if part.Records = append(part.Records, backupRecord{record, r.state, r.used}); r.kind == Session {
 			d.Sessions++
 		}
 		return nil

@@ -36,9 +36,9 @@ type backupPart struct {
 }
 
 type backupRecord struct {
-	Record Record
-	State  ID
-	Used   int64
+	Record  Record
+	Dossier ID // of its state; gob stores the name of the field, so it cannot change
+	Used    int64
 }
 
 // scryptWork is slight, since the passphrase has 256 random bits.

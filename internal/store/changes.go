@@ -50,13 +50,13 @@ func (s *Store) Changes(ctx context.Context, since Revision) iter.Seq2[Change, e
 }
 
 // Latest returns a revision that every later change will be above.
-func (s *Store) Latest(ctx context.Context) (Revision, error) { return s.backend.settled(ctx) }
+func (s *Store) Latest(ctx context.Context) (Revision, error) { return s.backend.settled(ctx, 0) }
 
 // PageOfChanges returns the first of [Store.Changes], and whether there may be more.
 func (s *Store) PageOfChanges(ctx context.Context, since Revision) (_ []Change, more bool, _ error) {
 	changes, err := withKeys(ctx, s, func(k *keyring) ([]Change, error) {
-		last, err := s.backend.settled(ctx)
-		if err != nil {
+		last, err := s.backend.settled(ctx, since)
+		if err != nil || last <= since {
 			return nil, err
 		}
 		rows, err := s.backend.changed(ctx, since, last, false, rowsPerRead)

@@ -11,11 +11,11 @@ import (
 	"time"
 )
 
-// An Edit is a change to one dossier and its account, made whole or not at all.
+// An Edit is a change to one state and its account, made whole or not at all.
 type Edit struct {
 	Name string
 
-	// From is the stamp that the edit was worked out from. If the dossier has
+	// From is the version that the edit was worked out from. If the state has
 	// another by then, the edit fails with [ErrConflict].
 	From Version
 
@@ -23,7 +23,7 @@ type Edit struct {
 	Delete []ID
 
 	// Account, unless nil, holds the account's new Profile and Cache. Only an
-	// edit of an existing dossier may have one, since only a dossier's stamp
+	// edit of an existing state may have one, since only a state's version
 	// shows that the account has not changed.
 	Account *Account
 
@@ -39,7 +39,7 @@ type Edit struct {
 
 // A Commit is an edit on its way to disk.
 type Commit struct {
-	// Version is the dossier's if the commit succeeds. A further edit may build on
+	// Version is the state's if the commit succeeds. A further edit may build on
 	// it without waiting, and fails if this one does.
 	Version Version
 
@@ -82,7 +82,7 @@ func (s *Store) Submit(ctx context.Context, edit Edit) (_ *Commit, err error) {
 	c := &Commit{Version: Version{edit.From.id, newVersion()}, edit: edit, caller: ctx, done: make(chan struct{})}
 	if edit.From == (Version{}) {
 		if edit.Account != nil {
-			return nil, errors.New("an account cannot be edited along with a new dossier")
+			return nil, errors.New("an account cannot be edited along with a new state")
 		}
 		if c.Version.id, err = s.NewID(ctx); err != nil {
 			return nil, err
@@ -171,7 +171,7 @@ func (s *Store) commit(group []*Commit) {
 // apply finds any conflict before it writes.
 func (s *Store) apply(ctx context.Context, tx transaction, k *keyring, c *Commit) error {
 	edit, day := c.edit, dayOf(c.edit.Time)
-	if err := tx.putDossier(ctx, k.dossierLookup(edit.Name), edit.From, dossierRow{c.Version, day}); err != nil {
+	if err := tx.putState(ctx, k.stateLookup(edit.Name), edit.From, stateRow{c.Version, day}); err != nil {
 		return err
 	}
 	for _, r := range edit.Put {

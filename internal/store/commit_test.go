@@ -11,7 +11,7 @@ func TestAnEditThatNobodyWaitsForIsDropped(t *testing.T) {
 	s, err := Open(t.Context(), Options{Dir: t.TempDir()})
 	must.Succeed(t, err)
 	defer func() { must.Succeed(t, s.Close()) }()
-	stamp := commit(t, s, Edit{Name: "a", Put: []Record{newRecord(t, s, Memory, "")}})
+	version := commit(t, s, Edit{Name: "a", Put: []Record{newRecord(t, s, Screening, "")}})
 
 	// An update keeps the one writer until it is let go.
 	holding, release, updated := make(chan struct{}), make(chan struct{}), make(chan error)
@@ -25,7 +25,7 @@ func TestAnEditThatNobodyWaitsForIsDropped(t *testing.T) {
 	<-holding
 	ctx, cancel := context.WithTimeout(t.Context(), 0)
 	defer cancel()
-	first := submit(t, s, Edit{Name: "a", From: stamp})
+	first := submit(t, s, Edit{Name: "a", From: version})
 	wantError(t, first.Wait(ctx), ErrUnavailable)
 	late, err := s.Submit(ctx, Edit{Name: "a", From: first.Version})
 	must.Succeed(t, err)
@@ -34,7 +34,7 @@ func TestAnEditThatNobodyWaitsForIsDropped(t *testing.T) {
 	must.Succeed(t, <-updated)
 	must.Succeed(t, first.Wait(t.Context()))
 	wantError(t, late.Wait(t.Context()), ErrUnavailable)
-	if got := dossierOfA(t, s).Version; got != first.Version {
+	if got := stateOfA(t, s).Version; got != first.Version {
 		t.Error("the late edit was made")
 	}
 }

@@ -27,7 +27,7 @@ func fill(t testing.TB, s *Store) {
 	for _, name := range []string{names[0], names[1], "never enrolled"} {
 		session := newRecord(t, s, Session, "session of "+name)
 		session.Due = day
-		commit(t, s, Edit{Name: name, Put: []Record{newRecord(t, s, Memory, "memory"), session}, Time: day, Count: []string{"n"}})
+		commit(t, s, Edit{Name: name, Put: []Record{newRecord(t, s, Screening, "memory"), session}, Time: day, Count: []string{"n"}})
 	}
 	must.Succeed(t, s.AddKey(t.Context(), APIKey{"id", "label", day}, "secret"))
 }
@@ -49,10 +49,10 @@ func contentsOf(t *testing.T, s *Store) (c contents) {
 	for _, r := range rows {
 		record, err := s.keys.Load().openRecord(r)
 		must.Succeed(t, err)
-		if stamp, err := s.Version(t.Context(), record.Account); err != nil || stamp.id != r.dossier {
-			t.Fatalf("%q does not lead to its dossier; %v", record.Account, err)
+		if version, err := s.Version(t.Context(), record.Account); err != nil || version.id != r.state {
+			t.Fatalf("%q does not lead to its state; %v", record.Account, err)
 		}
-		c.records = append(c.records, backupRecord{record, r.dossier, r.used})
+		c.records = append(c.records, backupRecord{record, r.state, r.used})
 	}
 	c.keys, err = s.Keys(t.Context())
 	must.Succeed(t, err)
@@ -141,7 +141,7 @@ func testRestoreOverLiveStore(t *testing.T, db database) {
 	must.Succeed(t, s.Erase(t.Context(), names[2]))
 	must.Succeed(t, s.Update(t.Context(), names[2], grow)) // erased before the backup, and back by consent
 	backup, before := backUp(t, s), collect(t, server.Changes(t.Context(), 0))
-	stamp, err := server.Version(t.Context(), names[1])
+	version, err := server.Version(t.Context(), names[1])
 	must.Succeed(t, errors.Join(err, s.Erase(t.Context(), names[0]), s.Erase(t.Context(), "never enrolled"), s.Update(t.Context(), "later", grow)))
 	must.Succeed(t, errors.Join(s.RevokeKey(t.Context(), "id"), s.AddKey(t.Context(), APIKey{ID: "later"}, "later")))
 
@@ -164,7 +164,7 @@ func testRestoreOverLiveStore(t *testing.T, db database) {
 	if found, err := server.HasKey(t.Context(), "later"); !found {
 		t.Errorf("a key made since the backup is gone; %v", err)
 	}
-	wantError(t, submit(t, server, Edit{Name: names[1], From: stamp}).Wait(t.Context()), ErrConflict)
+	wantError(t, submit(t, server, Edit{Name: names[1], From: version}).Wait(t.Context()), ErrConflict)
 	must.Succeed(t, growByEdit(t, server, names[1]))
 	live := map[ID]bool{}
 	for _, change := range append(before, collect(t, server.Changes(t.Context(), before[len(before)-1].Revision))...) {

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"context"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -54,9 +56,9 @@ func testRetention(t *testing.T, db database) {
 	clock := newClock(&db)
 	s := db.open(t)
 	visit := func(name string) {
-		stamp, err := s.Version(t.Context(), name)
+		version, err := s.Version(t.Context(), name)
 		must.Succeed(t, err)
-		commit(t, s, Edit{Name: name, From: stamp, Time: clock.now, Put: []Record{newRecord(t, s, Memory, name)}})
+		commit(t, s, Edit{Name: name, From: version, Time: clock.now, Put: []Record{newRecord(t, s, Screening, name)}})
 	}
 	must.Succeed(t, s.UpdateMany(t.Context(), []string{"idle", "visits", "enrols again", "visited once"}, grow))
 	for _, name := range []string{"visited once", "enrols again", "never enrolled"} {
@@ -73,4 +75,69 @@ func testRetention(t *testing.T, db database) {
 	if got := contentsOf(t, s); erased != 3 || len(got.accounts) != 2 || got.accounts[0].Name != "enrols again" || len(got.records) != 3 {
 		t.Errorf("erased %d, leaving %+v", erased, got)
 	}
+}
+
+func testDropUnenrolled(t *testing.T, db database) {
+	clock := newClock(&db)
+	s, ctx := db.open(t), t.Context()
+	visit := func(name string, kinds ...Kind) {
+		edit := Edit{Name: name, Time: clock.now, Put: []Record{newRecord(t, s, Screening, name)}}
+		for _, kind := range kinds {
+			edit.Put = append(edit.Put, newRecord(t, s, kind, name))
+		}
+		commit(t, s, edit)
+	}
+	for _, name := range numbered(filled) {
+		visit(name)
+	}
+	visit("enrolled")
+	visit("in a session", Session)
+	visit("has a message waiting", Message)
+	visit("gave presses", Presses)
+	must.Succeed(t, s.Update(ctx, "enrolled", grow))
+	clock.now = clock.now.AddDate(0, 0, 1)
+	visit("recent")
+
+	if dropped := must.Have(s.DropUnenrolled(ctx, clock.now))(t); dropped != filled {
+		t.Errorf("dropped %d names, want %d", dropped, filled)
+	}
+	wantTexts(t, texts(s.Records(ctx, Screening, math.MaxInt64, 100)), "recent", "gave presses", "has a message waiting", "in a session", "enrolled")
+	wantTexts(t, logLines(t, s, LogQuery{}), "enroll enrolled")
+	if idle := must.Have(s.backend.idleStates(ctx, 0, dayOf(clock.now), 100))(t); len(idle) != 3 {
+		t.Errorf("the next call would read %d states, want only the 3 that have no account", len(idle))
+	}
+
+	// A name starts afresh after it is dropped, and also after it is erased.
+	must.Succeed(t, s.Erase(ctx, "enrolled"))
+	visit("enrolled")
+	visit(numbered(1)[0])
+	if dropped := must.Have(s.DropUnenrolled(ctx, clock.now.AddDate(0, 0, 1)))(t); dropped != 3 {
+		t.Errorf("a day later it dropped %d names, want 3", dropped)
+	}
+}
+
+// A beforeWrite backend runs a function before each write.
+type beforeWrite struct {
+	backend
+	do func()
+}
+
+func (b beforeWrite) write(ctx context.Context, in scope, do func(transaction) error) error {
+	b.do()
+	return b.backend.write(ctx, in, do)
+}
+
+func testDropUnenrolledRacingWriters(t *testing.T, db database) {
+	s, other, now := db.open(t), db.open(t), time.Now()
+	versions := map[string]Version{}
+	for _, name := range []string{"comes back", "enrols", "stays away"} {
+		versions[name] = commit(t, other, Edit{Name: name, Put: []Record{newRecord(t, other, Screening, name)}})
+	}
+	s.backend = beforeWrite{s.backend, func() {
+		commit(t, other, Edit{Name: "comes back", From: versions["comes back"], Time: now})
+		must.Succeed(t, other.Update(t.Context(), "enrols", grow))
+	}}
+	must.Have(s.DropUnenrolled(t.Context(), now))(t)
+	wantTexts(t, texts(s.Records(t.Context(), Screening, math.MaxInt64, 10)), "enrols", "comes back")
+	wantError(t, submit(t, other, Edit{Name: "stays away", From: versions["stays away"]}).Wait(t.Context()), ErrConflict)
 }

@@ -30,7 +30,7 @@ func growByEdit(t *testing.T, s *Store, name string) error {
 		}
 		edit := Edit{Name: name, From: d.Version, Put: d.Records, Time: s.options.Now()}
 		if len(d.Records) == 0 {
-			edit.Put = []Record{newRecord(t, s, Memory, "")}
+			edit.Put = []Record{newRecord(t, s, Screening, "")}
 		} else {
 			a, err := s.Get(t.Context(), name)
 			if ignoreNotFound(err) != nil {
@@ -45,7 +45,7 @@ func growByEdit(t *testing.T, s *Store, name string) error {
 	}
 }
 
-// testEditsRacingUpdates takes new names, whose dossiers are made in the race.
+// testEditsRacingUpdates takes new names, whose states are made in the race.
 func testEditsRacingUpdates(t *testing.T, db database) {
 	const racers = 4
 	stores, names := []*Store{db.open(t), db.open(t)}, numbered(30)

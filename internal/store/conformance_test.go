@@ -36,10 +36,8 @@ func (d database) withKeys(key, next *Key) database {
 
 // Each of these makes an empty database.
 var backends = map[string]func(testing.TB) database{
-	"sqlite": func(t testing.TB) database { return database{Dir: t.TempDir(), Key: &Key{1}} },
-	"postgres": func(t testing.TB) database {
-		return database{Database: pgtest.URL(t), Key: &Key{1}, Vectors: vectorsIn}
-	},
+	"sqlite":   func(t testing.TB) database { return database{Dir: t.TempDir(), Key: &Key{1}} },
+	"postgres": func(t testing.TB) database { return database{Database: pgtest.URL(t), Key: &Key{1}} },
 }
 
 // TestConformance holds each backend to the Store's promises.
@@ -51,7 +49,7 @@ func TestConformance(t *testing.T) {
 		"racing updates":                 testRacingUpdates,
 		"agrees with a map":              testAgreesWithMap,
 		"writing while streaming":        testWritingWhileStreaming,
-		"dossiers":                       testDossiers,
+		"states":                         testStates,
 		"stale edits fail":               testStaleEditsFail,
 		"racing edits":                   testRacingEdits,
 		"schedule":                       testSchedule,
@@ -61,6 +59,8 @@ func TestConformance(t *testing.T) {
 		"racing to make the store":       testRacingToMakeTheStore,
 		"only the right key opens":       testOnlyTheRightKeyOpens,
 		"log":                            testLog,
+		"dropping unenrolled names":      testDropUnenrolled,
+		"dropping races writers":         testDropUnenrolledRacingWriters,
 		"retention":                      testRetention,
 		"rotation under load":            testRotationUnderLoad,
 		"rotation cut short":             testRotationCutShort,

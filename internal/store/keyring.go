@@ -22,9 +22,9 @@ type keyring struct {
 	// The identity keys what cannot be made again from the store alone: hashes of
 	// erased names and of API keys, handles, and callers' sketches. It lasts
 	// through rotations and restores.
-	identity              Key
-	lookupKey, dossierKey []byte
-	handles               cipher.Block
+	identity            Key
+	lookupKey, stateKey []byte
+	handles             cipher.Block
 
 	// The first of the data keys seals rows. Any others are being rotated out.
 	data []Key
@@ -33,7 +33,7 @@ type keyring struct {
 func newKeyring(generation int64, encryption, identity Key, data ...Key) *keyring {
 	return &keyring{
 		generation: generation, encryption: encryption, identity: identity, data: data,
-		lookupKey: identity.derive("lookup"), dossierKey: identity.derive("dossier lookup"),
+		lookupKey: identity.derive("lookup"), stateKey: identity.derive("dossier lookup"),
 		handles: must.Get(aes.NewCipher(identity.derive("handles"))),
 	}
 }
@@ -42,7 +42,7 @@ func firstKeyring(encryption Key) *keyring { return newKeyring(0, encryption, ne
 
 func (k *keyring) lookup(name string) lookup { return hashName(k.lookupKey, name) }
 
-func (k *keyring) dossierLookup(name string) lookup { return hashName(k.dossierKey, name) }
+func (k *keyring) stateLookup(name string) lookup { return hashName(k.stateKey, name) }
 
 func hashName(key []byte, name string) lookup {
 	mac := hmac.New(sha256.New, key)

@@ -23,6 +23,7 @@ const (
 	Exported      Action = "export"
 	Erased        Action = "erase"
 	DeviceRemoved Action = "remove_device"
+	LockedOut     Action = "too_many_attempts"
 	KeyCreated    Action = "create_key"
 	KeyRevoked    Action = "revoke_key"
 	BackedUp      Action = "backup"
@@ -48,7 +49,7 @@ type Entry struct {
 func (e Entry) Valid() bool {
 	_, aboutAccount := parseSubject(e.Subject)
 	switch e.Action {
-	case Enrolled, Exported, Erased, DeviceRemoved:
+	case Enrolled, Exported, Erased, DeviceRemoved, LockedOut:
 		return e.ID != 0 && !e.Time.IsZero() && aboutAccount
 	case KeyCreated, KeyRevoked, BackedUp, Restored, Rotated:
 		return e.ID != 0 && !e.Time.IsZero()

@@ -24,9 +24,6 @@ type Options struct {
 	// NewKey, unless nil, is what [Store.Rotate] changes to, and opens the store too.
 	Key, NewKey *Key
 
-	// Vectors returns the unit vectors in a cache, for [Store.Nearest] to search.
-	Vectors func(Cache) [][]float32
-
 	Now func() time.Time // defaults to time.Now
 
 	// fill, unless nil, is given a new embedded store while that is still a draft.

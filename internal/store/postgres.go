@@ -43,9 +43,9 @@ func (p *postgresBackend) snapshot(ctx context.Context, do func(reader) error) e
 
 // settled waits for the writes in progress, since a sequence's numbers commit
 // in any order. It watches their locks, so it holds none of them up.
-func (p *postgresBackend) settled(ctx context.Context) (last Revision, err error) {
+func (p *postgresBackend) settled(ctx context.Context, known Revision) (last Revision, err error) {
 	err = p.pool.QueryRow(ctx, `SELECT last_value FROM tactus_revisions`).Scan(&last)
-	for writers := []string(nil); err == nil; time.Sleep(2 * time.Millisecond) {
+	for writers := []string(nil); err == nil && last > known; time.Sleep(2 * time.Millisecond) {
 		err = p.pool.QueryRow(ctx, `
 			SELECT array_agg(virtualtransaction) FROM pg_locks
 			WHERE locktype = 'advisory' AND classid = $1 AND objid = $2 AND granted
@@ -65,10 +65,10 @@ func (p *postgresBackend) claim(ctx context.Context, kind Kind, now, until time.
 		), postponed AS (
 			UPDATE tactus_records SET due = $3 WHERE id = ANY (ARRAY(SELECT id FROM taken))
 		)
-		SELECT id, dossier, kind, body FROM taken ORDER BY due, id`, kind, now.UnixMilli(), until.UnixMilli(), limit)
+		SELECT id, state, kind, body FROM taken ORDER BY due, id`, kind, now.UnixMilli(), until.UnixMilli(), limit)
 }
 
-// write takes two round trips, and one more for each read but a dossier's.
+// write takes two round trips, and one more for each read but a state's.
 func (p *postgresBackend) write(ctx context.Context, in scope, do func(transaction) error) error {
 	conn, err := p.pool.Acquire(ctx)
 	if err != nil {
@@ -76,7 +76,7 @@ func (p *postgresBackend) write(ctx context.Context, in scope, do func(transacti
 	}
 	defer conn.Release() // which closes a connection that is still in a transaction
 
-	t := &postgresTx{conn: conn, held: map[lookup]dossierRow{}, tallies: map[countRow]int{}}
+	t := &postgresTx{conn: conn, held: map[lookup]stateRow{}, tallies: map[countRow]int{}}
 	t.postgresReader = postgresReader{t}
 	if err = t.begin(ctx, in); err == nil {
 		err = do(t)

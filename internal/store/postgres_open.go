@@ -16,7 +16,7 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-var postgresSchema = schema{goose.DialectPostgres, "migrations/postgres", "tactus_schema_versions", 1}
+var postgresSchema = schema{goose.DialectPostgres, "migrations/postgres", "tactus_schema_versions", 2}
 
 func postgresConfig(url string) (*pgxpool.Config, error) {
 	cfg, err := pgxpool.ParseConfig(url)
@@ -110,7 +110,7 @@ func (p *postgresBackend) prepare(ctx context.Context, o Options) (*keyring, err
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("%w (Tactus needs pgvector 0.8 or later, which a superuser enables with CREATE EXTENSION vector, and the right to create tables)", err)
+		return nil, fmt.Errorf("%w (Tactus's role needs the right to create tables, and must own those that exist)", err)
 	}
 	if keys, err = o.readKeyring(ctx, p); errors.Is(err, pgx.ErrNoRows) {
 		return nil, fmt.Errorf("%w: it holds data, but tactus_encryption is empty; put that table back", ErrDamaged)

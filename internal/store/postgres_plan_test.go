@@ -17,8 +17,8 @@ func TestPlansMadeForEmptyTablesDoNotReadThemWhole(t *testing.T) {
 	db, ctx, now := backends["postgres"](t), t.Context(), time.Now()
 	s := db.open(t)
 	pgtest.Exec(t, db.Database, `VACUUM ANALYZE`)
-	look := func(dossier, record ID) {
-		_, listing := s.backend.recordsOf(ctx, dossier)
+	look := func(state, record ID) {
+		_, listing := s.backend.recordsOf(ctx, state)
 		_, claiming := s.Claim(ctx, Session, now, now.Add(time.Hour), 1)
 		must.Succeed(t, errors.Join(listing, claiming, s.Postpone(ctx, record, now.Add(time.Minute))))
 	}

@@ -71,21 +71,21 @@ func (p postgresReader) changed(ctx context.Context, after, last Revision, withP
 		ORDER BY revision LIMIT $4`, after, last, withProfiles, limit)
 }
 
-func (p postgresReader) dossier(ctx context.Context, key lookup) (dossierRow, error) {
-	r, err := collectRow(ctx, p.q, (*dossierRow).fields, `SELECT id, version, used FROM tactus_dossiers WHERE lookup = $1`, key[:])
+func (p postgresReader) state(ctx context.Context, key lookup) (stateRow, error) {
+	r, err := collectRow(ctx, p.q, (*stateRow).fields, `SELECT id, version, used FROM tactus_states WHERE lookup = $1`, key[:])
 	if errors.Is(err, pgx.ErrNoRows) {
-		return dossierRow{}, nil
+		return stateRow{}, nil
 	}
 	return r, err
 }
 
 func (p postgresReader) selectRecords(ctx context.Context, where string, args ...any) ([]recordRow, error) {
-	return collectRows(ctx, p.q, (*recordRow).fields, `SELECT id, dossier, kind, body FROM tactus_records WHERE `+where, args...)
+	return collectRows(ctx, p.q, (*recordRow).fields, `SELECT id, state, kind, body FROM tactus_records WHERE `+where, args...)
 }
 
 // recordsOf sorts by an expression, or the plan might read the whole table in order of ID.
-func (p postgresReader) recordsOf(ctx context.Context, dossier ID) ([]recordRow, error) {
-	return p.selectRecords(ctx, `dossier = $1 AND kind != $2 ORDER BY id + 0`, dossier, Message)
+func (p postgresReader) recordsOf(ctx context.Context, state ID) ([]recordRow, error) {
+	return p.selectRecords(ctx, `state = $1 AND kind != $2 ORDER BY id + 0`, state, Message)
 }
 
 func (p postgresReader) record(ctx context.Context, kind Kind, id ID) ([]recordRow, error) {
@@ -98,7 +98,7 @@ func (p postgresReader) records(ctx context.Context, kind Kind, before ID, limit
 
 func (p postgresReader) allRecords(ctx context.Context, after ID, limit int) ([]recordRow, error) {
 	return collectRows(ctx, p.q, (*recordRow).allFields, `
-		SELECT id, dossier, kind, body, due, coalesce((SELECT used FROM tactus_dossiers d WHERE d.id = dossier AND d.id != 0), 0)
+		SELECT id, state, kind, body, due, coalesce((SELECT used FROM tactus_states d WHERE d.id = state AND d.id != 0), 0)
 		FROM tactus_records WHERE id > $1 ORDER BY id LIMIT $2`, after, limit)
 }
 
@@ -117,4 +117,24 @@ func (p postgresReader) hasKey(ctx context.Context, digest []byte) (bool, error)
 
 func (p postgresReader) apiKeys(ctx context.Context) ([]keyRow, error) {
 	return collectRows(ctx, p.q, (*keyRow).fields, `SELECT id, digest, label, created FROM tactus_api_keys ORDER BY n`)
+}
+
+func (p *postgresBackend) getMany(ctx context.Context, keys []lookup) ([]row, error) {
+	return collectRows(ctx, p.q, (*row).fields, `
+		SELECT id, revision, head, profile FROM tactus_accounts WHERE lookup = ANY ($1) ORDER BY array_position($1, lookup)`, byteStrings(keys))
+}
+
+func (p *postgresBackend) idleStates(ctx context.Context, after ID, day int64, limit int) ([]idleRow, error) {
+	return collectRows(ctx, p.q, (*idleRow).fields, `
+		SELECT r.id, s.id, r.kind, r.body, s.version, (SELECT bool_and(kind = $1) FROM tactus_records WHERE state = s.id)
+		FROM tactus_states s, LATERAL (SELECT * FROM tactus_records WHERE state = s.id LIMIT 1) r
+		WHERE NOT s.enrolled AND s.id != 0 AND s.id > $2 AND s.used < $3 ORDER BY s.id LIMIT $4`, Screening, after, day, limit)
+}
+
+func byteStrings(keys []lookup) [][]byte {
+	all := make([][]byte, len(keys))
+	for i := range keys {
+		all[i] = keys[i][:]
+	}
+	return all
 }

@@ -19,8 +19,8 @@ type postgresTx struct {
 	conn    *pgxpool.Conn
 	pending pgx.Batch
 
-	held         map[lookup]dossierRow // as the transaction has left them
-	placeholders [][]byte              // the lookups of the rows that it made only to lock
+	held         map[lookup]stateRow // as the transaction has left them
+	placeholders [][]byte            // the lookups of the rows that it made only to lock
 	tallies      map[countRow]int
 
 	spareIDs  []ID
@@ -42,8 +42,8 @@ func (t *postgresTx) begin(ctx context.Context, in scope) error {
 		// A replica that freezes or drops off the network must not keep its locks.
 		t.pending.Queue(`SELECT set_config('idle_in_transaction_session_timeout', '10s', true), pg_advisory_xact_lock_shared($1, $2)`, lockSpace, storeLock)
 	}
-	if len(in.dossiers) > 0 {
-		t.hold(in.dossiers)
+	if len(in.states) > 0 {
+		t.hold(in.states)
 	}
 	generation, err := collectRow(ctx, t, itself[int64], `SELECT generation FROM tactus_encryption`)
 	if err == nil && generation != in.generation {
@@ -52,18 +52,15 @@ func (t *postgresTx) begin(ctx context.Context, in scope) error {
 	return err
 }
 
-// hold locks dossiers, and reads them. An upsert locks a row even where it
+// hold locks states, and reads them. An upsert locks a row even where it
 // changes nothing, and is the one way to lock a row that does not exist yet.
-func (t *postgresTx) hold(dossiers []lookup) {
-	keys := make([][]byte, len(dossiers))
-	for i := range dossiers {
-		keys[i] = dossiers[i][:]
-	}
+func (t *postgresTx) hold(states []lookup) {
+	keys := byteStrings(states)
 	t.pending.Queue(`
-		INSERT INTO tactus_dossiers (lookup) SELECT DISTINCT unnest($1::bytea[]) ORDER BY 1
+		INSERT INTO tactus_states (lookup) SELECT DISTINCT unnest($1::bytea[]) ORDER BY 1
 		ON CONFLICT (lookup) DO UPDATE SET used = 0 WHERE false`, keys)
-	t.pending.Queue(`SELECT id, version, used, lookup FROM tactus_dossiers WHERE lookup = ANY ($1)`, keys).Query(func(rows pgx.Rows) error {
-		var r dossierRow
+	t.pending.Queue(`SELECT id, version, used, lookup FROM tactus_states WHERE lookup = ANY ($1)`, keys).Query(func(rows pgx.Rows) error {
+		var r stateRow
 		var key []byte
 		_, err := pgx.ForEachRow(rows, append(r.fields(), &key), func() error {
 			if t.held[lookup(key)] = r; r.id == 0 {
@@ -77,7 +74,7 @@ func (t *postgresTx) hold(dossiers []lookup) {
 
 func (t *postgresTx) commit(ctx context.Context) error {
 	if t.placeholders != nil {
-		t.pending.Queue(`DELETE FROM tactus_dossiers WHERE lookup = ANY ($1) AND id = 0`, t.placeholders)
+		t.pending.Queue(`DELETE FROM tactus_states WHERE lookup = ANY ($1) AND id = 0`, t.placeholders)
 	}
 	// Counts are shared between accounts, so they are locked last, and in order.
 	slot := rand.N(countSlots)

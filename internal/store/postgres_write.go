@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"time"
 )
 
@@ -20,18 +19,15 @@ func (t *postgresTx) allocate(ctx context.Context, _ lookup) (id ID, err error) 
 }
 
 func (t *postgresTx) put(ctx context.Context, r row) error {
-	return errors.Join(t.exec(ctx, `
-		INSERT INTO tactus_accounts VALUES ($1, $2, nextval('tactus_revisions'), $3, $4, $5)
-		ON CONFLICT (lookup) DO UPDATE SET revision = excluded.revision, model = $3, head = $4, profile = $5`,
-		r.key[:], r.id, []byte(r.search.model), r.head, r.profile), t.putVectors(ctx, r.key, r.search))
+	return t.exec(ctx, `
+		INSERT INTO tactus_accounts VALUES ($1, $2, nextval('tactus_revisions'), $3, $4)
+		ON CONFLICT (lookup) DO UPDATE SET revision = excluded.revision, head = $3, profile = $4`, r.key[:], r.id, r.head, r.profile)
 }
 
 const bury = ` INSERT INTO tactus_erased SELECT nextval('tactus_revisions'), id FROM gone`
 
 func (t *postgresTx) erase(ctx context.Context, key lookup) error {
-	_, err := collectRow(ctx, t, itself[ID], `
-		WITH gone AS (DELETE FROM tactus_accounts WHERE lookup = $1 RETURNING id),
-			unindexed AS (DELETE FROM tactus_vectors WHERE lookup = $1)`+bury+` RETURNING id`, key[:])
+	_, err := collectRow(ctx, t, itself[ID], `WITH gone AS (DELETE FROM tactus_accounts WHERE lookup = $1 RETURNING id)`+bury+` RETURNING id`, key[:])
 	return orNotFound(err)
 }
 
@@ -39,31 +35,35 @@ func (t *postgresTx) reserveIDs(ctx context.Context, floor ID, n int) (ID, error
 	return collectRow(ctx, t, itself[ID], `UPDATE tactus_last_id SET id = greatest(id, $1) + $2 RETURNING id`, floor, n)
 }
 
-// dossier knows only those in the transaction's scope, or made since a refill.
-func (t *postgresTx) dossier(_ context.Context, key lookup) (dossierRow, error) {
+// state knows only those in the transaction's scope, or made since a refill.
+func (t *postgresTx) state(_ context.Context, key lookup) (stateRow, error) {
 	return t.held[key], nil
 }
 
-func (t *postgresTx) putDossier(ctx context.Context, key lookup, from Version, to dossierRow) error {
+func (t *postgresTx) putState(ctx context.Context, key lookup, from Version, to stateRow) error {
 	if t.held[key].Version != from {
 		return ErrConflict
 	}
 	t.held[key] = to
-	return t.exec(ctx, `INSERT INTO tactus_dossiers VALUES ($1, $2, $3, $4) ON CONFLICT (lookup) DO UPDATE SET id = $2, version = $3, used = $4`,
+	return t.exec(ctx, `INSERT INTO tactus_states VALUES ($1, $2, $3, $4) ON CONFLICT (lookup) DO UPDATE SET id = $2, version = $3, used = $4`,
 		key[:], to.id, to.version, to.used)
 }
 
-func (t *postgresTx) eraseDossier(ctx context.Context, key lookup) error {
+func (t *postgresTx) eraseState(ctx context.Context, key lookup) error {
 	id := t.held[key].id
 	if delete(t.held, key); id == 0 {
 		return ErrNotFound
 	}
-	return t.exec(ctx, `WITH records AS (DELETE FROM tactus_records WHERE dossier = $1) DELETE FROM tactus_dossiers WHERE lookup = $2`, id, key[:])
+	return t.exec(ctx, `WITH records AS (DELETE FROM tactus_records WHERE state = $1) DELETE FROM tactus_states WHERE lookup = $2`, id, key[:])
+}
+
+func (t *postgresTx) markEnrolled(ctx context.Context, state ID) error {
+	return t.exec(ctx, `UPDATE tactus_states SET enrolled = true WHERE id = $1 AND id != 0`, state)
 }
 
 func (t *postgresTx) putRecord(ctx context.Context, r recordRow) error {
 	return t.exec(ctx, `INSERT INTO tactus_records AS r VALUES ($1, $2, $3, $4, $5) ON CONFLICT (id) DO UPDATE SET body = $5, due = coalesce($3, r.due)`,
-		r.id, r.dossier, r.due, r.kind, r.body)
+		r.id, r.state, r.due, r.kind, r.body)
 }
 
 func (t *postgresTx) resealRecord(ctx context.Context, r recordRow, old []byte) error {
@@ -104,22 +104,15 @@ func (t *postgresTx) putKeyring(ctx context.Context, r keyringRow) error {
 	return t.exec(ctx, `UPDATE tactus_encryption SET generation = $1, key_check = $2, secrets = $3`, r.generation, r.check, r.secrets)
 }
 
-// refill builds the index of vectors afterwards, which is several times quicker
-// than adding to it. It does not truncate, which a running backup would see.
+// refill deletes rows. A backup that is running would see a TRUNCATE, in spite of its snapshot.
 func (t *postgresTx) refill(ctx context.Context, load func() error) error {
-	index, err := collectRow(ctx, t, itself[string], `SELECT pg_get_indexdef('tactus_vectors_nearest'::regclass)`)
-	if err != nil {
-		return err
-	}
 	t.pending.Queue(`SET LOCAL statement_timeout = 0`)
-	t.pending.Queue(`DROP INDEX tactus_vectors_nearest`)
 	t.pending.Queue(`WITH gone AS (DELETE FROM tactus_accounts RETURNING id)` + bury)
-	for _, table := range []string{"vectors", "records", "dossiers", "counts"} {
+	for _, table := range []string{"records", "states", "counts"} {
 		t.pending.Queue(`DELETE FROM tactus_` + table)
 	}
 	if err := load(); err != nil {
 		return err
 	}
-	t.pending.Queue(index)
-	return t.exec(ctx, `ANALYZE tactus_accounts, tactus_vectors, tactus_dossiers, tactus_records, tactus_log`)
+	return t.exec(ctx, `ANALYZE tactus_accounts, tactus_states, tactus_records, tactus_log`)
 }

@@ -52,7 +52,7 @@ func (s *Store) restore(ctx context.Context, b *Backup, o RestoreOptions) (Resto
 	err := s.changeKeys(ctx, func(tx transaction, old *keyring) (*keyring, error) {
 		l = &loader{
 			store: s, tx: tx, old: old, keys: newKeyring(old.generation+1, old.encryption, b.header.Identity, old.data...),
-			erasures: map[ID]string{}, revoked: map[string]bool{}, skipped: map[string]bool{}, dossiers: map[ID]bool{},
+			erasures: map[ID]string{}, revoked: map[string]bool{}, skipped: map[string]bool{}, states: map[ID]bool{},
 		}
 		return l.keys, l.restore(ctx, b, o)
 	})
@@ -73,7 +73,7 @@ type loader struct {
 	revoked  map[string]bool // API keys, by any log
 	skipped  map[string]bool
 
-	dossiers           map[ID]bool
+	states             map[ID]bool
 	highest            ID
 	accounts, sessions int
 }
@@ -104,7 +104,7 @@ func (l *loader) restore(ctx context.Context, b *Backup, o RestoreOptions) error
 }
 
 func (l *loader) checkEmpty(ctx context.Context) error {
-	if records, err := l.tx.records(ctx, Memory, math.MaxInt64, 1); err != nil || len(records) > 0 {
+	if records, err := l.tx.records(ctx, Screening, math.MaxInt64, 1); err != nil || len(records) > 0 {
 		return cmp.Or(err, ErrNotEmpty)
 	}
 	next := func(after row) ([]row, error) {
@@ -212,19 +212,19 @@ func (l *loader) loadAccount(ctx context.Context, a Account) error {
 		return err
 	}
 	l.accounts++
-	return l.store.putAccount(ctx, l.tx, l.keys, id, a)
+	return l.tx.put(ctx, l.keys.sealAccount(id, a))
 }
 
 // loadRecord keeps the record's ID, which its session's token leads to.
 func (l *loader) loadRecord(ctx context.Context, r backupRecord) error {
-	if !l.dossiers[r.State] {
-		l.dossiers[r.State] = true
-		if err := l.tx.putDossier(ctx, l.keys.dossierLookup(r.Record.Account), Version{}, dossierRow{Version{r.State, newVersion()}, r.Used}); err != nil {
+	if !l.states[r.Dossier] {
+		l.states[r.Dossier] = true
+		if err := l.tx.putState(ctx, l.keys.stateLookup(r.Record.Account), Version{}, stateRow{Version{r.Dossier, newVersion()}, r.Used}); err != nil {
 			return err
 		}
 	}
-	if l.highest = max(l.highest, r.State, r.Record.ID); r.Record.Kind == Session {
+	if l.highest = max(l.highest, r.Dossier, r.Record.ID); r.Record.Kind == Session {
 		l.sessions++
 	}
-	return l.tx.putRecord(ctx, l.keys.sealRecord(r.State, r.Record.Account, r.Record))
+	return l.tx.putRecord(ctx, l.keys.sealRecord(r.Dossier, r.Record.Account, r.Record))
 }

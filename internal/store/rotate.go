@@ -119,7 +119,7 @@ func (s *Store) changeKeys(ctx context.Context, change func(transaction, *keyrin
 // resealAccounts, like the two below, passes over the rows that done opens.
 func (s *Store) resealAccounts(ctx context.Context, done *keyring) (n int, _ error) {
 	// An account that is written after this is sealed anew by its writer.
-	last, err := s.backend.settled(ctx)
+	last, err := s.backend.settled(ctx, 0)
 	if err != nil {
 		return 0, err
 	}
@@ -127,19 +127,23 @@ func (s *Store) resealAccounts(ctx context.Context, done *keyring) (n int, _ err
 		return s.backend.changed(ctx, after.revision, last, false, rowsPerWrite)
 	}
 	err = pages(row{}, next, func(rows []row) error {
-		names, err := s.keys.Load().namesOf(slices.DeleteFunc(rows, func(r row) bool {
+		accounts, err := s.keys.Load().openAccounts(slices.DeleteFunc(rows, func(r row) bool {
 			_, err := done.openAccount(r)
 			return err == nil || len(r.head) == 0
 		}))
-		if err != nil || len(names) == 0 {
+		if err != nil || len(accounts) == 0 {
 			return err
+		}
+		names := make([]string, len(accounts))
+		for i, a := range accounts {
+			names[i] = a.Name
 		}
 		n += len(names)
 		return s.write(ctx, names, func(tx transaction, k *keyring) error {
 			for _, name := range names {
 				a, id, err := k.readAccount(ctx, tx, name)
 				if err == nil {
-					err = s.putAccount(ctx, tx, k, id, a)
+					err = tx.put(ctx, k.sealAccount(id, a))
 				}
 				if ignoreNotFound(err) != nil {
 					return err
@@ -167,7 +171,7 @@ func (s *Store) resealRecords(ctx context.Context, done *keyring) error {
 		}
 		return s.write(ctx, names, func(tx transaction, k *keyring) error {
 			for i, r := range rows {
-				if err := tx.resealRecord(ctx, k.sealRecord(r.dossier, names[i], records[i]), r.body); err != nil {
+				if err := tx.resealRecord(ctx, k.sealRecord(r.state, names[i], records[i]), r.body); err != nil {
 					return err
 				}
 			}

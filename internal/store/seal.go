@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/lib/parallel"
 )
 
 // A rowCipher seals the parts of one row. Each row has a key of its own, which
@@ -61,8 +62,12 @@ func (k *keyring) openAccount(r row) (a Account, _ error) {
 	return a, err
 }
 
-func (k *keyring) sealRecord(dossier ID, account string, r Record) recordRow {
-	sealed := recordRow{id: r.ID, dossier: dossier, kind: r.Kind}
+func (k *keyring) openAccounts(rows []row) ([]Account, error) {
+	return parallel.TryMap(rows, k.openAccount)
+}
+
+func (k *keyring) sealRecord(state ID, account string, r Record) recordRow {
+	sealed := recordRow{id: r.ID, state: state, kind: r.Kind}
 	if !r.Due.IsZero() {
 		sealed.due = new(r.Due.UnixMilli())
 	}
@@ -84,8 +89,8 @@ func (k *keyring) openRecord(r recordRow) (Record, error) {
 	return record, nil
 }
 
-// part ties a record's ciphertext to its kind and its dossier.
-func (r recordRow) part() string { return fmt.Sprintf("body (kind %d, dossier %d)", r.kind, r.dossier) }
+// part ties a record's ciphertext to its kind and its state.
+func (r recordRow) part() string { return fmt.Sprintf("body (kind %d, dossier %d)", r.kind, r.state) }
 
 func encodeHead(a Account) []byte {
 	head := binary.BigEndian.AppendUint64(nil, uint64(a.Created.UnixMilli()))

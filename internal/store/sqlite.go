@@ -79,7 +79,7 @@ func (s *sqliteBackend) snapshot(ctx context.Context, do func(reader) error) err
 }
 
 // settled need not wait, since revisions appear in order where writers take turns.
-func (s *sqliteBackend) settled(ctx context.Context) (last Revision, err error) {
+func (s *sqliteBackend) settled(ctx context.Context, _ Revision) (last Revision, err error) {
 	err = s.scan(ctx, `SELECT coalesce(max(revision), 0) FROM accounts`, nil, &last)
 	return last, err
 }

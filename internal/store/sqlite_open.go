@@ -19,7 +19,7 @@ const (
 	lockFile     = "setup.lock"
 )
 
-var sqliteSchema = schema{goose.DialectSQLite3, "migrations/sqlite", "schema_versions", 3}
+var sqliteSchema = schema{goose.DialectSQLite3, "migrations/sqlite", "schema_versions", 4}
 
 func openSQLite(ctx context.Context, o Options) (backend, *keyring, error) {
 	path := filepath.Join(o.Dir, databaseFile)

@@ -30,21 +30,21 @@ func (s statements) changed(ctx context.Context, after, last Revision, withProfi
 		WHERE revision > ? AND revision <= ? ORDER BY revision LIMIT ?`, withProfiles, after, last, limit)
 }
 
-func (s statements) dossier(ctx context.Context, key lookup) (r dossierRow, _ error) {
+func (s statements) state(ctx context.Context, key lookup) (r stateRow, _ error) {
 	id, err := s.findID(ctx, key)
 	if err == nil {
-		err = s.scan(ctx, `SELECT id, version, used FROM dossiers WHERE id = ?`, []any{int64(id)}, r.fields()...)
+		err = s.scan(ctx, `SELECT id, version, used FROM states WHERE id = ?`, []any{int64(id)}, r.fields()...)
 	}
 	if errors.Is(err, ErrNotFound) || errors.Is(err, sql.ErrNoRows) {
-		return dossierRow{}, nil
+		return stateRow{}, nil
 	}
 	return r, err
 }
 
-const selectRecords = `SELECT id, dossier, records.kind, body FROM records `
+const selectRecords = `SELECT id, state, records.kind, body FROM records `
 
-func (s statements) recordsOf(ctx context.Context, dossier ID) ([]recordRow, error) {
-	return queryAll(ctx, s, (*recordRow).fields, selectRecords+`WHERE dossier = ? AND kind != ? ORDER BY id`, dossier, Message)
+func (s statements) recordsOf(ctx context.Context, state ID) ([]recordRow, error) {
+	return queryAll(ctx, s, (*recordRow).fields, selectRecords+`WHERE state = ? AND kind != ? ORDER BY id`, state, Message)
 }
 
 func (s statements) record(ctx context.Context, kind Kind, id ID) ([]recordRow, error) {
@@ -57,8 +57,8 @@ func (s statements) records(ctx context.Context, kind Kind, before ID, limit int
 
 func (s statements) allRecords(ctx context.Context, after ID, limit int) ([]recordRow, error) {
 	return queryAll(ctx, s, (*recordRow).allFields, `
-		SELECT r.id, dossier, r.kind, body, due, coalesce(used, 0)
-		FROM records r LEFT JOIN schedule ON record = r.id LEFT JOIN dossiers d ON d.id = dossier
+		SELECT r.id, state, r.kind, body, due, coalesce(used, 0)
+		FROM records r LEFT JOIN schedule ON record = r.id LEFT JOIN states d ON d.id = state
 		WHERE r.id > ? ORDER BY r.id LIMIT ?`, after, limit)
 }
 
@@ -82,4 +82,22 @@ func (s statements) hasKey(ctx context.Context, digest []byte) (found bool, err 
 
 func (s statements) apiKeys(ctx context.Context) ([]keyRow, error) {
 	return queryAll(ctx, s, (*keyRow).fields, `SELECT id, digest, label, created FROM api_keys ORDER BY rowid`)
+}
+
+func (s *sqliteBackend) getMany(ctx context.Context, keys []lookup) (rows []row, _ error) {
+	for _, key := range keys {
+		if r, err := s.get(ctx, key); err == nil {
+			rows = append(rows, r)
+		} else if !errors.Is(err, ErrNotFound) {
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+func (s *sqliteBackend) idleStates(ctx context.Context, after ID, day int64, limit int) ([]idleRow, error) {
+	return queryAll(ctx, s.statements, (*idleRow).fields, `
+		SELECT r.id, s.id, r.kind, r.body, s.version, NOT EXISTS (SELECT 1 FROM records WHERE state = s.id AND kind != ?)
+		FROM states s CROSS JOIN records r ON r.id = (SELECT id FROM records WHERE state = s.id LIMIT 1)
+		WHERE NOT s.enrolled AND s.id > ? AND s.used < ? ORDER BY s.id LIMIT ?`, Screening, after, day, limit)
 }

@@ -97,10 +97,10 @@ func TestErasureLeavesNoBytes(t *testing.T) {
 	}
 }
 
-func TestErasureLeavesNoBytesOfDossiers(t *testing.T) {
+func TestErasureLeavesNoBytesOfStates(t *testing.T) {
 	dir, rng := t.TempDir(), rand.New(rand.NewPCG(5, 6))
 	s, names := openAt(t, dir), numbered(200)
-	stamps, records, history := map[string]Version{}, map[string][]Record{}, map[string][]trace{}
+	versions, records, history := map[string]Version{}, map[string][]Record{}, map[string][]trace{}
 	var erased []trace
 	for range 4 {
 		rng.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
@@ -110,14 +110,14 @@ func TestErasureLeavesNoBytesOfDossiers(t *testing.T) {
 			for i := range records[name] {
 				records[name][i].Data = make([]byte, rng.IntN(1<<rng.IntN(13)))
 			}
-			last = submit(t, s, Edit{Name: name, From: stamps[name], Put: records[name]})
-			stamps[name] = last.Version
+			last = submit(t, s, Edit{Name: name, From: versions[name], Put: records[name]})
+			versions[name] = last.Version
 		}
 		must.Succeed(t, last.Wait(t.Context()))
 		for _, name := range names {
-			rows, err := queryAll(t.Context(), s.backend.(*sqliteBackend).statements, (*recordRow).fields, selectRecords+`WHERE dossier = ?`, stamps[name].id)
+			rows, err := queryAll(t.Context(), s.backend.(*sqliteBackend).statements, (*recordRow).fields, selectRecords+`WHERE state = ?`, versions[name].id)
 			must.Succeed(t, err)
-			key := s.keys.Load().dossierLookup(name)
+			key := s.keys.Load().stateLookup(name)
 			for _, r := range rows {
 				history[name] = append(history[name], tracesOf(key[:], r.body)...)
 			}
@@ -130,10 +130,10 @@ func TestErasureLeavesNoBytesOfDossiers(t *testing.T) {
 	}
 	content := allBytes(t, dir)
 	if n := countTraces(content, erased); n > 0 || bytes.Contains(content, []byte("person-")) {
-		t.Errorf("%d traces of erased dossiers remain, or a name does", n)
+		t.Errorf("%d traces of erased states remain, or a name does", n)
 	}
 	if countTraces(content, history[names[0]]) == 0 {
-		t.Error("the search cannot even find a live dossier")
+		t.Error("the search cannot even find a live state")
 	}
 }
 

@@ -35,26 +35,30 @@ func (t sqliteTx) reserveIDs(ctx context.Context, floor ID, n int) (last ID, err
 	return last, err
 }
 
-func (t sqliteTx) putDossier(ctx context.Context, key lookup, from Version, to dossierRow) error {
+func (t sqliteTx) putState(ctx context.Context, key lookup, from Version, to stateRow) error {
 	if from != (Version{}) {
-		return t.change(ctx, ErrConflict, `UPDATE dossiers SET version = ?, used = ? WHERE id = ? AND version = ?`, to.version, to.used, int64(from.id), from.version)
+		return t.change(ctx, ErrConflict, `UPDATE states SET version = ?, used = ? WHERE id = ? AND version = ?`, to.version, to.used, int64(from.id), from.version)
 	}
 	if err := t.addID(ctx, key, to.id); err != nil {
 		return err
 	}
-	return t.exec(ctx, `INSERT INTO dossiers VALUES (?, ?, ?)`, to.id, to.version, to.used)
+	return t.exec(ctx, `INSERT INTO states (id, version, used) VALUES (?, ?, ?)`, to.id, to.version, to.used)
 }
 
-func (t sqliteTx) eraseDossier(ctx context.Context, key lookup) error {
+func (t sqliteTx) eraseState(ctx context.Context, key lookup) error {
 	id, err := t.forgetID(ctx, key)
 	if err != nil {
 		return err
 	}
 	return t.execEach(ctx, []string{
-		`DELETE FROM schedule WHERE record IN (SELECT id FROM records WHERE dossier = ?)`,
-		`DELETE FROM records WHERE dossier = ?`,
-		`DELETE FROM dossiers WHERE id = ?`,
+		`DELETE FROM schedule WHERE record IN (SELECT id FROM records WHERE state = ?)`,
+		`DELETE FROM records WHERE state = ?`,
+		`DELETE FROM states WHERE id = ?`,
 	}, id)
+}
+
+func (t sqliteTx) markEnrolled(ctx context.Context, state ID) error {
+	return t.exec(ctx, `UPDATE states SET enrolled = true WHERE id = ?`, state)
 }
 
 func (t sqliteTx) execEach(ctx context.Context, queries []string, args ...any) error {
@@ -72,7 +76,7 @@ func (t sqliteTx) putRecord(ctx context.Context, r recordRow) error {
 	zeros := padding(len(r.body))
 	err := t.change(ctx, ErrNotFound, `UPDATE records SET body = ?, padding = zeroblob(?) WHERE id = ?`, r.body, int64(zeros), int64(r.id))
 	if errors.Is(err, ErrNotFound) {
-		err = t.exec(ctx, `INSERT INTO records VALUES (?, ?, ?, zeroblob(?), ?, zeroblob(?))`, r.id, r.dossier, r.kind, guardSize, r.body, zeros)
+		err = t.exec(ctx, `INSERT INTO records VALUES (?, ?, ?, zeroblob(?), ?, zeroblob(?))`, r.id, r.state, r.kind, guardSize, r.body, zeros)
 	}
 	if err != nil || r.due == nil {
 		return err
@@ -125,7 +129,7 @@ func (t sqliteTx) refill(ctx context.Context, load func() error) error {
 	if err := t.exec(ctx, `UPDATE accounts SET revision = revision + ?, guard = NULL, head = NULL, profile = NULL, padding = NULL WHERE guard IS NOT NULL`, next); err != nil {
 		return err
 	}
-	if err := t.execEach(ctx, []string{`DELETE FROM schedule`, `DELETE FROM records`, `DELETE FROM dossiers`, `DELETE FROM counts`}); err != nil {
+	if err := t.execEach(ctx, []string{`DELETE FROM schedule`, `DELETE FROM records`, `DELETE FROM states`, `DELETE FROM counts`}); err != nil {
 		return err
 	}
 	if err := t.emptyDirectory(ctx); err != nil {

@@ -3,7 +3,7 @@
 // are opaque bytes.
 //
 // A [Store] does the encryption and is the same for every database. A backend
-// sees only keyed hashes, ciphertext and disguised vectors.
+// sees only keyed hashes and ciphertext.
 package store
 
 import (
@@ -75,9 +75,9 @@ func (s *Store) Close() error {
 // store's keys have changed.
 func (s *Store) write(ctx context.Context, names []string, do func(transaction, *keyring) error) error {
 	_, err := withKeys(ctx, s, func(k *keyring) (struct{}, error) {
-		in := scope{generation: k.generation, dossiers: make([]lookup, len(names))}
+		in := scope{generation: k.generation, states: make([]lookup, len(names))}
 		for i, name := range names {
-			in.dossiers[i] = k.dossierLookup(name)
+			in.states[i] = k.stateLookup(name)
 		}
 		return struct{}{}, s.backend.write(ctx, in, func(tx transaction) error { return do(tx, k) })
 	})
@@ -90,6 +90,22 @@ func (s *Store) Get(ctx context.Context, name string) (Account, error) {
 	return withKeys(ctx, s, func(k *keyring) (Account, error) {
 		a, _, err := k.readAccount(ctx, s.backend, name)
 		return a, err
+	})
+}
+
+// GetMany returns those of the named accounts that exist, in the order given. It
+// takes one round trip to the database.
+func (s *Store) GetMany(ctx context.Context, names []string) ([]Account, error) {
+	return withKeys(ctx, s, func(k *keyring) ([]Account, error) {
+		keys := make([]lookup, len(names))
+		for i, name := range names {
+			keys[i] = k.lookup(name)
+		}
+		rows, err := s.backend.getMany(ctx, keys)
+		if err != nil {
+			return nil, err
+		}
+		return k.openAccounts(rows)
 	})
 }
 
@@ -121,7 +137,7 @@ func (s *Store) UpdateMany(ctx context.Context, names []string, edit func(*Accou
 		for _, name := range names {
 			done, err := s.update(ctx, tx, k, name, edit)
 			if err == nil && done != unchanged {
-				err = touchDossier(ctx, tx, k.dossierLookup(name))
+				err = touchState(ctx, tx, k.stateLookup(name))
 			}
 			if err == nil && done >= taught {
 				err = s.note(ctx, tx, k, Enrolled, k.subject(name))
@@ -134,13 +150,13 @@ func (s *Store) UpdateMany(ctx context.Context, names []string, edit func(*Accou
 	})
 }
 
-// touchDossier gives the key's dossier a new version, if it has one.
-func touchDossier(ctx context.Context, tx transaction, key lookup) error {
-	d, err := tx.dossier(ctx, key)
+// touchState gives the key's state a new version, if it has one.
+func touchState(ctx context.Context, tx transaction, key lookup) error {
+	d, err := tx.state(ctx, key)
 	if err != nil || d.id == 0 {
 		return err
 	}
-	return tx.putDossier(ctx, key, d.Version, dossierRow{Version{d.id, newVersion()}, d.used})
+	return tx.putState(ctx, key, d.Version, stateRow{Version{d.id, newVersion()}, d.used})
 }
 
 // An outcome says how much an update changed. Each includes those before it.
@@ -180,5 +196,5 @@ func (s *Store) update(ctx context.Context, tx transaction, k *keyring, name str
 			return unchanged, err
 		}
 	}
-	return done, s.putAccount(ctx, tx, k, id, after)
+	return done, tx.put(ctx, k.sealAccount(id, after))
 }

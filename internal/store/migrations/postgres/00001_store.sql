@@ -3,15 +3,6 @@
 -- so the tables can be sharded.
 
 -- +goose Up
-CREATE EXTENSION IF NOT EXISTS vector;
--- +goose StatementBegin
-DO $$ BEGIN
-    IF (SELECT string_to_array(extversion, '.')::integer[] < '{0,8}' FROM pg_extension WHERE extname = 'vector') THEN
-        RAISE 'this pgvector is too old';
-    END IF;
-END $$;
--- +goose StatementEnd
-
 CREATE TABLE tactus_encryption (
     one        boolean PRIMARY KEY DEFAULT true CHECK (one),
     generation bigint NOT NULL,
@@ -26,30 +17,18 @@ CREATE TABLE tactus_accounts (
     lookup   bytea PRIMARY KEY,
     id       bigint NOT NULL,
     revision bigint NOT NULL,
-    model    bytea NOT NULL,
     head     bytea NOT NULL,
     profile  bytea NOT NULL
 ) WITH (toast_tuple_target = 4080);
--- Ciphertext does not compress. A search reads only heads, so they stay in their rows.
+-- Ciphertext does not compress. Filling the search index reads only heads, so they stay in their rows.
 ALTER TABLE tactus_accounts ALTER head SET STORAGE MAIN, ALTER profile SET STORAGE EXTERNAL;
 CREATE INDEX ON tactus_accounts (revision);
-CREATE INDEX ON tactus_accounts (model);
 
 -- How other processes learn that an account is gone.
 CREATE TABLE tactus_erased (
     revision bigint PRIMARY KEY,
     id       bigint NOT NULL
 );
-
--- A space holds the vectors of one model under one key.
-CREATE TABLE tactus_vectors (
-    lookup    bytea NOT NULL,
-    space     bigint NOT NULL,
-    n         integer NOT NULL,
-    embedding halfvec(256) NOT NULL,
-    PRIMARY KEY (lookup, n)
-);
-CREATE INDEX tactus_vectors_nearest ON tactus_vectors USING hnsw (embedding halfvec_ip_ops);
 
 -- A row here is also the lock on all that is kept under a name. One whose id is
 -- zero exists only for that, and only inside a transaction.

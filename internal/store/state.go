@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// ErrConflict means that a dossier changed after it was read.
+// ErrConflict means that a state changed after it was read.
 var ErrConflict = errors.New("the account changed meanwhile")
 
 // A State is what live use leaves under an account's name, whether or not the
@@ -17,14 +17,14 @@ type State struct {
 	Records []Record // oldest first, and without messages
 }
 
-// A Version identifies one state of a dossier and its account: a change to either
-// gives a new one. It is zero where there is no dossier.
+// A Version identifies one state of a state and its account: a change to either
+// gives a new one. It is zero where there is no state.
 type Version struct {
 	id      ID
 	version int64
 }
 
-// A Record is one part of a dossier.
+// A Record is one part of a state.
 type Record struct {
 	ID      ID // from [Store.NewID]
 	Kind    Kind
@@ -43,27 +43,27 @@ type Kind int
 const (
 	Session        Kind = 1
 	SessionLog     Kind = 2 // the part of a session that seldom changes
-	Memory         Kind = 3 // of typing seen before
+	Screening      Kind = 3 // replay sketches and failed attempts
 	Message        Kind = 4 // waiting to be sent
 	Presses        Kind = 5 // with their keys, for training
-	ConsoleSession Kind = 6 // of someone signed in; it belongs to no dossier
+	ConsoleSession Kind = 6 // of someone signed in; it belongs to no state
 	probe          Kind = 7 // of whether writing works
 )
 
-// State returns the named account's dossier, which may be empty. The records
-// may be newer than the stamp, but never older.
+// State returns the named account's state, which may be empty. The records
+// may be newer than the version, but never older.
 func (s *Store) State(ctx context.Context, name string) (State, error) {
-	stamp, err := s.Version(ctx, name)
-	if err != nil || stamp == (Version{}) {
+	version, err := s.Version(ctx, name)
+	if err != nil || version == (Version{}) {
 		return State{}, err
 	}
-	records, err := s.readRecords(ctx, func() ([]recordRow, error) { return s.backend.recordsOf(ctx, stamp.id) })
-	return State{stamp, records}, err
+	records, err := s.readRecords(ctx, func() ([]recordRow, error) { return s.backend.recordsOf(ctx, version.id) })
+	return State{version, records}, err
 }
 
-// Version returns the present stamp of the named account's dossier.
+// Version returns the present version of the named account's state.
 func (s *Store) Version(ctx context.Context, name string) (Version, error) {
-	d, err := s.backend.dossier(ctx, s.keys.Load().dossierLookup(name))
+	d, err := s.backend.state(ctx, s.keys.Load().stateLookup(name))
 	return d.Version, err
 }
 
@@ -96,14 +96,14 @@ func (s *Store) Postpone(ctx context.Context, id ID, due time.Time) error {
 	return s.write(ctx, nil, func(tx transaction, _ *keyring) error { return tx.postpone(ctx, id, due) })
 }
 
-// PutConsoleSession stores a record outside any dossier.
+// PutConsoleSession stores a record outside any state.
 func (s *Store) PutConsoleSession(ctx context.Context, id ID, data []byte, due time.Time) error {
 	return s.write(ctx, nil, func(tx transaction, k *keyring) error {
 		return tx.putRecord(ctx, k.sealRecord(0, "", Record{ID: id, Kind: ConsoleSession, Data: data, Due: due}))
 	})
 }
 
-// Discard removes a message or a pass, which no dossier's stamp covers.
+// Discard removes a message or a pass, which no state's version covers.
 func (s *Store) Discard(ctx context.Context, id ID) error {
 	return s.write(ctx, nil, func(tx transaction, _ *keyring) error { return tx.deleteRecord(ctx, id) })
 }

@@ -32,7 +32,7 @@ func commit(t testing.TB, s *Store, edit Edit) Version {
 	return c.Version
 }
 
-func dossierOfA(t testing.TB, s *Store) State {
+func stateOfA(t testing.TB, s *Store) State {
 	t.Helper()
 	d, err := s.State(t.Context(), "a")
 	must.Succeed(t, err)
@@ -57,10 +57,10 @@ func wantTexts(t *testing.T, got []string, want ...string) {
 	}
 }
 
-func testDossiers(t *testing.T, db database) {
+func testStates(t *testing.T, db database) {
 	s, other := db.open(t), db.open(t)
 	first, second := newRecord(t, s, Session, "first"), newRecord(t, s, Session, "second")
-	stamp := commit(t, s, Edit{Name: "a", Put: []Record{first, second, newRecord(t, s, Message, "news")}})
+	version := commit(t, s, Edit{Name: "a", Put: []Record{first, second, newRecord(t, s, Message, "news")}})
 	commit(t, other, Edit{Name: "b", Put: []Record{newRecord(t, other, Session, "third")}})
 	_, err := s.Get(t.Context(), "a")
 	wantError(t, err, ErrNotFound)
@@ -68,10 +68,10 @@ func testDossiers(t *testing.T, db database) {
 	wantTexts(t, texts(s.Records(t.Context(), Session, second.ID, 2)), "first")
 
 	second.Data = []byte("changed")
-	stamp = commit(t, s, Edit{Name: "a", From: stamp, Put: []Record{second}, Delete: []ID{first.ID}, Account: &Account{Profile: []byte("p")}})
-	d := dossierOfA(t, other)
+	version = commit(t, s, Edit{Name: "a", From: version, Put: []Record{second}, Delete: []ID{first.ID}, Account: &Account{Profile: []byte("p")}})
+	d := stateOfA(t, other)
 	wantTexts(t, texts(d.Records, nil), "changed")
-	if d.Version != stamp || d.Records[0].Account != "a" || string(get(t, other, "a").Profile) != "p" {
+	if d.Version != version || d.Records[0].Account != "a" || string(get(t, other, "a").Profile) != "p" {
 		t.Errorf("got %+v", d)
 	}
 	_, err = s.Record(t.Context(), Session, first.ID)
@@ -79,7 +79,7 @@ func testDossiers(t *testing.T, db database) {
 
 	must.Succeed(t, other.Erase(t.Context(), "a"))
 	must.Succeed(t, other.Erase(t.Context(), "b")) // never enrolled
-	wantError(t, submit(t, s, Edit{Name: "a", From: stamp, Put: []Record{second}}).Wait(t.Context()), ErrConflict)
+	wantError(t, submit(t, s, Edit{Name: "a", From: version, Put: []Record{second}}).Wait(t.Context()), ErrConflict)
 	for _, kind := range []Kind{Session, Message} {
 		wantTexts(t, texts(s.Records(t.Context(), kind, math.MaxInt64, 10)))
 	}
@@ -87,18 +87,18 @@ func testDossiers(t *testing.T, db database) {
 
 func testStaleEditsFail(t *testing.T, db database) {
 	s, other := db.open(t), db.open(t)
-	stamp := commit(t, s, Edit{Name: "a"})
+	version := commit(t, s, Edit{Name: "a"})
 	wantError(t, submit(t, other, Edit{Name: "a"}).Wait(t.Context()), ErrConflict)
 	must.Succeed(t, other.Update(t.Context(), "a", grow))
 
-	stale := submit(t, s, Edit{Name: "a", From: stamp, Count: []string{"n"}, Put: []Record{newRecord(t, s, Session, "stale")}})
+	stale := submit(t, s, Edit{Name: "a", From: version, Count: []string{"n"}, Put: []Record{newRecord(t, s, Session, "stale")}})
 	onTop := submit(t, s, Edit{Name: "a", From: stale.Version, Account: &Account{Profile: []byte("lost")}})
 	beside := submit(t, s, Edit{Name: "b"})
 	wantError(t, stale.Wait(t.Context()), ErrConflict)
 	wantError(t, onTop.Wait(t.Context()), ErrConflict)
 	must.Succeed(t, beside.Wait(t.Context()))
 	counts, err := s.Counts(t.Context(), time.Time{})
-	if must.Succeed(t, err); len(counts)+len(dossierOfA(t, s).Records) > 0 || string(get(t, s, "a").Profile) != "x" {
+	if must.Succeed(t, err); len(counts)+len(stateOfA(t, s).Records) > 0 || string(get(t, s, "a").Profile) != "x" {
 		t.Error("a failed edit left something behind")
 	}
 }
@@ -106,12 +106,12 @@ func testStaleEditsFail(t *testing.T, db database) {
 func testRacingEdits(t *testing.T, db database) {
 	const racers, rounds = 4, 10
 	stores, day := []*Store{db.open(t), db.open(t)}, time.Date(2030, 1, 2, 23, 0, 0, 0, time.UTC)
-	commit(t, stores[0], Edit{Name: "a", Put: []Record{newRecord(t, stores[0], Memory, "")}})
+	commit(t, stores[0], Edit{Name: "a", Put: []Record{newRecord(t, stores[0], Screening, "")}})
 	var wg sync.WaitGroup
 	for i := range racers {
 		wg.Go(func() {
 			for s, done := stores[i%2], 0; done < rounds; {
-				d := dossierOfA(t, s)
+				d := stateOfA(t, s)
 				d.Records[0].Data = append(d.Records[0].Data, 'x')
 				if err := submit(t, s, Edit{Name: "a", From: d.Version, Put: d.Records, Count: []string{"n"}, Time: day}).Wait(t.Context()); !errors.Is(err, ErrConflict) {
 					done++
@@ -124,7 +124,7 @@ func testRacingEdits(t *testing.T, db database) {
 	must.Succeed(t, err)
 	later, err := stores[0].Counts(t.Context(), day.Add(time.Hour))
 	must.Succeed(t, err)
-	if got := len(dossierOfA(t, stores[0]).Records[0].Data); got != racers*rounds || counts["n"] != got || later["n"] != 0 {
+	if got := len(stateOfA(t, stores[0]).Records[0].Data); got != racers*rounds || counts["n"] != got || later["n"] != 0 {
 		t.Errorf("%d of %d edits survived, counted as %v, and %v the next day", got, racers*rounds, counts, later)
 	}
 }
@@ -135,7 +135,7 @@ func testSchedule(t *testing.T, db database) {
 	claim := func(s *Store, now int) []string { return texts(s.Claim(t.Context(), Message, at(now), at(now+10), 5)) }
 	late, early, session := newRecord(t, s, Message, "late"), newRecord(t, s, Message, "early"), newRecord(t, s, Session, "session")
 	late.Due, early.Due, session.Due = at(2), at(1), at(1)
-	stamp := commit(t, s, Edit{Name: "a", Put: []Record{late, early, session}})
+	version := commit(t, s, Edit{Name: "a", Put: []Record{late, early, session}})
 
 	wantTexts(t, claim(s, 0))
 	wantTexts(t, claim(s, 2), "early", "late")
@@ -146,7 +146,7 @@ func testSchedule(t *testing.T, db database) {
 	wantTexts(t, claim(s, 30), "early")
 
 	session.Due = time.Time{}
-	commit(t, s, Edit{Name: "a", From: stamp, Put: []Record{session}})
+	commit(t, s, Edit{Name: "a", From: version, Put: []Record{session}})
 	wantTexts(t, texts(s.Claim(t.Context(), Session, at(1), at(2), 5)), "session")
 }
 

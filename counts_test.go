@@ -1,0 +1,38 @@
+package tactus_test
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/lib/must"
+)
+
+func TestFindAccountsNeedsALimit(t *testing.T) {
+	engine := must.Have(tactus.Open(t.Context(), tactus.Config{Dir: t.TempDir()}))(t)
+	defer func() { _ = engine.Close() }()
+	if _, err := engine.FindAccounts(t.Context(), "", "", 0); !errors.Is(err, tactus.ErrInvalid) {
+		t.Errorf("a limit of zero gave %v", err)
+	}
+}
+
+func TestSessionsAreCountedByDay(t *testing.T) {
+	ctx, first := t.Context(), time.Date(2030, 1, 1, 23, 59, 0, 0, time.UTC)
+	now := first
+	engine, err := tactus.Open(ctx, tactus.Config{Dir: t.TempDir(), Now: func() time.Time { return now }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = engine.Close() }()
+	s, err := engine.StartSession(ctx, "ann", false)
+	now = now.Add(2 * time.Minute)
+	if _, checkErr := engine.CheckSession(ctx, s.ID, 0); err != nil || checkErr != nil {
+		t.Fatal(err, checkErr)
+	}
+	for day, want := range map[time.Time]tactus.SessionCounts{first: {Started: 1}, now: {Challenged: 1}} {
+		if got, err := engine.CountSessionsOn(ctx, day); err != nil || got != want {
+			t.Errorf("%v: got %+v, %v; want %+v", day, got, err, want)
+		}
+	}
+}
