@@ -50,14 +50,16 @@ type Commit struct {
 }
 
 // Wait returns nil once the edit is durable, or else why it was not made. If ctx
-// ends first, the edit may yet be made.
+// ends first, the edit may still be made later.
 func (c *Commit) Wait(ctx context.Context) error {
 	select {
 	case <-c.done:
-		return c.err
+		if c.err == nil || ctx.Err() == nil {
+			return c.err
+		}
 	case <-ctx.Done():
-		return unavailable(ctx.Err())
 	}
+	return unavailable(ctx.Err())
 }
 
 func (c *Commit) finish(err error) {
@@ -65,14 +67,15 @@ func (c *Commit) finish(err error) {
 	close(c.done)
 }
 
-// abandon fails an edit that nobody waits for, so that none pile up behind a
-// database that hangs.
-func (c *Commit) abandon() bool {
-	err := c.caller.Err()
-	if err != nil {
-		c.finish(unavailable(err))
+// dropIfAbandoned fails an edit whose caller has given up, so that edits do not
+// pile up while a database hangs. To other callers, who may have built on the
+// edit, that is a conflict and not an outage: they read the state and try again.
+func (c *Commit) dropIfAbandoned() bool {
+	abandoned := c.caller.Err() != nil
+	if abandoned {
+		c.finish(ErrConflict)
 	}
-	return err != nil
+	return abandoned
 }
 
 // Submit queues an edit. An account's edits are made in order, and those that wait together
@@ -123,7 +126,7 @@ const (
 func (s *Store) drain(q *commitQueue) {
 	for {
 		q.mu.Lock()
-		q.waiting = slices.DeleteFunc(q.waiting, (*Commit).abandon)
+		q.waiting = slices.DeleteFunc(q.waiting, (*Commit).dropIfAbandoned)
 		n := min(len(q.waiting), largestGroup)
 		group := q.waiting[:n:n]
 		if q.waiting = q.waiting[n:]; n == 0 {
@@ -141,8 +144,7 @@ func (s *Store) drain(q *commitQueue) {
 }
 
 func (s *Store) commit(group []*Commit) {
-	// No one caller may cancel the others' edits.
-	ctx, cancel := context.WithTimeout(context.Background(), longestWrite)
+	ctx, cancel := sharedWrite()
 	defer cancel()
 	names := make([]string, len(group))
 	for i, c := range group {

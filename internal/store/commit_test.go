@@ -33,7 +33,8 @@ func TestAnEditThatNobodyWaitsForIsDropped(t *testing.T) {
 
 	must.Succeed(t, <-updated)
 	must.Succeed(t, first.Wait(t.Context()))
-	wantError(t, late.Wait(t.Context()), ErrUnavailable)
+	wantError(t, late.Wait(t.Context()), ErrConflict) // so another caller tries again
+	wantError(t, late.Wait(ctx), context.DeadlineExceeded)
 	if got := stateOfA(t, s).Version; got != first.Version {
 		t.Error("the late edit was made")
 	}

@@ -11,13 +11,17 @@ import (
 	"golang.org/x/sync/singleflight"
 )
 
-const (
-	// What is found out about the database's health stands for this long.
-	healthLasts = time.Second
+// healthLasts is how long a finding about the database's health is relied on.
+const healthLasts = time.Second
 
-	// longestWrite bounds the writes that no caller can cancel.
-	longestWrite = 15 * time.Second
-)
+var errTooSlow = errors.New("the database took too long")
+
+// sharedWrite returns the context for a write that serves several callers, so
+// that none of them can cancel it. Its deadline is the only one whose passing
+// counts as an outage.
+func sharedWrite() (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(context.Background(), 15*time.Second, errTooSlow)
+}
 
 // A probe is a record that is put and deleted as a session's would be. A disk
 // that is all but full still takes small ones. So a process whose write is
@@ -92,7 +96,7 @@ func (s *Store) Writable(ctx context.Context) error {
 }
 
 func (s *Store) probe() (err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), longestWrite)
+	ctx, cancel := sharedWrite()
 	defer cancel()
 	h, start := &s.health, time.Now()
 	h.mu.Lock()

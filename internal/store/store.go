@@ -81,7 +81,10 @@ func (s *Store) write(ctx context.Context, names []string, do func(transaction, 
 		}
 		return struct{}{}, s.backend.write(ctx, in, func(tx transaction) error { return do(tx, k) })
 	})
-	s.noteWrite(err)
+	// A write that failed because its caller gave up says nothing about the database.
+	if err == nil || ctx.Err() == nil || errors.Is(context.Cause(ctx), errTooSlow) {
+		s.noteWrite(err)
+	}
 	return err
 }
 
