@@ -15,7 +15,7 @@ import (
 // candidates is as many as the command line and the service return by default.
 const candidates = 5
 
-func measureIdentify(ctx context.Context, store rig.Store, probes []probe, exact []string) (err error) {
+func measureIdentify(ctx context.Context, store rig.Store, probes []probe) (err error) {
 	engine, err := store.Open(ctx)
 	if err != nil {
 		return err
@@ -36,37 +36,35 @@ func measureIdentify(ctx context.Context, store rig.Store, probes []probe, exact
 		return err
 	}
 
-	report := func(what string, holds func(p probe, exact string) bool) {
+	report := func(what string, holds func(probe) bool) {
 		n := 0
-		for i, p := range probes {
-			if len(p.found.Candidates) > 0 && holds(p, exact[i]) {
+		for _, p := range probes {
+			if len(p.found.Candidates) > 0 && holds(p) {
 				n++
 			}
 		}
 		fmt.Printf("%4d of %d: %s\n", n, len(probes), what)
 	}
-	report("the first hit is that of exact search", func(p probe, exact string) bool { return p.found.Candidates[0].Account == exact })
-	report("the first hit is the owner", func(p probe, _ string) bool { return p.found.Candidates[0].Account == p.owner })
-	report("exact search's first hit is the owner", func(p probe, exact string) bool { return exact == p.owner })
-	report("the owner is a candidate", func(p probe, _ string) bool {
+	report("the first hit is the owner", func(p probe) bool { return p.found.Candidates[0].Account == p.owner })
+	report("the owner is a candidate", func(p probe) bool {
 		return slices.ContainsFunc(p.found.Candidates, func(c tactus.Candidate) bool { return c.Account == p.owner })
 	})
-	report("the owner is named", func(p probe, _ string) bool { return p.found.Account == p.owner })
-	report("someone else is named", func(p probe, _ string) bool { return p.found.Account != "" && p.found.Account != p.owner })
+	report("the owner is named", func(p probe) bool { return p.found.Account == p.owner })
+	report("someone else is named", func(p probe) bool { return p.found.Account != "" && p.found.Account != p.owner })
 	return nil
 }
 
-// measureFirstCall reports on a call that may fill memory first, and then on n more.
+// measureFirstCall reports on a call that may fill memory first, and then on the other n-1.
 func measureFirstCall(name string, n int, call func(i int) error) error {
 	before, start := liveBytes(), time.Now()
 	if err := call(0); err != nil {
 		return err
 	}
 	first, kept := time.Since(start), liveBytes()-before
-	took := make([]time.Duration, n)
+	took := make([]time.Duration, n-1)
 	for i := range took {
 		start := time.Now()
-		if err := call(i); err != nil {
+		if err := call(1 + i); err != nil {
 			return err
 		}
 		took[i] = time.Since(start)

@@ -30,6 +30,7 @@ type options struct {
 	large                  rig.Store
 	accounts, probes, keys int
 	seed                   uint64
+	onlyIdentify           bool
 }
 
 func main() {
@@ -40,13 +41,14 @@ func main() {
 	flag.IntVar(&o.probes, "probes", 1000, "samples to identify, and to verify on each store")
 	flag.IntVar(&o.keys, "keys", 300, "keystrokes a sample")
 	flag.Uint64Var(&o.seed, "seed", uint64(time.Now().Unix()), "picks the accounts and the samples")
+	flag.BoolVar(&o.onlyIdentify, "only-identify", false, "skip the measurements of verify")
 	flag.Parse()
 	rig.Main("scale", func(ctx context.Context) error { return run(ctx, o) })
 }
 
 func run(ctx context.Context, o options) (err error) {
-	if min(o.accounts, o.probes, o.keys) < 1 {
-		return errors.New("the accounts, probes and keys must be above zero")
+	if min(o.accounts-1, o.probes, o.keys) < 1 {
+		return errors.New("it takes at least two accounts, one probe and one key")
 	}
 	if err := o.large.Fill(ctx, o.accounts, enrolled); err != nil {
 		return err
@@ -57,7 +59,13 @@ func run(ctx context.Context, o options) (err error) {
 	}
 	fmt.Printf("%d accounts of %d keystrokes take %d bytes each; samples have %d keystrokes; seed %d\n", o.accounts, enrolled, size/int64(o.accounts), o.keys, o.seed)
 
-	// It is new each time, or its accounts would remember earlier runs and the large store's would not.
+	// Identifying comes first, since it also brings the store into the system's cache.
+	rng := rand.New(rand.NewPCG(o.seed, 0))
+	if err := measureIdentify(ctx, o.large, draw(rng, o.accounts, 1+o.probes, o.keys)); err != nil || o.onlyIdentify {
+		return err
+	}
+
+	// The small store is new each time, or its accounts would remember more of earlier runs than the large one's do.
 	small, remove, err := rig.Scratch(ctx, o.large.Dir, o.large.Database)
 	if err != nil {
 		return err
@@ -66,17 +74,7 @@ func run(ctx context.Context, o options) (err error) {
 	if err := small.Fill(ctx, smallAccounts, enrolled); err != nil {
 		return err
 	}
-	// The exact search comes first, since it also brings the store into the system's cache.
-	rng := rand.New(rand.NewPCG(o.seed, 0))
-	probes := draw(rng, o.accounts, o.probes, o.keys)
-	exact, err := searchExactly(ctx, o.large, probes)
-	if err != nil {
-		return err
-	}
-	if err := measureVerify(ctx, o, rng, small); err != nil {
-		return err
-	}
-	return measureIdentify(ctx, o.large, probes, exact)
+	return measureVerify(ctx, o, rng, small)
 }
 
 // A probe is new typing by an account's owner.
