@@ -5,7 +5,9 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,104 +17,232 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/store"
 	"github.com/tactus-auth/tactus/internal/testutil/pgtest"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
-// A manifest is what the version that wrote a stored fixture said that it held.
-// In each, two simulated accounts are enrolled and a third is erased. All but the
-// first also have an API key and a live, trusted session.
+// A manifest describes a fixture in testdata/formats. A released server made the
+// fixture from simulated typing sent over HTTP, and was then started on a copy of
+// it to give the answers here. Fixtures never change: each release with a new
+// stored format adds one.
 type manifest struct {
-	Written           time.Time         `json:"written"`
-	Exports           []json.RawMessage `json:"exports"`
-	APIKey            string            `json:"api_key"`
-	Session           tactus.NewSession `json:"session"`
-	SessionKeystrokes int               `json:"session_keystrokes"`
+	Written    time.Time `json:"written"`
+	APIKey     string    `json:"api_key"`
+	RevokedKey string    `json:"revoked_key"`
+	Webhooks   int       `json:"webhooks"` // waiting to be sent
+
+	// An export has no updated_at if asking for it made the profile learn from a session.
+	Exports  []map[string]any `json:"exports"`
+	Sessions []storedSession  `json:"sessions"`
+
+	// Seen is typing that an account has had before.
+	Seen []struct {
+		Where, Account string
+		storedBatch
+	} `json:"seen"`
 }
 
-// TestEveryFormatOpens reads testdata/formats, whose files must never change.
-// A new version of any stored format adds a fixture.
-func TestEveryFormatOpens(t *testing.T) {
-	for _, name := range []string{"sqlite-1", "sqlite-2", "sqlite-3", "postgres-1", "backup-1"} {
-		t.Run(name, func(t *testing.T) {
-			path := filepath.Join("testdata", "formats", name)
-			var want manifest
-			if err := json.Unmarshal(gunzip(t, path+".json.gz"), &want); err != nil {
-				t.Fatal(err)
-			}
-			cfg := unpack(t, path)
-			cfg.Now = func() time.Time { return want.Written }
-			engine := must.Have(tactus.Open(t.Context(), cfg))(t)
-			defer func() { _ = engine.Close() }()
-			checkManifest(t, engine, want)
+type storedSession struct {
+	Name, Account, ID, Token string
+	State                    map[string]any
+	History                  []any
+	Next                     storedBatch // what its page would have sent next
 
-			// The store must also have all that later features rest on.
-			var backup bytes.Buffer
-			must.Have(engine.RotateKey(t.Context()))(t)
-			must.Have(engine.Backup(t.Context(), &backup, tactus.BackupOptions{}))(t)
-			must.Have(tactus.Restore(t.Context(), cfg, &backup, tactus.RestoreOptions{Replace: true}))(t)
-			checkManifest(t, engine, want)
+	// KeystrokesAfterEnd is the account's count once this session, if trusted, has ended.
+	KeystrokesAfterEnd int `json:"keystrokes_after_end"`
+}
+
+type storedBatch struct {
+	Stream  string
+	Seq     int
+	Keys    [][2]float64
+	Touches []timeline.NullableTouch
+}
+
+func (b storedBatch) batch() tactus.Batch {
+	batch := tactus.Batch{Stream: b.Stream, Seq: b.Seq}
+	for _, k := range b.Keys {
+		batch.Keys = append(batch.Keys, timeline.Keystroke{Press: k[0], Release: k[1]})
+	}
+	for _, touch := range b.Touches {
+		batch.Touches = append(batch.Touches, touch.Touch())
+	}
+	return batch
+}
+
+// A fixture is a store that an earlier release wrote, opened at the time it was written.
+type fixture struct {
+	manifest
+	config tactus.Config
+	engine *tactus.Engine
+}
+
+func TestEveryFormatOpens(t *testing.T) {
+	for file, manifestFile := range map[string]string{
+		"sqlite-3.db.gz":    "sqlite-3.json.gz",
+		"backup-1.age":      "sqlite-3.json.gz", // it is a backup of that store
+		"postgres-1.sql.gz": "postgres-1.json.gz",
+	} {
+		for name, check := range map[string]func(fixture, *testing.T){
+			"holds everything":            fixture.checkContents,
+			"can be rotated and restored": fixture.checkRotationAndRestore,
+			"sessions go on":              fixture.checkSessionsGoOn,
+			"trusted typing is learnt":    fixture.checkLearning,
+			"replays are known":           fixture.checkReplays,
+			"accounts are identified":     fixture.checkIdentify,
+		} {
+			t.Run(file+"/"+name, func(t *testing.T) { check(openFixture(t, file, manifestFile), t) })
+		}
+	}
+}
+
+func readFixture(t *testing.T, name string) []byte {
+	data := must.Have(os.ReadFile(filepath.Join("testdata", "formats", name)))(t)
+	if !strings.HasSuffix(name, ".gz") {
+		return data
+	}
+	return must.Have(io.ReadAll(must.Have(gzip.NewReader(bytes.NewReader(data)))(t)))(t)
+}
+
+func openFixture(t *testing.T, file, manifestFile string) (f fixture) {
+	must.Succeed(t, json.Unmarshal(readFixture(t, manifestFile), &f.manifest))
+	f.config = tactus.Config{
+		Dir: t.TempDir(), EncryptionKey: pgtest.Key, NewEncryptionKey: strings.Repeat("A", 43) + "=",
+		Now: func() time.Time { return f.Written },
+	}
+	switch kind, _, _ := strings.Cut(file, "-"); kind {
+	case "sqlite":
+		must.Succeed(t, os.WriteFile(filepath.Join(f.config.Dir, "tactus.db"), readFixture(t, file), 0o600))
+	case "postgres":
+		f.config.Dir, f.config.Database = "", pgtest.Load(t, string(readFixture(t, file)))
+	case "backup":
+		must.Have(tactus.Restore(t.Context(), f.config, bytes.NewReader(readFixture(t, file)), tactus.RestoreOptions{}))(t)
+	}
+	f.config.MustExist = true
+	f.engine = must.Have(tactus.Open(t.Context(), f.config))(t)
+	t.Cleanup(func() { must.Succeed(t, f.engine.Close()) })
+	return f
+}
+
+// wantFields compares got's JSON with an older answer, which may have fewer fields.
+func wantFields(t *testing.T, what string, got, want any) {
+	t.Helper()
+	var decoded any
+	must.Succeed(t, json.Unmarshal(must.Have(json.Marshal(got))(t), &decoded))
+	must.Succeed(t, compareFields(what, decoded, want))
+}
+
+func compareFields(path string, got, want any) (err error) {
+	switch want := want.(type) {
+	case map[string]any:
+		got, _ := got.(map[string]any)
+		for name := range want {
+			err = errors.Join(err, compareFields(path+"."+name, got[name], want[name]))
+		}
+	case []any:
+		got, _ := got.([]any)
+		if len(got) != len(want) {
+			return fmt.Errorf("%s has %d items, want %d", path, len(got), len(want))
+		}
+		for i := 0; i < len(want) && err == nil; i++ {
+			err = compareFields(fmt.Sprintf("%s[%d]", path, i), got[i], want[i])
+		}
+	default:
+		if got != want {
+			err = fmt.Errorf("%s is %v, want %v", path, got, want)
+		}
+	}
+	return err
+}
+
+func (f fixture) checkContents(t *testing.T) {
+	ctx := t.Context()
+	for _, s := range f.Sessions {
+		state, history, err := f.engine.SessionHistory(ctx, s.ID)
+		must.Succeed(t, err)
+		want := map[string]any{}
+		for _, field := range []string{"account", "verdict", "action", "trusted", "challenged", "keystrokes", "started_at", "expires_at"} {
+			want[field] = s.State[field] // not its scores, which vary with the processor
+		}
+		wantFields(t, "session "+s.Name, state, want)
+		wantFields(t, "the history of session "+s.Name, history, s.History)
+	}
+	if page := must.Have(f.engine.FindAccounts(ctx, "", "", 10))(t); page.Total != len(f.Exports) {
+		t.Errorf("the accounts are %v", page.Names)
+	}
+	for _, want := range f.Exports {
+		name := want["account"].(string)
+		wantFields(t, "the export of "+name, must.Have(f.engine.Export(ctx, name))(t), want)
+	}
+
+	keyWorks := func(key string) bool { return must.Have(f.engine.CheckAPIKey(ctx, key))(t) }
+	if !keyWorks(f.APIKey) || keyWorks(f.RevokedKey) {
+		t.Error("the API key is refused, or the revoked one is accepted")
+	}
+
+	key, newKey := must.Have(store.ParseKey(f.config.EncryptionKey))(t), must.Have(store.ParseKey(f.config.NewEncryptionKey))(t)
+	s := must.Have(store.Open(ctx, store.Options{Dir: f.config.Dir, Database: f.config.Database, Key: key, NewKey: newKey}))(t)
+	defer func() { must.Succeed(t, s.Close()) }()
+	if waiting := must.Have(s.Claim(ctx, store.Message, f.Written.Add(time.Hour), f.Written, math.MaxInt32))(t); len(waiting) != f.Webhooks {
+		t.Errorf("%d webhooks are waiting, want %d", len(waiting), f.Webhooks)
+	}
+}
+
+func (f fixture) checkRotationAndRestore(t *testing.T) {
+	var backup bytes.Buffer
+	must.Have(f.engine.RotateKey(t.Context()))(t)
+	must.Have(f.engine.Backup(t.Context(), &backup, tactus.BackupOptions{}))(t)
+	must.Have(tactus.Restore(t.Context(), f.config, &backup, tactus.RestoreOptions{Replace: true}))(t)
+	f.checkContents(t)
+}
+
+func (f fixture) checkSessionsGoOn(t *testing.T) {
+	for _, s := range f.Sessions {
+		next, first := s.Next.batch(), s.Next.batch()
+		first.Seq = 0
+		if err := f.engine.AddBatch(t.Context(), s.Token, first); !errors.Is(err, tactus.ErrBatchConflict) {
+			t.Errorf("session %s: another first batch gave %v", s.Name, err)
+		}
+		must.Succeed(t, f.engine.AddBatch(t.Context(), s.Token, next))
+		wantFields(t, "after a batch, session "+s.Name, must.Have(f.engine.CheckSession(t.Context(), s.ID, 0))(t), map[string]any{
+			"keystrokes": s.State["keystrokes"].(float64) + float64(len(next.Keys)), "action": s.State["action"], "trusted": s.State["trusted"],
 		})
 	}
 }
 
-func gunzip(t *testing.T, path string) []byte {
-	return must.Have(io.ReadAll(must.Have(gzip.NewReader(bytes.NewReader(must.Have(os.ReadFile(path))(t))))(t)))(t)
-}
-
-// unpack makes a store from a fixture.
-func unpack(t *testing.T, path string) tactus.Config {
-	cfg := tactus.Config{Dir: t.TempDir(), EncryptionKey: pgtest.Key, NewEncryptionKey: strings.Repeat("A", 43) + "="}
-	switch kind, _, _ := strings.Cut(filepath.Base(path), "-"); kind {
-	case "sqlite":
-		if err := os.WriteFile(filepath.Join(cfg.Dir, "tactus.db"), gunzip(t, path+".db.gz"), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	case "postgres":
-		cfg.Dir, cfg.Database = "", pgtest.URL(t)
-		pgtest.Exec(t, cfg.Database, string(gunzip(t, path+".sql.gz")))
-	case "backup":
-		must.Have(tactus.Restore(t.Context(), cfg, bytes.NewReader(must.Have(os.ReadFile(path+".age"))(t)), tactus.RestoreOptions{}))(t)
-	}
-	cfg.MustExist = true
-	return cfg
-}
-
-func checkManifest(t *testing.T, engine *tactus.Engine, want manifest) {
-	t.Helper()
-	if page := must.Have(engine.FindAccounts(t.Context(), "", "", 10))(t); page.Total != len(want.Exports) {
-		t.Errorf("the accounts are %v", page.Names)
-	}
-	for _, text := range want.Exports {
-		var then tactus.Export
-		if err := json.Unmarshal(text, &then); err != nil {
-			t.Fatal(err)
-		}
-		now := must.Have(engine.Export(t.Context(), then.Name))(t)
-		if !bytes.Equal(must.Have(json.Marshal(now))(t), must.Have(json.Marshal(then))(t)) {
-			t.Errorf("the export of %s has changed", then.Name)
-		}
-		if found := must.Have(engine.Identify(t.Context(), now.Devices[0].Typing, 1))(t); found.Account != then.Name {
-			t.Errorf("the typing of %s is identified as %+v", then.Name, found)
-		}
-		if want.APIKey == "" {
+func (f fixture) checkLearning(t *testing.T) {
+	for _, s := range f.Sessions {
+		if s.State["trusted"] == false {
 			continue
 		}
-		// Its replay memory or its profile must know the typing again.
-		run := timeline.New(now.Devices[0].Typing.Segments[0])
-		if result := must.Have(engine.VerifyScreened(t.Context(), then.Name, run))(t); !slices.Contains(result.Reasons, tactus.Replay) {
-			t.Errorf("a replay of %s gives %+v", then.Name, result)
+		must.Succeed(t, f.engine.EndSession(t.Context(), s.ID))
+		if got := must.Have(f.engine.Account(t.Context(), s.Account))(t).Keystrokes; got != s.KeystrokesAfterEnd {
+			t.Errorf("after session %s, the profile has %d keystrokes, want %d", s.Name, got, s.KeystrokesAfterEnd)
 		}
 	}
-	if want.APIKey == "" {
-		return
+}
+
+func (f fixture) checkReplays(t *testing.T) {
+	for _, seen := range f.Seen {
+		s := must.Have(f.engine.StartSession(t.Context(), seen.Account, false))(t)
+		must.Succeed(t, f.engine.AddBatch(t.Context(), s.Token, seen.batch()))
+		if state := must.Have(f.engine.CheckSession(t.Context(), s.ID, 0))(t); !slices.Contains(state.Reasons, tactus.Replay) {
+			t.Errorf("a replay of %s gives %+v", seen.Where, state)
+		}
 	}
-	state := must.Have(engine.CheckSession(t.Context(), want.Session.ID, 0))(t)
-	if !must.Have(engine.CheckAPIKey(t.Context(), want.APIKey))(t) || state.Keystrokes != want.SessionKeystrokes || state.Action != tactus.Allow {
-		t.Errorf("the key is refused, or the session is %+v", state)
-	}
-	other := tactus.Batch{Keys: []timeline.Keystroke{{Press: 1, Release: 2}}}
-	if err := engine.AddBatch(t.Context(), want.Session.Token, other); !errors.Is(err, tactus.ErrBatchConflict) {
-		t.Errorf("another first batch gave %v", err)
+}
+
+func (f fixture) checkIdentify(t *testing.T) {
+	for _, s := range f.Sessions {
+		if s.State["verdict"] != string(tactus.Match) {
+			continue
+		}
+		batch := s.Next.batch()
+		typing := timeline.New(batch.Keys)
+		typing.Touches = batch.Touches
+		if found := must.Have(f.engine.Identify(t.Context(), typing, 1))(t); len(found.Candidates) == 0 || found.Candidates[0].Account != s.Account {
+			t.Errorf("more typing from session %s is identified as %+v", s.Name, found)
+		}
 	}
 }

@@ -81,8 +81,8 @@ func bytesOnDisk(t *testing.T, o store.Options) (size int64) {
 }
 
 // bytesEach returns by how much a store grows for each copy of some accounts and
-// their dossiers. It takes many, since a database grows by whole pages.
-func bytesEach(t *testing.T, o store.Options, accounts []store.Account, dossiers []store.State) int64 {
+// their states. It takes many, since a database grows by whole pages.
+func bytesEach(t *testing.T, o store.Options, accounts []store.Account, states []store.State) int64 {
 	ctx, rng := t.Context(), rand.New(rand.NewPCG(1, 2))
 	add := func(copies int) int64 {
 		s, originals := must.Have(store.Open(ctx, o))(t), map[string]int{}
@@ -96,7 +96,7 @@ func bytesEach(t *testing.T, o store.Options, accounts []store.Account, dossiers
 		})
 		for _, name := range names {
 			edit := store.Edit{Name: name}
-			for _, r := range dossiers[originals[name]].Records {
+			for _, r := range states[originals[name]].Records {
 				edit.Put = append(edit.Put, store.Record{ID: must.Have(s.NewID(ctx))(t), Kind: r.Kind, Data: r.Data})
 			}
 			must.Have(s.Submit(ctx, edit))(t)
@@ -116,30 +116,30 @@ func TestBytesForAnAccount(t *testing.T) {
 	for _, c := range []struct {
 		name string
 		history
-		onPostgres int64 // where each device adds a vector twice, and long values waste part of a page
+		onPostgres int64 // where long values waste part of a page
 	}{
 		{"typical", history{1, 600, 3}, goal},
 		{"mature", history{1, 2400, 16}, goal},
 		{"mature on two devices", history{2, 2400, 16}, goal},
 		{"with a full sketch", history{1, 7000, 16}, goal},
-		{"with a full sketch on two devices", history{2, 7000, 16}, 25_000},
-		{"with a full sketch on five", history{5, 7000, 20}, 31_000},
+		{"with a full sketch on two devices", history{2, 7000, 16}, 22_000},
+		{"with a full sketch on five", history{5, 7000, 20}, 24_000},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			dir := t.TempDir()
 			engine := must.Have(tactus.Open(t.Context(), tactus.Config{Dir: dir}))(t)
 			lived := must.Have(store.Open(t.Context(), store.Options{Dir: dir}))(t)
 			defer func() { _, _ = engine.Close(), lived.Close() }()
-			accounts, dossiers := make([]store.Account, subjects), make([]store.State, subjects)
+			accounts, states := make([]store.Account, subjects), make([]store.State, subjects)
 			for i := range subjects {
 				c.live(t, engine, i)
-				accounts[i], dossiers[i] = must.Have(lived.Get(t.Context(), nameOf(i)))(t), must.Have(lived.State(t.Context(), nameOf(i)))(t)
+				accounts[i], states[i] = must.Have(lived.Get(t.Context(), nameOf(i)))(t), must.Have(lived.State(t.Context(), nameOf(i)))(t)
 			}
 			o, limit := store.Options{Dir: t.TempDir()}, int64(goal)
 			if *onPostgres {
 				o, limit = store.Options{Database: pgtest.URL(t), Key: must.Have(store.ParseKey(pgtest.Key))(t)}, c.onPostgres
 			}
-			size := bytesEach(t, o, accounts, dossiers)
+			size := bytesEach(t, o, accounts, states)
 			if t.Logf("an account takes %d bytes", size); size >= limit {
 				t.Errorf("want under %d", limit)
 			}

@@ -77,8 +77,8 @@ func (o Options) readKeyring(ctx context.Context, from reader) (*keyring, error)
 		return nil, fmt.Errorf("%w: %s is not the one that the store was made with or last rotated to; check TACTUS_ENCRYPTION_KEY", ErrWrongKey, source)
 	}
 	key := candidates[i]
-	if r.secrets == nil { // up to schema 2, the one key did every job
-		return newKeyring(r.generation, key, key, key), nil
+	if r.secrets == nil {
+		return nil, errBeforeFirstRelease
 	}
 	plain, err := newRowCipher("keyring", key).open("secrets", r.secrets)
 	if err != nil {

@@ -61,17 +61,23 @@ type schema struct {
 	dir     string // of its migrations
 	table   string // of those applied
 
-	// version is the number of the last migration. Knowing it spares an ordinary
-	// start the cost of goose.
-	version int
+	// The numbers of its first and last migrations. Knowing them saves running
+	// goose at every start.
+	oldest, latest int
 }
 
-// isBehind reports whether a stored version needs migrating, and refuses a later one.
+var errBeforeFirstRelease = errors.New("the store was made before the first release of tactus; run that release's rotate-key on it, which upgrades it")
+
+// isBehind reports whether a stored version needs migrating, and refuses one that
+// is too old or too new. Zero is a store whose making was cut short.
 func (s schema) isBehind(stored int) (bool, error) {
-	if stored > s.version {
-		return false, fmt.Errorf("%w (its schema is %d and this one knows %d); upgrade tactus", ErrLaterSchema, stored, s.version)
+	switch {
+	case stored > s.latest:
+		return false, fmt.Errorf("%w (its schema is %d and this one knows %d); upgrade tactus", ErrLaterSchema, stored, s.latest)
+	case stored > 0 && stored < s.oldest:
+		return false, errBeforeFirstRelease
 	}
-	return stored < s.version, nil
+	return stored < s.latest, nil
 }
 
 func (s schema) migrate(ctx context.Context, db *sql.DB) error {

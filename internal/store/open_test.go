@@ -72,8 +72,8 @@ func TestOnlyTheRightKeyFileOpens(t *testing.T) {
 func TestSchemaVersion(t *testing.T) {
 	for _, schema := range []schema{sqliteSchema, postgresSchema} {
 		files, err := migrations.ReadDir(schema.dir)
-		if must.Succeed(t, err); len(files) != schema.version {
-			t.Errorf("%s has %d migrations, but its version is %d", schema.dir, len(files), schema.version)
+		if must.Succeed(t, err); len(files) != schema.latest-schema.oldest+1 {
+			t.Errorf("%s has %d migrations, but its versions are %d to %d", schema.dir, len(files), schema.oldest, schema.latest)
 		}
 	}
 	const later = ` (version_id, is_applied) VALUES (1000, true)`
@@ -88,6 +88,18 @@ func TestSchemaVersion(t *testing.T) {
 	pgtest.Exec(t, db.Database, `INSERT INTO `+postgresSchema.table+later)
 	_, err = Open(t.Context(), Options(db))
 	wantError(t, err, ErrLaterSchema)
+}
+
+func TestAStoreFromBeforeTheFirstReleaseIsRefused(t *testing.T) {
+	for _, age := range []string{
+		`UPDATE schema_versions SET version_id = min(version_id, 2)`,
+		`UPDATE encryption SET secrets = NULL`, // the first release migrated it, but has not rotated its key
+	} {
+		dir := t.TempDir()
+		must.Have(writerOf(openAt(t, dir)).ExecContext(t.Context(), age))(t)
+		_, err := Open(t.Context(), Options{Dir: dir})
+		wantError(t, err, errBeforeFirstRelease)
+	}
 }
 
 func TestForeignFileIsLeftAlone(t *testing.T) {

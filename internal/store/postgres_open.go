@@ -16,7 +16,7 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-var postgresSchema = schema{goose.DialectPostgres, "migrations/postgres", "tactus_schema_versions", 2}
+var postgresSchema = schema{goose.DialectPostgres, "migrations/postgres", "tactus_schema_versions", 1, 2}
 
 func postgresConfig(url string) (*pgxpool.Config, error) {
 	cfg, err := pgxpool.ParseConfig(url)

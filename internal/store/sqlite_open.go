@@ -19,7 +19,7 @@ const (
 	lockFile     = "setup.lock"
 )
 
-var sqliteSchema = schema{goose.DialectSQLite3, "migrations/sqlite", "schema_versions", 4}
+var sqliteSchema = schema{goose.DialectSQLite3, "migrations/sqlite", "schema_versions", 3, 4}
 
 func openSQLite(ctx context.Context, o Options) (backend, *keyring, error) {
 	path := filepath.Join(o.Dir, databaseFile)
@@ -55,23 +55,11 @@ func (s *sqliteBackend) prepare(ctx context.Context, o Options) (*keyring, error
 	if err != nil {
 		return nil, err
 	}
-	if behind {
-		if _, err := o.readKeyring(ctx, keyCheck{s.statements}); err != nil {
-			return nil, err
-		}
-		if err := withSetupLock(ctx, o.Dir, func() error { return sqliteSchema.migrate(ctx, s.writer.DB) }); err != nil {
-			return nil, err
-		}
+	keys, err := o.readKeyring(ctx, s)
+	if err == nil && behind {
+		err = withSetupLock(ctx, o.Dir, func() error { return sqliteSchema.migrate(ctx, s.writer.DB) })
 	}
-	return o.readKeyring(ctx, s)
-}
-
-// A keyCheck reads as much of the keyring as every schema has.
-type keyCheck struct{ statements }
-
-func (k keyCheck) keyring(ctx context.Context) (r keyringRow, err error) {
-	err = k.scan(ctx, `SELECT key_check FROM encryption`, nil, &r.check)
-	return r, err
+	return keys, err
 }
 
 // createSQLite makes a store unless another process just has. The key is on disk
