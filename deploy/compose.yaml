@@ -27,7 +27,8 @@ services:
     security_opt: ["no-new-privileges:true"]
 
   postgres:
-    image: pgvector/pgvector:pg18
+    # A volume that the first release made needs pgvector/pgvector:pg18; see CHANGELOG.md.
+    image: ${POSTGRES_IMAGE:-postgres:18}
     restart: unless-stopped
     environment:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?see docs/install.md}

@@ -1,6 +1,4 @@
--- Run once by a superuser, with psql. Only a superuser can add pgvector, and Tactus need not be one.
+-- Run once with psql, as an administrator. Tactus itself needs only to own its database.
 \getenv password DATABASE_PASSWORD
 CREATE ROLE tactus LOGIN PASSWORD :'password';
 CREATE DATABASE tactus OWNER tactus;
-\connect tactus
-CREATE EXTENSION vector;
