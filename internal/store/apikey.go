@@ -19,7 +19,7 @@ func (s *Store) AddKey(ctx context.Context, key APIKey, secret string) error {
 		if err := tx.addKey(ctx, keyRow{key.ID, key.Label, k.keyDigest(secret), key.Created.Unix()}); err != nil {
 			return err
 		}
-		return s.note(ctx, tx, k, KeyCreated, key.ID)
+		return s.audit(ctx, tx, k, KeyCreated, key.ID)
 	})
 }
 
@@ -44,7 +44,7 @@ func (s *Store) RevokeKey(ctx context.Context, id string) error {
 		if err := tx.deleteKey(ctx, id); err != nil {
 			return err
 		}
-		return s.note(ctx, tx, k, KeyRevoked, id)
+		return s.audit(ctx, tx, k, KeyRevoked, id)
 	})
 }
 

@@ -16,8 +16,9 @@ type row struct {
 	id       ID
 	revision Revision // set by the backend
 
-	// The head is all but the profile, sealed apart so that an index can be
-	// filled without reading profiles. It is empty once the account is erased.
+	// The head holds everything but the profile. It is encrypted separately, so that
+	// the search index can be filled without reading profiles. It is empty once the
+	// account is erased.
 	head, profile []byte
 }
 
@@ -31,7 +32,7 @@ type recordRow struct {
 	kind      Kind
 	body      []byte
 
-	// Of the reads, only allRecords sets these.
+	// Only allRecords reads these.
 	due  *int64 // in Unix milliseconds
 	used int64  // its state's
 }
@@ -79,7 +80,7 @@ type reader interface {
 
 	// state returns zero for a key that has none.
 	state(ctx context.Context, key lookup) (stateRow, error)
-	// recordsOf returns all of a state but its messages, from one snapshot.
+	// recordsOf returns a state's records, except messages, from one snapshot.
 	recordsOf(ctx context.Context, state ID) ([]recordRow, error)
 	// record returns the one record with an ID and a kind, or none.
 	record(ctx context.Context, kind Kind, id ID) ([]recordRow, error)
@@ -105,9 +106,10 @@ type backend interface {
 
 	// snapshot shows do the database as of one moment, and holds up no writer.
 	snapshot(ctx context.Context, do func(reader) error) error
-	// settled returns a revision that covers every commit so far, and at or below
-	// which no row will appear later. It may be quicker if given an earlier answer.
-	settled(ctx context.Context, known Revision) (Revision, error)
+	// lastRevision returns a revision that covers every commit so far. No later
+	// commit will have one at or below it. Passing an earlier result may make it
+	// quicker.
+	lastRevision(ctx context.Context, known Revision) (Revision, error)
 
 	// write runs do with no other writer in its scope, and commits durably if it
 	// returns nil.
@@ -120,13 +122,13 @@ type backend interface {
 	close() error
 }
 
-// A scope is what a write must have to itself.
+// A scope is what a write locks against other writers.
 type scope struct {
-	states     []lookup // each stands for all that is kept under a name, if anything is
+	states     []lookup // each locks its name's account and state, whether or not they exist
 	everything bool
 
-	// generation is the writer's keyring's. Under any other, the write fails with
-	// errStaleKeys.
+	// generation is that of the keyring that the writer encrypts with. If the store
+	// has another, the write fails with errStaleKeys.
 	generation int64
 }
 
@@ -134,13 +136,15 @@ type scope struct {
 type transaction interface {
 	reader
 
-	// allocate ties a key that has no row to a new ID, which must be put next.
+	// allocate returns a new ID for a key that has no row. The caller must then put
+	// the row.
 	allocate(ctx context.Context, key lookup) (ID, error)
 	put(ctx context.Context, r row) error
 	// erase forgets the key and empties its row, or returns ErrNotFound.
 	erase(ctx context.Context, key lookup) error
 
-	// reserveIDs returns the last of n, all above floor, that no state or record has had.
+	// reserveIDs reserves n consecutive IDs above floor for states and records, and
+	// returns the last.
 	reserveIDs(ctx context.Context, floor ID, n int) (ID, error)
 	// putState returns ErrConflict, having written nothing, unless from is current.
 	putState(ctx context.Context, key lookup, from Version, to stateRow) error
@@ -149,7 +153,7 @@ type transaction interface {
 	// markEnrolled hides a state from idleStates. The mark is never wrong later,
 	// because an account and its state are erased together.
 	markEnrolled(ctx context.Context, state ID) error
-	// putRecord leaves the schedule as it is if the row is not due.
+	// putRecord keeps the record's due time if r has none.
 	putRecord(ctx context.Context, r recordRow) error
 	// resealRecord gives a record r's body, if it still has the old one.
 	resealRecord(ctx context.Context, r recordRow, old []byte) error
@@ -167,8 +171,8 @@ type transaction interface {
 	deleteKey(ctx context.Context, id string) error
 
 	putKeyring(ctx context.Context, r keyringRow) error
-	// refill erases every account, state, record and count, and runs load.
-	refill(ctx context.Context, load func() error) error
+	// replaceAll erases every account, state, record and count, and runs load.
+	replaceAll(ctx context.Context, load func() error) error
 }
 
 // unavailable marks an error of the database.
@@ -179,7 +183,7 @@ func unavailable(err error) error {
 	return fmt.Errorf("%w: %w", ErrUnavailable, err)
 }
 
-// The fields that both databases' queries fill, in order.
+// These list the columns that both backends select, in order.
 
 func (r *row) fields() []any       { return []any{&r.id, &r.revision, &r.head, &r.profile} }
 func (r *stateRow) fields() []any  { return []any{&r.id, &r.version, &r.used} }
@@ -193,8 +197,8 @@ func (r *keyRow) fields() []any     { return []any{&r.ID, &r.Digest, &r.Label, &
 func (r *countRow) fields() []any   { return []any{&r.Day, &r.Name, &r.N} }
 func (r *logRow) fields() []any     { return []any{&r.time, &r.id, &r.action, &r.body} }
 
-// pages calls do with each page of rows that next returns after the last row
-// so far, which is first at the start.
+// pages calls do with each page of rows until there are none. It passes next the
+// last row of the page before, or first for the first page.
 func pages[R any](first R, next func(after R) ([]R, error), do func([]R) error) error {
 	for after := first; ; {
 		rows, err := next(after)

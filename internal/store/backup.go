@@ -26,15 +26,16 @@ type BackupReport struct {
 	Contents
 	Damaged int `json:"damaged,omitempty"` // rows left out
 
-	// Unlogged says that the store could not be written. A full disk must not
-	// prevent the backup that may be the way off it.
+	// Unlogged says that the backup is missing from the audit log, because the store
+	// could not be written. It goes ahead, since it may be the only way off a full
+	// disk.
 	Unlogged bool `json:"unlogged,omitempty"`
 }
 
 // Backup writes the store as it is at one moment, while others go on using it.
 func (s *Store) Backup(ctx context.Context, to io.Writer, o BackupOptions) (BackupReport, error) {
 	d := &dumper{options: o}
-	d.Unlogged = s.write(ctx, nil, func(tx transaction, k *keyring) error { return s.note(ctx, tx, k, BackedUp, "") }) != nil
+	d.Unlogged = s.write(ctx, nil, func(tx transaction, k *keyring) error { return s.audit(ctx, tx, k, BackedUp, "") }) != nil
 	err := s.backend.snapshot(ctx, func(from reader) (err error) {
 		d.from, d.Taken = from, s.options.Now().UTC().Truncate(time.Second)
 		if d.keys, err = s.options.readKeyring(ctx, from); err != nil {
@@ -62,7 +63,7 @@ type dumper struct {
 	to      backupWriter
 }
 
-// dumpPage writes one part, to which add adds each row.
+// dumpPage returns a function that writes a page of rows as one part of the backup.
 func dumpPage[R any](d *dumper, add func(*backupPart, R) error) func([]R) error {
 	return func(rows []R) error {
 		var part backupPart

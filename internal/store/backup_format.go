@@ -14,10 +14,12 @@ import (
 	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
-// A backup is an age file (https://age-encryption.org/v1) whose passphrase is
-// the encryption key in base64. It holds a stream of gobs: a backupHeader, and
-// then backupParts with the log first and the end last. Fields may be added, but
-// the names of those in these types are part of the format.
+// A backup is an age file (https://age-encryption.org/v1) whose passphrase is the
+// encryption key in base64. It holds a stream of gobs: a backupHeader, and then
+// backupParts, with the log first and the end marker last.
+//
+// Gob stores the names of fields. Fields may be added to these types and to the
+// types inside them, but none may be renamed.
 const backupVersion = 1
 
 type backupHeader struct {
@@ -41,7 +43,7 @@ type backupRecord struct {
 	Used    int64
 }
 
-// scryptWork is slight, since the passphrase has 256 random bits.
+// scryptWork can be low, since the passphrase has 256 random bits.
 const scryptWork = 10
 
 type backupWriter struct {
@@ -70,28 +72,29 @@ type Backup struct {
 	parts  *gob.Decoder
 }
 
-// longestAgeHeader is many times the length of ours.
-const longestAgeHeader = 4096
+// maxAgeHeader is many times the length of ours.
+const maxAgeHeader = 4096
 
 // IsBackup reports whether a file starts as a backup does.
 func IsBackup(file io.Reader) bool {
-	header, err := age.ExtractHeader(io.LimitReader(file, longestAgeHeader))
+	header, err := age.ExtractHeader(io.LimitReader(file, maxAgeHeader))
 	return err == nil && bytes.Contains(header, fmt.Appendf(nil, " %d\n", scryptWork))
 }
 
-// OpenBackup reads the start of a backup. If key is nil, it tries those that the
-// options' store has or has retired.
+// OpenBackup reads the start of a backup. If key is nil, it tries the current and
+// retired keys of the store that o names.
 func OpenBackup(from io.Reader, key *Key, o Options) (*Backup, error) {
-	// Looking at a bounded start first keeps another kind of file out of memory.
-	buffered := bufio.NewReaderSize(from, longestAgeHeader)
-	start, err := buffered.Peek(longestAgeHeader)
+	// Check the start first, or age could read all of some other kind of file into
+	// memory.
+	buffered := bufio.NewReaderSize(from, maxAgeHeader)
+	start, err := buffered.Peek(maxAgeHeader)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	if !IsBackup(bytes.NewReader(start)) {
 		return nil, errors.New("it is not a backup that tactus made")
 	}
-	keys := o.keysEverHeld()
+	keys := o.currentAndRetiredKeys()
 	if key != nil {
 		keys = []Key{*key}
 	}

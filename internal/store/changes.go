@@ -13,8 +13,8 @@ import (
 // A Revision is a point in the store's history. Zero comes before everything.
 type Revision int64
 
-// A Change is the latest state of an account, less its profile. Of an erased
-// account only the ID and the Revision remain.
+// A Change is the latest content of an account, without its profile. An erased
+// account has only an ID and a Revision.
 type Change struct {
 	ID       ID
 	Revision Revision
@@ -50,12 +50,13 @@ func (s *Store) Changes(ctx context.Context, since Revision) iter.Seq2[Change, e
 }
 
 // Latest returns a revision that every later change will be above.
-func (s *Store) Latest(ctx context.Context) (Revision, error) { return s.backend.settled(ctx, 0) }
+func (s *Store) Latest(ctx context.Context) (Revision, error) { return s.backend.lastRevision(ctx, 0) }
 
-// PageOfChanges returns the first of [Store.Changes], and whether there may be more.
+// PageOfChanges returns the first page of [Store.Changes], and whether there may be
+// more.
 func (s *Store) PageOfChanges(ctx context.Context, since Revision) (_ []Change, more bool, _ error) {
 	changes, err := withKeys(ctx, s, func(k *keyring) ([]Change, error) {
-		last, err := s.backend.settled(ctx, since)
+		last, err := s.backend.lastRevision(ctx, since)
 		if err != nil || last <= since {
 			return nil, err
 		}

@@ -11,24 +11,23 @@ import (
 	"time"
 )
 
-// An Edit is a change to one state and its account, made whole or not at all.
+// An Edit is an atomic change to one name's state and account.
 type Edit struct {
 	Name string
 
-	// From is the version that the edit was worked out from. If the state has
-	// another by then, the edit fails with [ErrConflict].
+	// From is the version that the edit is based on. If the state has changed since,
+	// the edit fails with [ErrConflict].
 	From Version
 
 	Put    []Record
 	Delete []ID
 
-	// Account, unless nil, holds the account's new Profile and Cache. Only an
-	// edit of an existing state may have one, since only a state's version
-	// shows that the account has not changed.
+	// Account, unless nil, holds the account's new Profile and Cache. It needs a
+	// From that is not zero, since only a version can show that the account has not
+	// changed meanwhile.
 	Account *Account
 
-	// Time is when the name was in use, and Count names the counts to raise by one
-	// on that day.
+	// Time is when the name was used. Count names the daily counts to raise by one.
 	Time  time.Time
 	Count []string
 
@@ -39,8 +38,8 @@ type Edit struct {
 
 // A Commit is an edit on its way to disk.
 type Commit struct {
-	// Version is the state's if the commit succeeds. A further edit may build on
-	// it without waiting, and fails if this one does.
+	// Version is what the state will have if the commit succeeds. A further edit may
+	// build on it without waiting, and fails if this one does.
 	Version Version
 
 	edit   Edit
@@ -78,9 +77,9 @@ func (c *Commit) dropIfAbandoned() bool {
 	return abandoned
 }
 
-// Submit queues an edit. An account's edits are made in order, and those that wait together
-// share one transaction and one sync of the disk. One whose ctx ends before its
-// turn is dropped.
+// Submit queues an edit. Edits to one name are made in order, and edits that are
+// queued together share one transaction and one sync of the disk. An edit is dropped
+// if ctx ends while it is still queued.
 func (s *Store) Submit(ctx context.Context, edit Edit) (_ *Commit, err error) {
 	c := &Commit{Version: Version{edit.From.id, newVersion()}, edit: edit, caller: ctx, done: make(chan struct{})}
 	if edit.From == (Version{}) {
@@ -102,8 +101,9 @@ func (s *Store) Submit(ctx context.Context, edit Edit) (_ *Commit, err error) {
 	return c, nil
 }
 
-// newVersion is random, so that an edit that built on a failed one cannot
-// mistake another process's edit for it.
+// newVersion is random. With a counter, a failed edit and another process's edit
+// could get the same version, and an edit built on the first would be applied to the
+// second.
 func newVersion() int64 { return rand.Int64() | 1<<62 }
 
 var queueSeed = maphash.MakeSeed()
@@ -116,18 +116,18 @@ type commitQueue struct {
 }
 
 const (
-	// Under load, transactions start at least busyPace apart, since each sync
+	// Under load, transactions start at least commitInterval apart, since each sync
 	// costs the processor as much as several edits. A lone writer never waits.
-	busyPace = 3 * time.Millisecond
+	commitInterval = 3 * time.Millisecond
 
-	largestGroup = 512
+	maxGroup = 512
 )
 
 func (s *Store) drain(q *commitQueue) {
 	for {
 		q.mu.Lock()
 		q.waiting = slices.DeleteFunc(q.waiting, (*Commit).dropIfAbandoned)
-		n := min(len(q.waiting), largestGroup)
+		n := min(len(q.waiting), maxGroup)
 		group := q.waiting[:n:n]
 		if q.waiting = q.waiting[n:]; n == 0 {
 			q.waiting, q.draining = nil, false
@@ -138,7 +138,7 @@ func (s *Store) drain(q *commitQueue) {
 
 		start := time.Now()
 		if s.commit(group); n > 1 {
-			time.Sleep(busyPace - time.Since(start))
+			time.Sleep(commitInterval - time.Since(start))
 		}
 	}
 }
@@ -206,5 +206,5 @@ func (s *Store) apply(ctx context.Context, tx transaction, k *keyring, c *Commit
 	if edit.Log == "" {
 		return nil
 	}
-	return s.note(WithActor(ctx, actorOf(c.caller)), tx, k, edit.Log, k.subject(edit.Name))
+	return s.audit(WithActor(ctx, actorOf(c.caller)), tx, k, edit.Log, k.subject(edit.Name))
 }

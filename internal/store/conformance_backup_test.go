@@ -27,7 +27,7 @@ func fill(t testing.TB, s *Store) {
 	for _, name := range []string{names[0], names[1], "never enrolled"} {
 		session := newRecord(t, s, Session, "session of "+name)
 		session.Due = day
-		commit(t, s, Edit{Name: name, Put: []Record{newRecord(t, s, Screening, "memory"), session}, Time: day, Count: []string{"n"}})
+		commit(t, s, Edit{Name: name, Put: []Record{newRecord(t, s, Screening, "sketch"), session}, Time: day, Count: []string{"n"}})
 	}
 	must.Succeed(t, s.AddKey(t.Context(), APIKey{"id", "label", day}, "secret"))
 }
@@ -173,7 +173,7 @@ func testRestoreOverLiveStore(t *testing.T, db database) {
 		}
 	}
 	if len(live) != filled-1 {
-		t.Errorf("a follower has %d accounts, want %d", len(live), filled-1)
+		t.Errorf("a reader of the changes has %d accounts, want %d", len(live), filled-1)
 	}
 }
 

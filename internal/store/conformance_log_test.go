@@ -10,7 +10,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
-// A clock moves a microsecond at each look, so that entries have an order.
+// A clock moves a microsecond at each reading, so that entries have an order.
 type clock struct{ now time.Time }
 
 func newClock(db *database) *clock {

@@ -6,9 +6,9 @@ import (
 	"encoding/binary"
 )
 
-// A handle is one AES block, holding an ID and random bytes, and then more
-// random bytes. So it leads to its record with no index of secrets, and tells
-// its holder nothing, not even which other handles lead there.
+// A handle is one encrypted AES block, which holds an ID and random bytes, followed
+// by more random bytes. So its record can be found without an index of secrets, and
+// its holder learns nothing, not even which other handles lead to the same record.
 const handleSize = 30
 
 // NewHandle returns a fresh, unguessable string that [Store.Locate] turns back
@@ -33,8 +33,8 @@ func (s *Store) Locate(handle string) ID {
 	return ID(binary.BigEndian.Uint64(raw))
 }
 
-// Secret returns a key for some purpose of the caller's, which is the same in every process
-// and lasts through rotations and restores.
+// Secret derives a key for the caller's purpose. It is the same in every process,
+// and survives rotations and restores.
 func (s *Store) Secret(purpose string) []byte {
 	return s.keys.Load().identity.derive("secret " + purpose)
 }

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sync/singleflight"
 )
 
-// healthLasts is how long a finding about the database's health is relied on.
-const healthLasts = time.Second
+// healthTTL is how long a finding about the database's health is relied on.
+const healthTTL = time.Second
 
 var errTooSlow = errors.New("the database took too long")
 
@@ -23,14 +23,14 @@ func sharedWrite() (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(context.Background(), 15*time.Second, errTooSlow)
 }
 
-// A probe is a record that is put and deleted as a session's would be. A disk
-// that is all but full still takes small ones. So a process whose write is
-// refused leaves a warning for the others, and from then on only a probe larger
-// than any batch will do.
+// A probe tests the database by putting a record and deleting it. A nearly full disk
+// still takes small records, so a small probe can pass while batches fail. A process
+// whose write fails therefore stores a warning for the others. While the warning is
+// there, only a probe larger than any batch counts as a success.
 const (
 	smallProbe, largeProbe = 8, 256 << 10
 
-	probeID, warningID ID = -1, -2 // below those that backups and rotations read
+	probeID, warningID ID = -1, -2 // negative, so that backups and rotations skip them
 )
 
 // health is what recent writes have shown of the database.
@@ -41,8 +41,8 @@ type health struct {
 	probes                           singleflight.Group
 }
 
-// note reports whether it is time to warn other processes.
-func (h *health) note(err error) (warn bool) {
+// record takes the outcome of a write, and reports whether to warn other processes.
+func (h *health) record(err error) (warn bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	now := time.Now()
@@ -50,41 +50,41 @@ func (h *health) note(err error) (warn bool) {
 		h.written = now
 	} else if errors.Is(err, ErrUnavailable) {
 		h.refused, h.failure = now, err
-		if warn = now.Sub(h.warned) >= healthLasts; warn {
+		if warn = now.Sub(h.warned) >= healthTTL; warn {
 			h.warned = now
 		}
 	}
 	return warn
 }
 
-// verdict returns the database's health, unless it takes a probe to know.
-func (h *health) verdict() (known bool, failure error) {
+// status returns the database's health. If it is not known, a probe is needed.
+func (h *health) status() (known bool, failure error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.failure != nil {
-		return time.Since(h.refused) < healthLasts, h.failure
+		return time.Since(h.refused) < healthTTL, h.failure
 	}
-	return time.Since(h.probed) < healthLasts, nil
+	return time.Since(h.probed) < healthTTL, nil
 }
 
-// noteWrite takes in the outcome of a write.
-func (s *Store) noteWrite(err error) {
-	if !s.health.note(err) {
+// recordWrite updates the database's health from the outcome of a write.
+func (s *Store) recordWrite(err error) {
+	if !s.health.record(err) {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), healthLasts)
+	ctx, cancel := context.WithTimeout(context.Background(), healthTTL)
 	defer cancel()
-	// If even this is refused, so are the others' probes.
+	// If even this small write fails, so will the other processes' probes.
 	_ = s.backend.write(ctx, scope{generation: s.keys.Load().generation}, func(tx transaction) error {
 		return tx.putRecord(ctx, recordRow{id: warningID, kind: probe, body: []byte{0}})
 	})
 }
 
 // Writable returns [ErrUnavailable] unless the store is taking writes, from this
-// process and from the others. Reads can outlast writes, as on a full disk, and
-// then show a state that is out of date.
+// process and from the others. Reads may keep working when writes do not, as on a
+// full disk, and would then show sessions that lack their latest batches.
 func (s *Store) Writable(ctx context.Context) error {
-	if known, failure := s.health.verdict(); known {
+	if known, failure := s.health.status(); known {
 		return failure
 	}
 	select {
@@ -100,18 +100,18 @@ func (s *Store) probe() (err error) {
 	defer cancel()
 	h, start := &s.health, time.Now()
 	h.mu.Lock()
-	doubted, asOf := h.failure != nil, h.written
+	suspect, asOf := h.failure != nil, h.written
 	h.mu.Unlock()
 
-	if !doubted && start.Sub(asOf) >= healthLasts {
+	if !suspect && start.Sub(asOf) >= healthTTL {
 		asOf, err = start, s.writeProbe(ctx, smallProbe)
 	}
-	if !doubted && err == nil {
+	if !suspect && err == nil {
 		var warnings []recordRow
 		warnings, err = s.backend.record(ctx, probe, warningID)
-		doubted = len(warnings) > 0
+		suspect = len(warnings) > 0
 	}
-	if doubted {
+	if suspect {
 		asOf, err = start, s.writeProbe(ctx, largeProbe)
 	}
 

@@ -7,29 +7,30 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// A reservation spares most new records a write of their own. It is given up
-// after a while, so that the IDs of all processes rise roughly with time.
+// IDs are reserved in ranges, so that most new records need no extra write. A range
+// expires, so that IDs from different processes are roughly in order of time.
 const (
 	idsPerReservation = 1024
-	reservationLasts  = 10 * time.Second
+	reservationTTL    = 10 * time.Second
 )
 
 // An idRange holds the IDs that this process has reserved and not yet used.
 type idRange struct {
-	turn       *semaphore.Weighted // a lock whose wait has an end, as it is held over a write
+	lock       *semaphore.Weighted // held during a write, so a context must be able to end the wait for it
 	used, last ID
 	reserved   time.Time
 }
 
-func newIDRange() idRange { return idRange{turn: semaphore.NewWeighted(1)} }
+func newIDRange() idRange { return idRange{lock: semaphore.NewWeighted(1)} }
 
-// NewID returns an ID that no record has ever had. Those of one process rise.
+// NewID returns an ID that no record has ever had. Within one process, each is
+// higher than the last.
 func (s *Store) NewID(ctx context.Context) (ID, error) {
-	if err := s.ids.turn.Acquire(ctx, 1); err != nil {
+	if err := s.ids.lock.Acquire(ctx, 1); err != nil {
 		return 0, unavailable(err)
 	}
-	defer s.ids.turn.Release(1)
-	if now := time.Now(); s.ids.used == s.ids.last || now.Sub(s.ids.reserved) > reservationLasts {
+	defer s.ids.lock.Release(1)
+	if now := time.Now(); s.ids.used == s.ids.last || now.Sub(s.ids.reserved) > reservationTTL {
 		var last ID
 		err := s.write(ctx, nil, func(tx transaction, _ *keyring) (err error) {
 			// Starting from the time keeps two copies of a store from reserving the

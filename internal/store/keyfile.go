@@ -10,7 +10,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/lib/atomicfile"
 )
 
-// An embedded store that was given no key keeps its own in these files.
+// An embedded store that is given no key keeps its own in these files.
 const (
 	keyFile     = "encryption.key"
 	nextKeyFile = keyFile + ".new" // during a rotation
@@ -43,8 +43,8 @@ func (o Options) encryptionKeys() (keys []Key, err error) {
 	return keys, nil
 }
 
-// keysEverHeld adds the retired keys to encryptionKeys, and leaves out any that cannot be read.
-func (o Options) keysEverHeld() []Key {
+// currentAndRetiredKeys adds the retired keys to encryptionKeys, and leaves out any that cannot be read.
+func (o Options) currentAndRetiredKeys() []Key {
 	keys, _ := o.encryptionKeys()
 	retired, _ := fs.Glob(os.DirFS(o.Dir), oldKeyFiles+"*")
 	for _, name := range retired {

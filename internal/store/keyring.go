@@ -13,15 +13,16 @@ import (
 	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
-// A keyring holds a store's secrets, which the store keeps sealed with the
-// operator's encryption key. It never changes; a new generation replaces it.
+// A keyring holds a store's secrets, which are stored encrypted with the operator's
+// key. It is immutable: a rotation or a restore replaces it with the next
+// generation.
 type keyring struct {
 	generation int64
 	encryption Key
 
-	// The identity keys what cannot be made again from the store alone: hashes of
-	// erased names and of API keys, handles, and callers' sketches. It lasts
-	// through rotations and restores.
+	// The identity key is for values that could not be recomputed under a new key:
+	// hashes of erased names and of API keys, handles, and replay sketches. So it
+	// survives rotations and restores.
 	identity            Key
 	lookupKey, stateKey []byte
 	handles             cipher.Block
@@ -33,7 +34,7 @@ type keyring struct {
 func newKeyring(generation int64, encryption, identity Key, data ...Key) *keyring {
 	return &keyring{
 		generation: generation, encryption: encryption, identity: identity, data: data,
-		lookupKey: identity.derive("lookup"), stateKey: identity.derive("dossier lookup"),
+		lookupKey: identity.derive("lookup"), stateKey: identity.derive("dossier lookup"), // stored hashes depend on these labels
 		handles: must.Get(aes.NewCipher(identity.derive("handles"))),
 	}
 }
@@ -104,7 +105,8 @@ func (s *Store) reloadKeys(ctx context.Context) (*keyring, error) {
 	return k, nil
 }
 
-// withKeys runs do, and runs it again if it failed for want of newer keys.
+// withKeys runs do, and runs it again if it failed because another process had
+// changed the keys.
 func withKeys[T any](ctx context.Context, s *Store, do func(*keyring) (T, error)) (T, error) {
 	for k := s.keys.Load(); ; {
 		value, err := do(k)

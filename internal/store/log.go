@@ -45,7 +45,7 @@ type Entry struct {
 	Account string `json:"account,omitempty"`
 }
 
-// Valid reports whether e has what an entry of the log has.
+// Valid reports whether e has a known action and the fields that the action needs.
 func (e Entry) Valid() bool {
 	_, aboutAccount := parseSubject(e.Subject)
 	switch e.Action {
@@ -80,14 +80,14 @@ func parseSubject(subject string) (key lookup, ok bool) {
 	return key, hex.EncodeToString(key[:]) == subject
 }
 
-// note adds an entry in the transaction that does what it tells of.
-func (s *Store) note(ctx context.Context, tx transaction, k *keyring, action Action, subject string) error {
+// audit adds an entry to the log, in the transaction that makes the change.
+func (s *Store) audit(ctx context.Context, tx transaction, k *keyring, action Action, subject string) error {
 	return tx.putLog(ctx, k.sealEntry(Entry{ID: ID(newVersion()), Time: s.options.Now(), Action: action, Actor: actorOf(ctx), Subject: subject}))
 }
 
 // Note adds an entry about an account for an action that changes nothing.
 func (s *Store) Note(ctx context.Context, action Action, account string) error {
-	return s.write(ctx, nil, func(tx transaction, k *keyring) error { return s.note(ctx, tx, k, action, k.subject(account)) })
+	return s.write(ctx, nil, func(tx transaction, k *keyring) error { return s.audit(ctx, tx, k, action, k.subject(account)) })
 }
 
 type entryBody struct {
@@ -95,7 +95,8 @@ type entryBody struct {
 	Subject string `json:"s"`
 }
 
-// part ties an entry's ciphertext to its action and its time.
+// part is authenticated with the ciphertext, so the action and time cannot be
+// altered.
 func (r logRow) part() string { return fmt.Sprintf("body (%s at %d)", r.action, r.time) }
 
 func (k *keyring) sealEntry(e Entry) logRow {

@@ -26,7 +26,8 @@ type Options struct {
 
 	Now func() time.Time // defaults to time.Now
 
-	// fill, unless nil, is given a new embedded store while that is still a draft.
+	// fill, unless nil, writes to a new embedded store before its file is moved into
+	// place.
 	fill func(*Store) error
 }
 

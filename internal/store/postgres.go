@@ -8,7 +8,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// Advisory locks. Every write shares the store's, or holds it alone.
+// Advisory locks. Ordinary writes share storeLock, and a restore or a change of keys
+// holds it exclusively.
 const (
 	lockSpace = 0x74616374 // "tact"
 	setupLock = 1
@@ -41,9 +42,9 @@ func (p *postgresBackend) snapshot(ctx context.Context, do func(reader) error) e
 	return do(postgresReader{tx})
 }
 
-// settled waits for the writes in progress, since a sequence's numbers commit
-// in any order. It watches their locks, so it holds none of them up.
-func (p *postgresBackend) settled(ctx context.Context, known Revision) (last Revision, err error) {
+// lastRevision waits for the writes in progress, because numbers from a sequence can
+// commit in any order. It only watches their locks, so it delays none of them.
+func (p *postgresBackend) lastRevision(ctx context.Context, known Revision) (last Revision, err error) {
 	err = p.pool.QueryRow(ctx, `SELECT last_value FROM tactus_revisions`).Scan(&last)
 	for writers := []string(nil); err == nil && last > known; time.Sleep(2 * time.Millisecond) {
 		err = p.pool.QueryRow(ctx, `
@@ -68,7 +69,8 @@ func (p *postgresBackend) claim(ctx context.Context, kind Kind, now, until time.
 		SELECT id, state, kind, body FROM taken ORDER BY due, id`, kind, now.UnixMilli(), until.UnixMilli(), limit)
 }
 
-// write takes two round trips, and one more for each read but a state's.
+// write takes two round trips, and one more for each read inside it. Reading a
+// locked state is free.
 func (p *postgresBackend) write(ctx context.Context, in scope, do func(transaction) error) error {
 	conn, err := p.pool.Acquire(ctx)
 	if err != nil {
@@ -76,7 +78,7 @@ func (p *postgresBackend) write(ctx context.Context, in scope, do func(transacti
 	}
 	defer conn.Release() // which closes a connection that is still in a transaction
 
-	t := &postgresTx{conn: conn, held: map[lookup]stateRow{}, tallies: map[countRow]int{}}
+	t := &postgresTx{conn: conn, states: map[lookup]stateRow{}, increments: map[countRow]int{}}
 	t.postgresReader = postgresReader{t}
 	if err = t.begin(ctx, in); err == nil {
 		err = do(t)

@@ -30,8 +30,9 @@ func postgresConfig(url string) (*pgxpool.Config, error) {
 	conn := cfg.ConnConfig
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 5*time.Second)
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "tactus")
-	// A connection keeps its plans, and one made while a table was small would go on
-	// reading all of it as it grows. Every query has an index, and is too short to compile.
+	// A connection caches query plans. A plan made while a table was small would
+	// keep scanning the whole table as it grew, so scans are off: every query has an
+	// index. No query runs long enough to gain from JIT compilation.
 	cfg.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		_, err := conn.Exec(ctx, `SET enable_seqscan = off; SET jit = off`)
 		return err
@@ -69,13 +70,14 @@ func openPostgres(ctx context.Context, o Options) (backend, *keyring, error) {
 		if errors.Is(err, ErrNoStore) {
 			return nil, nil, fmt.Errorf("%w in %s", err, DatabaseName(o.Database))
 		}
-		return nil, nil, fmt.Errorf("opening the store in %s: %w", DatabaseName(o.Database), briefly(err))
+		return nil, nil, fmt.Errorf("opening the store in %s: %w", DatabaseName(o.Database), connectionCause(err))
 	}
 	return db, keys, nil
 }
 
-// briefly picks the cause out of a failure to connect, which lists each attempt.
-func briefly(err error) error {
+// connectionCause shortens a failure to connect, which lists every attempt, to its
+// cause.
+func connectionCause(err error) error {
 	if _, connecting := errors.AsType[*pgconn.ConnectError](err); !connecting {
 		return err
 	}

@@ -41,8 +41,8 @@ func collectRow[T any](ctx context.Context, q querier, fields func(*T) []any, qu
 	return all[0], nil
 }
 
-// itself is the fields of a row with one column.
-func itself[T any](value *T) []any { return []any{value} }
+// oneColumn is the fields argument for a query that selects one column.
+func oneColumn[T any](value *T) []any { return []any{value} }
 
 // orNotFound turns the absence of a row into ErrNotFound.
 func orNotFound(err error) error {
@@ -83,7 +83,8 @@ func (p postgresReader) selectRecords(ctx context.Context, where string, args ..
 	return collectRows(ctx, p.q, (*recordRow).fields, `SELECT id, state, kind, body FROM tactus_records WHERE `+where, args...)
 }
 
-// recordsOf sorts by an expression, or the plan might read the whole table in order of ID.
+// recordsOf sorts by "id + 0", because with plain "id" the planner might walk the
+// primary key of the whole table.
 func (p postgresReader) recordsOf(ctx context.Context, state ID) ([]recordRow, error) {
 	return p.selectRecords(ctx, `state = $1 AND kind != $2 ORDER BY id + 0`, state, Message)
 }
@@ -112,7 +113,7 @@ func (p postgresReader) log(ctx context.Context, after logRow, limit int) ([]log
 }
 
 func (p postgresReader) hasKey(ctx context.Context, digest []byte) (bool, error) {
-	return collectRow(ctx, p.q, itself[bool], `SELECT EXISTS (SELECT FROM tactus_api_keys WHERE digest = $1)`, digest)
+	return collectRow(ctx, p.q, oneColumn[bool], `SELECT EXISTS (SELECT FROM tactus_api_keys WHERE digest = $1)`, digest)
 }
 
 func (p postgresReader) apiKeys(ctx context.Context) ([]keyRow, error) {
@@ -128,7 +129,7 @@ func (p *postgresBackend) idleStates(ctx context.Context, after ID, day int64, l
 	return collectRows(ctx, p.q, (*idleRow).fields, `
 		SELECT r.id, s.id, r.kind, r.body, s.version, (SELECT bool_and(kind = $1) FROM tactus_records WHERE state = s.id)
 		FROM tactus_states s, LATERAL (SELECT * FROM tactus_records WHERE state = s.id LIMIT 1) r
-		WHERE NOT s.enrolled AND s.id != 0 AND s.id > $2 AND s.used < $3 ORDER BY s.id LIMIT $4`, Screening, after, day, limit)
+		WHERE NOT s.enrolled AND s.id > $2 AND s.used < $3 ORDER BY s.id LIMIT $4`, Screening, after, day, limit)
 }
 
 func byteStrings(keys []lookup) [][]byte {

@@ -12,24 +12,24 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// A postgresTx holds statements back until it needs an answer, and then sends
-// them together.
+// A postgresTx queues statements until it needs a result, and then sends them in one
+// round trip.
 type postgresTx struct {
 	postgresReader
 	conn    *pgxpool.Conn
 	pending pgx.Batch
 
-	held         map[lookup]stateRow // as the transaction has left them
-	placeholders [][]byte            // the lookups of the rows that it made only to lock
-	tallies      map[countRow]int
+	states       map[lookup]stateRow // those that are locked, with this transaction's changes
+	placeholders [][]byte            // the lookups of rows that were inserted only to be locked
+	increments   map[countRow]int
 
 	spareIDs  []ID
 	allocated int
 }
 
 const (
-	mostPending = 1024
-	countSlots  = 16
+	maxPending = 1024
+	countSlots = 16
 )
 
 func (t *postgresTx) begin(ctx context.Context, in scope) error {
@@ -43,18 +43,18 @@ func (t *postgresTx) begin(ctx context.Context, in scope) error {
 		t.pending.Queue(`SELECT set_config('idle_in_transaction_session_timeout', '10s', true), pg_advisory_xact_lock_shared($1, $2)`, lockSpace, storeLock)
 	}
 	if len(in.states) > 0 {
-		t.hold(in.states)
+		t.lockStates(in.states)
 	}
-	generation, err := collectRow(ctx, t, itself[int64], `SELECT generation FROM tactus_encryption`)
+	generation, err := collectRow(ctx, t, oneColumn[int64], `SELECT generation FROM tactus_encryption`)
 	if err == nil && generation != in.generation {
 		return errStaleKeys
 	}
 	return err
 }
 
-// hold locks states, and reads them. An upsert locks a row even where it
-// changes nothing, and is the one way to lock a row that does not exist yet.
-func (t *postgresTx) hold(states []lookup) {
+// lockStates locks states and reads them. It uses an upsert, which locks a row even
+// if it changes nothing, and is the only way to lock a row that does not exist yet.
+func (t *postgresTx) lockStates(states []lookup) {
 	keys := byteStrings(states)
 	t.pending.Queue(`
 		INSERT INTO tactus_states (lookup) SELECT DISTINCT unnest($1::bytea[]) ORDER BY 1
@@ -63,7 +63,7 @@ func (t *postgresTx) hold(states []lookup) {
 		var r stateRow
 		var key []byte
 		_, err := pgx.ForEachRow(rows, append(r.fields(), &key), func() error {
-			if t.held[lookup(key)] = r; r.id == 0 {
+			if t.states[lookup(key)] = r; r.id == 0 {
 				t.placeholders = append(t.placeholders, slices.Clone(key))
 			}
 			return nil
@@ -78,8 +78,8 @@ func (t *postgresTx) commit(ctx context.Context) error {
 	}
 	// Counts are shared between accounts, so they are locked last, and in order.
 	slot := rand.N(countSlots)
-	for _, c := range slices.SortedFunc(maps.Keys(t.tallies), func(a, b countRow) int { return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Name, b.Name)) }) {
-		t.pending.Queue(`INSERT INTO tactus_counts AS c VALUES ($1, $2, $3, $4) ON CONFLICT (day, name, slot) DO UPDATE SET n = c.n + $4`, c.Day, c.Name, slot, t.tallies[c])
+	for _, c := range slices.SortedFunc(maps.Keys(t.increments), func(a, b countRow) int { return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Name, b.Name)) }) {
+		t.pending.Queue(`INSERT INTO tactus_counts AS c VALUES ($1, $2, $3, $4) ON CONFLICT (day, name, slot) DO UPDATE SET n = c.n + $4`, c.Day, c.Name, slot, t.increments[c])
 	}
 	t.pending.Queue(`COMMIT`).Exec(func(tag pgconn.CommandTag) error {
 		if tag.String() != "COMMIT" {
@@ -91,7 +91,7 @@ func (t *postgresTx) commit(ctx context.Context) error {
 }
 
 func (t *postgresTx) exec(ctx context.Context, query string, args ...any) error {
-	if t.pending.Queue(query, args...); t.pending.Len() < mostPending {
+	if t.pending.Queue(query, args...); t.pending.Len() < maxPending {
 		return nil
 	}
 	return t.flush(ctx)
@@ -133,7 +133,7 @@ func skipTo(results pgx.BatchResults, earlier []*pgx.QueuedQuery) (_ pgx.Rows, e
 	return results.Query()
 }
 
-// lastRows are the answer to the last query of a batch, and end it.
+// lastRows are the result of a batch's last query. Closing them closes the batch.
 type lastRows struct {
 	pgx.Rows
 	batch pgx.BatchResults
@@ -141,5 +141,5 @@ type lastRows struct {
 
 func (r lastRows) Close() {
 	r.Rows.Close()
-	_ = r.batch.Close() // the connection's next use meets any error
+	_ = r.batch.Close() // any error will recur at the connection's next use
 }

@@ -5,10 +5,10 @@ import (
 	"time"
 )
 
-// allocate fetches more IDs the more it has used, to spare a restore its round trips.
+// allocate fetches IDs in growing batches, so that a restore needs few round trips.
 func (t *postgresTx) allocate(ctx context.Context, _ lookup) (id ID, err error) {
 	if len(t.spareIDs) == 0 {
-		t.spareIDs, err = collectRows(ctx, t, itself[ID], `SELECT nextval('tactus_revisions') FROM generate_series(0, $1)`, min(t.allocated, mostPending))
+		t.spareIDs, err = collectRows(ctx, t, oneColumn[ID], `SELECT nextval('tactus_revisions') FROM generate_series(0, $1)`, min(t.allocated, maxPending))
 		if err != nil {
 			return 0, err
 		}
@@ -24,34 +24,34 @@ func (t *postgresTx) put(ctx context.Context, r row) error {
 		ON CONFLICT (lookup) DO UPDATE SET revision = excluded.revision, head = $3, profile = $4`, r.key[:], r.id, r.head, r.profile)
 }
 
-const bury = ` INSERT INTO tactus_erased SELECT nextval('tactus_revisions'), id FROM gone`
+const recordErasures = ` INSERT INTO tactus_erased SELECT nextval('tactus_revisions'), id FROM gone`
 
 func (t *postgresTx) erase(ctx context.Context, key lookup) error {
-	_, err := collectRow(ctx, t, itself[ID], `WITH gone AS (DELETE FROM tactus_accounts WHERE lookup = $1 RETURNING id)`+bury+` RETURNING id`, key[:])
+	_, err := collectRow(ctx, t, oneColumn[ID], `WITH gone AS (DELETE FROM tactus_accounts WHERE lookup = $1 RETURNING id)`+recordErasures+` RETURNING id`, key[:])
 	return orNotFound(err)
 }
 
 func (t *postgresTx) reserveIDs(ctx context.Context, floor ID, n int) (ID, error) {
-	return collectRow(ctx, t, itself[ID], `UPDATE tactus_last_id SET id = greatest(id, $1) + $2 RETURNING id`, floor, n)
+	return collectRow(ctx, t, oneColumn[ID], `UPDATE tactus_last_id SET id = greatest(id, $1) + $2 RETURNING id`, floor, n)
 }
 
-// state knows only those in the transaction's scope, or made since a refill.
+// state finds only those that the transaction has locked or written.
 func (t *postgresTx) state(_ context.Context, key lookup) (stateRow, error) {
-	return t.held[key], nil
+	return t.states[key], nil
 }
 
 func (t *postgresTx) putState(ctx context.Context, key lookup, from Version, to stateRow) error {
-	if t.held[key].Version != from {
+	if t.states[key].Version != from {
 		return ErrConflict
 	}
-	t.held[key] = to
+	t.states[key] = to
 	return t.exec(ctx, `INSERT INTO tactus_states VALUES ($1, $2, $3, $4) ON CONFLICT (lookup) DO UPDATE SET id = $2, version = $3, used = $4`,
 		key[:], to.id, to.version, to.used)
 }
 
 func (t *postgresTx) eraseState(ctx context.Context, key lookup) error {
-	id := t.held[key].id
-	if delete(t.held, key); id == 0 {
+	id := t.states[key].id
+	if delete(t.states, key); id == 0 {
 		return ErrNotFound
 	}
 	return t.exec(ctx, `WITH records AS (DELETE FROM tactus_records WHERE state = $1) DELETE FROM tactus_states WHERE lookup = $2`, id, key[:])
@@ -79,7 +79,7 @@ func (t *postgresTx) deleteRecord(ctx context.Context, id ID) error {
 }
 
 func (t *postgresTx) count(_ context.Context, c countRow) error {
-	t.tallies[countRow{Day: c.Day, Name: c.Name}] += c.N
+	t.increments[countRow{Day: c.Day, Name: c.Name}] += c.N
 	return nil
 }
 
@@ -96,7 +96,7 @@ func (t *postgresTx) addKey(ctx context.Context, key keyRow) error {
 }
 
 func (t *postgresTx) deleteKey(ctx context.Context, id string) error {
-	_, err := collectRow(ctx, t, itself[string], `DELETE FROM tactus_api_keys WHERE id = $1 RETURNING id`, id)
+	_, err := collectRow(ctx, t, oneColumn[string], `DELETE FROM tactus_api_keys WHERE id = $1 RETURNING id`, id)
 	return orNotFound(err)
 }
 
@@ -104,10 +104,10 @@ func (t *postgresTx) putKeyring(ctx context.Context, r keyringRow) error {
 	return t.exec(ctx, `UPDATE tactus_encryption SET generation = $1, key_check = $2, secrets = $3`, r.generation, r.check, r.secrets)
 }
 
-// refill deletes rows. A backup that is running would see a TRUNCATE, in spite of its snapshot.
-func (t *postgresTx) refill(ctx context.Context, load func() error) error {
+// replaceAll deletes rows. A backup that is running would see a TRUNCATE, in spite of its snapshot.
+func (t *postgresTx) replaceAll(ctx context.Context, load func() error) error {
 	t.pending.Queue(`SET LOCAL statement_timeout = 0`)
-	t.pending.Queue(`WITH gone AS (DELETE FROM tactus_accounts RETURNING id)` + bury)
+	t.pending.Queue(`WITH gone AS (DELETE FROM tactus_accounts RETURNING id)` + recordErasures)
 	for _, table := range []string{"records", "states", "counts"} {
 		t.pending.Queue(`DELETE FROM tactus_` + table)
 	}

@@ -8,7 +8,8 @@ import (
 	"slices"
 )
 
-// ErrNotEmpty refuses a restore that would replace accounts or sessions unasked.
+// ErrNotEmpty means that a restore would replace accounts or sessions, and Replace
+// is not set.
 var ErrNotEmpty = errors.New("the store is not empty")
 
 // RestoreOptions say what a restore may replace, and what it must not bring back.
@@ -16,8 +17,8 @@ type RestoreOptions struct {
 	// Replace allows a store that holds accounts or sessions, which are then erased.
 	Replace bool
 
-	// Log holds entries from after the backup, beyond those that the store has.
-	// Of both, the erasures and the revocations of keys are applied again.
+	// Log holds audit entries from after the backup, in addition to the store's own.
+	// The erasures and revoked keys in either stay erased and revoked.
 	Log []Entry
 }
 
@@ -68,10 +69,10 @@ type loader struct {
 	tx        transaction
 	old, keys *keyring
 
-	erasures map[ID]string   // the subjects of those that the backup's log has not shown
-	erased   map[string]bool // the same, once that log is over
-	revoked  map[string]bool // API keys, by any log
-	skipped  map[string]bool
+	erasures map[ID]string   // subjects by entry; those in the backup's own log are taken out, as it already reflects them
+	erased   map[string]bool // the subjects that remain once the backup's log has been read
+	revoked  map[string]bool // IDs of API keys
+	skipped  map[string]bool // names left out because they were erased
 
 	states             map[ID]bool
 	highest            ID
@@ -91,7 +92,7 @@ func (l *loader) restore(ctx context.Context, b *Backup, o RestoreOptions) error
 	if err := l.dropKeys(ctx, func(string) bool { return l.old.identity != l.keys.identity }); err != nil {
 		return err
 	}
-	if err := l.tx.refill(ctx, func() error { return b.each(func(part backupPart) error { return l.load(ctx, part) }) }); err != nil {
+	if err := l.tx.replaceAll(ctx, func() error { return b.each(func(part backupPart) error { return l.load(ctx, part) }) }); err != nil {
 		return err
 	}
 	if err := l.dropKeys(ctx, func(id string) bool { return l.revoked[id] }); err != nil {
@@ -100,7 +101,7 @@ func (l *loader) restore(ctx context.Context, b *Backup, o RestoreOptions) error
 	if _, err := l.tx.reserveIDs(ctx, l.highest, 0); err != nil {
 		return err
 	}
-	return l.store.note(ctx, l.tx, l.keys, Restored, "")
+	return l.store.audit(ctx, l.tx, l.keys, Restored, "")
 }
 
 func (l *loader) checkEmpty(ctx context.Context) error {
@@ -118,7 +119,8 @@ func (l *loader) checkEmpty(ctx context.Context) error {
 	})
 }
 
-// readLog adds the given entries to the store's log, and gathers what all of it bars.
+// readLog adds the given entries to the store's log, and collects the whole log's
+// erasures and revocations.
 func (l *loader) readLog(ctx context.Context, given []Entry) error {
 	if err := l.putEntries(ctx, given); err != nil {
 		return err

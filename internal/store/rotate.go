@@ -70,7 +70,7 @@ func (s *Store) rotateTo(ctx context.Context, key Key) (accounts int, _ error) {
 		}
 		newest = newKey()
 		next := newKeyring(k.generation+1, key, k.identity, slices.Concat([]Key{newest}, k.data)...)
-		return next, s.note(ctx, tx, next, Rotated, "")
+		return next, s.audit(ctx, tx, next, Rotated, "")
 	})
 	if err != nil {
 		return 0, err
@@ -116,10 +116,11 @@ func (s *Store) changeKeys(ctx context.Context, change func(transaction, *keyrin
 	return err
 }
 
-// resealAccounts, like the two below, passes over the rows that done opens.
+// resealAccounts skips rows that are already under the newest key, which is the only
+// one in done. So do resealRecords and resealLog.
 func (s *Store) resealAccounts(ctx context.Context, done *keyring) (n int, _ error) {
 	// An account that is written after this is sealed anew by its writer.
-	last, err := s.backend.settled(ctx, 0)
+	last, err := s.backend.lastRevision(ctx, 0)
 	if err != nil {
 		return 0, err
 	}

@@ -13,12 +13,12 @@ import (
 	"github.com/tactus-auth/tactus/internal/lib/parallel"
 )
 
-// A rowCipher seals the parts of one row. Each row has a key of its own, which
-// keeps a busy store far from GCM's limit of 2³² random nonces a key.
+// A rowCipher encrypts the columns of one row. Each row has its own key, which keeps
+// a busy store far below GCM's limit of 2³² random nonces for one key.
 type rowCipher struct {
 	row   string
 	aead  cipher.AEAD
-	older []Key // that may have sealed the row, while a rotation lasts
+	older []Key // also tried when decrypting, during a rotation
 }
 
 func newRowCipher(row string, keys ...Key) rowCipher {
@@ -89,7 +89,8 @@ func (k *keyring) openRecord(r recordRow) (Record, error) {
 	return record, nil
 }
 
-// part ties a record's ciphertext to its kind and its state.
+// part is authenticated with the ciphertext, so the kind and state cannot be
+// altered. Stored records depend on its exact wording.
 func (r recordRow) part() string { return fmt.Sprintf("body (kind %d, dossier %d)", r.kind, r.state) }
 
 func encodeHead(a Account) []byte {

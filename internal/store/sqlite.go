@@ -26,7 +26,7 @@ const (
 		"&_pragma=secure_delete(1)&_pragma=temp_store(memory)&_pragma=cache_size(-49152)" +
 		"&_pragma=journal_size_limit(134217728)"
 
-	longestWait = time.Minute
+	maxLockWait = time.Minute
 )
 
 var errBusy = errors.New("another process is keeping the store locked")
@@ -78,8 +78,9 @@ func (s *sqliteBackend) snapshot(ctx context.Context, do func(reader) error) err
 	return transact(ctx, s.DB, func(tx *sql.Tx) error { return do(inTransaction(s.pool, tx)) })
 }
 
-// settled need not wait, since revisions appear in order where writers take turns.
-func (s *sqliteBackend) settled(ctx context.Context, _ Revision) (last Revision, err error) {
+// lastRevision need not wait: there is one writer at a time, so revisions commit in
+// order.
+func (s *sqliteBackend) lastRevision(ctx context.Context, _ Revision) (last Revision, err error) {
 	err = s.scan(ctx, `SELECT coalesce(max(revision), 0) FROM accounts`, nil, &last)
 	return last, err
 }
@@ -106,7 +107,7 @@ func (s *sqliteBackend) transact(ctx context.Context, do func(sqliteTx) error) e
 		return do(t)
 	})
 	for query := range t.local {
-		_, _ = s.writer.remember(ctx, query) // if this fails, the next use prepares it
+		_, _ = s.writer.prepareOnce(ctx, query) // if this fails, the next use prepares it
 	}
 	s.checkpointSoon()
 	return err
@@ -131,8 +132,8 @@ func (s *sqliteBackend) claim(ctx context.Context, kind Kind, now, until time.Ti
 	return rows, err
 }
 
-// purge copies the log's zeroed pages into the database and empties the log,
-// which holds the rows' earlier versions.
+// purge empties the write-ahead log, which holds earlier versions of erased rows,
+// after copying its zeroed pages into the database.
 func (s *sqliteBackend) purge(ctx context.Context) error {
 	return unavailable(whileBusy(ctx, func() error {
 		var busy, logged, copied int
@@ -163,9 +164,10 @@ func transact(ctx context.Context, db *sql.DB, do func(*sql.Tx) error) error {
 	return nil
 }
 
-// whileBusy repeats try for as long as another connection's lock defeats it.
+// whileBusy repeats try for as long as it fails because another connection holds a
+// lock.
 func whileBusy(ctx context.Context, try func() error) error {
-	for start := time.Now(); time.Since(start) < longestWait; {
+	for start := time.Now(); time.Since(start) < maxLockWait; {
 		err := try()
 		cause, ok := errors.AsType[*sqlite.Error](err)
 		if busy := errors.Is(err, errBusy) || ok && cause.Code()&0xff == sqlite3.SQLITE_BUSY; !busy {

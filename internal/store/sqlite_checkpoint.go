@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// A checkpointer copies the log into the database beside the writer. Left to
-// itself, SQLite does that in the middle of a commit, and every write waits.
+// A checkpointer copies the write-ahead log into the database in the background. By
+// default SQLite does that during a commit, and every write waits.
 type checkpointer struct {
 	db      *sql.DB
 	running sync.Mutex
@@ -17,8 +17,8 @@ type checkpointer struct {
 
 const checkpointEvery = 2 * time.Second
 
-// checkpointSoon starts a checkpoint if one is due. Errors are left for the
-// writer's own checkpoint to meet, which comes if the log keeps growing.
+// checkpointSoon starts a checkpoint if one is due. It ignores errors: if the log
+// keeps growing, SQLite checkpoints during a commit, and that reports them.
 func (s *sqliteBackend) checkpointSoon() {
 	c := &s.checkpointer
 	if !c.running.TryLock() {
@@ -30,8 +30,9 @@ func (s *sqliteBackend) checkpointSoon() {
 	}
 	go func() {
 		defer c.running.Unlock()
-		// The log starts over only once all of it is copied and synced. Each round
-		// leaves less, and the last holds the writer back while it finishes.
+		// The log is reused only once all of it is copied and synced. Each round
+		// leaves less to copy. The last uses the writer's connection, so nothing is
+		// added meanwhile.
 		for _, db := range []*sql.DB{c.db, c.db, c.db, c.db, c.db, c.db, s.writer.DB} {
 			_, _ = db.ExecContext(context.Background(), `PRAGMA wal_checkpoint(PASSIVE)`)
 		}

@@ -8,16 +8,17 @@ import (
 	"slices"
 )
 
-// An SQL index would hold the hashes of names in b-tree pages, so they live in
-// a directory of guarded rows. Each bucket covers a range of positions and
-// splits in the middle when it is full, so its number says nothing of any one
-// name, and an emptied bucket looks like one never used.
+// The directory maps hashes of names to IDs. An SQL index would put the hashes in
+// b-tree pages, where erasure cannot reach every copy (see sqlite_layout.go), so
+// they are kept in buckets, which are padded rows. Each bucket covers a range of
+// hashes and splits in the middle when it is full. So its number reveals nothing of
+// any one name, and an emptied bucket looks like one that was never used.
 const (
 	firstBuckets = 1024
 	firstWidth   = 1 << 48
 
 	entrySize  = len(lookup{}) + 8
-	bucketSize = 2*overflowSize - headerRoom
+	bucketSize = 2*overflowSize - headerSize
 )
 
 func position(key lookup) int64 {
@@ -93,8 +94,8 @@ func (t sqliteTx) split(ctx context.Context, b bucket) error {
 	return t.putBucket(ctx, high)
 }
 
-// forgetID is findID that also takes the key out of the directory.
-func (t sqliteTx) forgetID(ctx context.Context, key lookup) (ID, error) {
+// removeID is findID that also takes the key out of the directory.
+func (t sqliteTx) removeID(ctx context.Context, key lookup) (ID, error) {
 	b, err := t.bucketOf(ctx, key)
 	if err != nil {
 		return 0, err

@@ -14,14 +14,14 @@ const (
 	overflowSize = pageSize - 4
 	guardSize    = 128
 
-	// headerRoom covers the record's header, its integers and the part of the
+	// headerSize covers the record's header, its integers and the part of the
 	// guard that overflows.
-	headerRoom = 64
+	headerSize = 64
 )
 
 // padding returns how many zeros must follow size bytes for the row to all but
 // fill its last overflow page. With any shorter tail, SQLite would keep more of
 // the row in the b-tree page.
 func padding(size int) int {
-	return overflowSize - 1 - (size+headerRoom-1)%overflowSize
+	return overflowSize - 1 - (size+headerSize-1)%overflowSize
 }

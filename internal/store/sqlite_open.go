@@ -118,8 +118,8 @@ func initialize(ctx context.Context, path string, o Options, keys *keyring) (err
 	return err
 }
 
-// fillDraft runs before the store has a write-ahead log, in which the time of
-// one transaction grows with the square of its size.
+// fillDraft runs before the write-ahead log is turned on. With that log, a
+// transaction's time grows with the square of its size.
 func fillDraft(path string, o Options, keys *keyring) error {
 	db, err := newSQLite(path)
 	if err != nil {

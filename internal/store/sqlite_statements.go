@@ -6,21 +6,22 @@ import (
 	"sync"
 )
 
-// A pool is a database that remembers the statements prepared on it.
+// A pool is a database with a cache of prepared statements.
 type pool struct {
 	*sql.DB
 	prepared sync.Map // from text to *sql.Stmt
 }
 
-// statements runs SQL on a pool, or in one of its transactions, parsing each
-// text once. Statements are short, and the driver starts a goroutine for each
-// that can be cancelled, so a context is checked only before one begins.
+// statements runs SQL on a pool, or in one of its transactions, and prepares each
+// query once. The driver starts a goroutine for each statement that can be
+// cancelled. Ours are short, so the context is checked only before one begins.
 type statements struct {
 	*pool
 	tx *sql.Tx
 
-	// A transaction holds the writer's only connection, so a text that is new to
-	// the pool is prepared there after the transaction ends.
+	// local holds the statements that this transaction has used. New ones join the
+	// pool's cache only after it ends, since it occupies the writer's only
+	// connection.
 	local map[string]*sql.Stmt
 }
 
@@ -38,7 +39,7 @@ func (s statements) statement(ctx context.Context, query string) (stmt *sql.Stmt
 	case s.tx == nil && ok:
 		return known.(*sql.Stmt), nil
 	case s.tx == nil:
-		return s.remember(ctx, query)
+		return s.prepareOnce(ctx, query)
 	case ok:
 		stmt = s.tx.StmtContext(ctx, known.(*sql.Stmt))
 	default:
@@ -50,7 +51,7 @@ func (s statements) statement(ctx context.Context, query string) (stmt *sql.Stmt
 	return stmt, nil
 }
 
-func (p *pool) remember(ctx context.Context, query string) (*sql.Stmt, error) {
+func (p *pool) prepareOnce(ctx context.Context, query string) (*sql.Stmt, error) {
 	if known, ok := p.prepared.Load(query); ok {
 		return known.(*sql.Stmt), nil
 	}

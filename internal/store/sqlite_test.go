@@ -181,7 +181,7 @@ func TestDirectorySplitsAsItGrows(t *testing.T) {
 	}))
 }
 
-func TestFullDiskIsUnavailableUntilThereIsRoom(t *testing.T) {
+func TestFullDiskIsUnavailableUntilThereIsSpace(t *testing.T) {
 	s := openAt(t, t.TempDir())
 	limit := func(pages int) {
 		_, err := writerOf(s).ExecContext(t.Context(), fmt.Sprint(`PRAGMA max_page_count = `, pages))

@@ -23,7 +23,7 @@ func (t sqliteTx) put(ctx context.Context, r row) error {
 }
 
 func (t sqliteTx) erase(ctx context.Context, key lookup) error {
-	id, err := t.forgetID(ctx, key)
+	id, err := t.removeID(ctx, key)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (t sqliteTx) putState(ctx context.Context, key lookup, from Version, to sta
 }
 
 func (t sqliteTx) eraseState(ctx context.Context, key lookup) error {
-	id, err := t.forgetID(ctx, key)
+	id, err := t.removeID(ctx, key)
 	if err != nil {
 		return err
 	}
@@ -121,7 +121,7 @@ func (t sqliteTx) putKeyring(ctx context.Context, r keyringRow) error {
 	return t.exec(ctx, `REPLACE INTO encryption (rowid, generation, key_check, secrets) VALUES (1, ?, ?, ?)`, r.generation, r.check, r.secrets)
 }
 
-func (t sqliteTx) refill(ctx context.Context, load func() error) error {
+func (t sqliteTx) replaceAll(ctx context.Context, load func() error) error {
 	var next Revision
 	if err := t.scan(ctx, `SELECT `+nextRevision, nil, &next); err != nil {
 		return err

@@ -10,15 +10,15 @@ import (
 // ErrConflict means that a state changed after it was read.
 var ErrConflict = errors.New("the account changed meanwhile")
 
-// A State is what live use leaves under an account's name, whether or not the
-// account was ever enrolled. It is erased with the account.
+// A State holds the sessions and other records under a name, whether or not the name
+// has an account. It is erased with the account.
 type State struct {
 	Version
 	Records []Record // oldest first, and without messages
 }
 
-// A Version identifies one state of a state and its account: a change to either
-// gives a new one. It is zero where there is no state.
+// A Version changes whenever a name's state or account does. It is zero for a name
+// that has no state.
 type Version struct {
 	id      ID
 	version int64
@@ -31,8 +31,8 @@ type Record struct {
 	Account string // set when read
 	Data    []byte
 
-	// Due, unless zero, puts the record on the schedule that [Store.Claim] reads.
-	// It is not set when read, except from a backup.
+	// Due, unless zero, is when [Store.Claim] starts to return the record. Reads
+	// leave it unset, except for a backup.
 	Due time.Time
 }
 
@@ -47,11 +47,11 @@ const (
 	Message        Kind = 4 // waiting to be sent
 	Presses        Kind = 5 // with their keys, for training
 	ConsoleSession Kind = 6 // of someone signed in; it belongs to no state
-	probe          Kind = 7 // of whether writing works
+	probe          Kind = 7 // a test of whether writing works
 )
 
-// State returns the named account's state, which may be empty. The records
-// may be newer than the version, but never older.
+// State returns a name's state, which may be empty. The records may be newer than
+// the version, but never older.
 func (s *Store) State(ctx context.Context, name string) (State, error) {
 	version, err := s.Version(ctx, name)
 	if err != nil || version == (Version{}) {
@@ -61,7 +61,7 @@ func (s *Store) State(ctx context.Context, name string) (State, error) {
 	return State{version, records}, err
 }
 
-// Version returns the present version of the named account's state.
+// Version returns the current version of a name's state.
 func (s *Store) Version(ctx context.Context, name string) (Version, error) {
 	d, err := s.backend.state(ctx, s.keys.Load().stateLookup(name))
 	return d.Version, err
@@ -91,7 +91,7 @@ func (s *Store) Claim(ctx context.Context, kind Kind, now, until time.Time, limi
 	return s.readRecords(ctx, func() ([]recordRow, error) { return rows, err })
 }
 
-// Postpone moves a record on the schedule, if it is still there.
+// Postpone changes when a record is due, if the record still exists.
 func (s *Store) Postpone(ctx context.Context, id ID, due time.Time) error {
 	return s.write(ctx, nil, func(tx transaction, _ *keyring) error { return tx.postpone(ctx, id, due) })
 }
@@ -103,12 +103,12 @@ func (s *Store) PutConsoleSession(ctx context.Context, id ID, data []byte, due t
 	})
 }
 
-// Discard removes a message or a pass, which no state's version covers.
+// Discard removes a message or a console session. That changes no state's version.
 func (s *Store) Discard(ctx context.Context, id ID) error {
 	return s.write(ctx, nil, func(tx transaction, _ *keyring) error { return tx.deleteRecord(ctx, id) })
 }
 
-// Counts returns the sums of what edits have counted, from the UTC day of since.
+// Counts returns the totals of [Edit.Count], from the UTC day of since onward.
 func (s *Store) Counts(ctx context.Context, since time.Time) (map[string]int, error) {
 	return s.sumCounts(ctx, dayOf(since), math.MaxInt64)
 }

@@ -1,9 +1,12 @@
-// Package store keeps accounts, encrypted, in SQLite or PostgreSQL, which
-// several processes may share. It knows nothing of typing: profiles and their caches
-// are opaque bytes.
+// Package store keeps accounts, encrypted, in SQLite or PostgreSQL, which several
+// processes may share. It knows nothing of typing: profiles and their caches are
+// opaque bytes.
 //
-// A [Store] does the encryption and is the same for every database. A backend
-// sees only keyed hashes and ciphertext.
+// Under each name it may keep an [Account], which holds the profile, and a [State],
+// which holds sessions and other records.
+//
+// A [Store] does the encryption and is the same for every database. A backend sees
+// only keyed hashes and ciphertext.
 package store
 
 import (
@@ -29,7 +32,7 @@ var (
 	ErrUnavailable = errors.New("the store is unavailable")
 )
 
-// An Account is all that is kept about one person.
+// An Account is one person's profile, and what is derived from it.
 type Account struct {
 	Name    string
 	Profile []byte
@@ -45,8 +48,8 @@ type Cache struct {
 	Vectors []byte
 }
 
-// An ID stands for one account, or one record, until it is erased, and is never used again.
-// It says nothing of the account's name.
+// An ID identifies an account, a state or a record. It is never reused, and reveals
+// nothing of the account's name.
 type ID int64
 
 // A Store is safe for concurrent use.
@@ -59,8 +62,8 @@ type Store struct {
 	health  health
 }
 
-// These bound memory, and keep each step of a long job short: an open read
-// holds up erasure, and a write holds up other writers.
+// Long jobs work in pages of these sizes. That bounds memory, and keeps each step
+// short: an open read delays erasure, and a write delays other writers.
 const rowsPerRead, rowsPerWrite = 1024, 64
 
 // Close finishes the edits submitted so far, and releases the database.
@@ -71,8 +74,8 @@ func (s *Store) Close() error {
 	return s.backend.close()
 }
 
-// write runs do in a transaction that has the names to itself, and again if the
-// store's keys have changed.
+// write runs do in a transaction that excludes other writers to the same names. It
+// runs do again if the store's keys have changed.
 func (s *Store) write(ctx context.Context, names []string, do func(transaction, *keyring) error) error {
 	_, err := withKeys(ctx, s, func(k *keyring) (struct{}, error) {
 		in := scope{generation: k.generation, states: make([]lookup, len(names))}
@@ -83,7 +86,7 @@ func (s *Store) write(ctx context.Context, names []string, do func(transaction, 
 	})
 	// A write that failed because its caller gave up says nothing about the database.
 	if err == nil || ctx.Err() == nil || errors.Is(context.Cause(ctx), errTooSlow) {
-		s.noteWrite(err)
+		s.recordWrite(err)
 	}
 	return err
 }
@@ -140,10 +143,10 @@ func (s *Store) UpdateMany(ctx context.Context, names []string, edit func(*Accou
 		for _, name := range names {
 			done, err := s.update(ctx, tx, k, name, edit)
 			if err == nil && done != unchanged {
-				err = touchState(ctx, tx, k.stateLookup(name))
+				err = bumpVersion(ctx, tx, k.stateLookup(name))
 			}
-			if err == nil && done >= taught {
-				err = s.note(ctx, tx, k, Enrolled, k.subject(name))
+			if err == nil && done >= profileChanged {
+				err = s.audit(ctx, tx, k, Enrolled, k.subject(name))
 			}
 			if err != nil {
 				return err
@@ -153,8 +156,8 @@ func (s *Store) UpdateMany(ctx context.Context, names []string, edit func(*Accou
 	})
 }
 
-// touchState gives the key's state a new version, if it has one.
-func touchState(ctx context.Context, tx transaction, key lookup) error {
+// bumpVersion gives the key's state a new version, if it has one.
+func bumpVersion(ctx context.Context, tx transaction, key lookup) error {
 	d, err := tx.state(ctx, key)
 	if err != nil || d.id == 0 {
 		return err
@@ -162,13 +165,13 @@ func touchState(ctx context.Context, tx transaction, key lookup) error {
 	return tx.putState(ctx, key, d.Version, stateRow{Version{d.id, newVersion()}, d.used})
 }
 
-// An outcome says how much an update changed. Each includes those before it.
+// An outcome says how much an update changed. Each value implies those before it.
 type outcome int
 
 const (
 	unchanged outcome = iota
-	recached
-	taught
+	cacheChanged
+	profileChanged
 	created
 )
 
@@ -184,11 +187,11 @@ func (s *Store) update(ctx context.Context, tx transaction, k *keyring, name str
 	if err := edit(&edited); err != nil {
 		return unchanged, err
 	}
-	after, done, now := before, recached, s.options.Now()
+	after, done, now := before, cacheChanged, s.options.Now()
 	after.Profile, after.Cache = edited.Profile, edited.Cache
 	switch {
 	case !bytes.Equal(after.Profile, before.Profile):
-		after.Updated, done = now, taught
+		after.Updated, done = now, profileChanged
 	case after.Cache.Model == before.Cache.Model && bytes.Equal(after.Cache.Vectors, before.Cache.Vectors):
 		return unchanged, nil
 	}

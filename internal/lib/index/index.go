@@ -82,8 +82,8 @@ func (x *Index) remove(key string) {
 	delete(x.slots, key)
 }
 
-// claim returns an empty slot. Growth adds a bank and never copies vectors, so
-// it needs no spare memory and leaves no copy for Delete to miss.
+// claim returns an empty slot. Growing adds a bank and never copies vectors, so it
+// needs no spare memory and leaves no copy for Delete to miss.
 func (x *Index) claim() int32 {
 	if last := len(x.free) - 1; last >= 0 {
 		slot := x.free[last]

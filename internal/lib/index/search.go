@@ -39,8 +39,8 @@ func (x *Index) searchGroup(queries [][]float32, top int) [][]Hit {
 	lists := make([]shortlist, len(queries))
 	for q, loss := range rounded.Losses {
 		// By Cauchy-Schwarz, on the query's loss and then on the vector's.
-		doubt := loss*(1+lengthTolerance) + (length(queries[q])+loss)*x.loss
-		lists[q] = shortlist{index: x, query: queries[q], top: top, doubt: doubt, floor: &rounded.Floors[q]}
+		margin := loss*(1+lengthTolerance) + (length(queries[q])+loss)*x.loss
+		lists[q] = shortlist{index: x, query: queries[q], top: top, margin: margin, floor: &rounded.Floors[q]}
 	}
 	for b, bank := range x.banks {
 		bank.Scan(rounded, func(q, within int, score float32) {

@@ -12,11 +12,11 @@ type candidate struct {
 
 // A shortlist gathers the slots whose coarse scores could put them in the top.
 type shortlist struct {
-	index *Index
-	query []float32
-	top   int
-	doubt float32  // the most by which a coarse score can be wrong
-	floor *float32 // the scan skips slots that score no more than this
+	index  *Index
+	query  []float32
+	top    int
+	margin float32  // the most by which a coarse score can be wrong
+	floor  *float32 // the scan skips slots that score no more than this
 
 	candidates []candidate
 	kept       int // how many the last pruning left
@@ -29,12 +29,12 @@ func (s *shortlist) add(c candidate) {
 	}
 }
 
-// prune moves the floor and drops the candidates below it. The first place is
-// guarded against the worst case. The last place gets half that margin, which
-// at 256 dimensions is still about seven standard deviations.
+// prune raises the floor and drops the candidates below it. For the best hit it
+// allows for the worst that rounding can do. For the last hit it allows half of
+// that, which at 256 dimensions is still about seven standard deviations.
 func (s *shortlist) prune() {
 	if leaders := s.leaders(); len(leaders) == s.top {
-		*s.floor = min(s.fineScore(leaders[0])-s.doubt, leaders[s.top-1].score-s.doubt/2)
+		*s.floor = min(s.fineScore(leaders[0])-s.margin, leaders[s.top-1].score-s.margin/2)
 		s.candidates = slices.DeleteFunc(s.candidates, func(c candidate) bool { return c.score < *s.floor })
 	}
 	s.kept = len(s.candidates)

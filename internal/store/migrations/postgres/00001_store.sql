@@ -40,8 +40,8 @@ CREATE TABLE tactus_dossiers (
 ) WITH (fillfactor = 70);
 CREATE INDEX ON tactus_dossiers (id) WHERE id != 0;
 
--- Rewriting a session is cheapest where it lies in its row, but a row of over half
--- a page would waste the rest.
+-- A body is cheapest to rewrite when it is stored inline, but a row of over half a
+-- page would waste the rest of that page, so larger bodies go to TOAST.
 CREATE TABLE tactus_records (
     id      bigint PRIMARY KEY,
     dossier bigint NOT NULL,
@@ -51,8 +51,8 @@ CREATE TABLE tactus_records (
 ) WITH (toast_tuple_target = 4080);
 ALTER TABLE tactus_records ALTER body SET STORAGE EXTERNAL;
 CREATE INDEX ON tactus_records (dossier);
--- Every row meets the condition. It keeps the index from queries by ID alone, for
--- which a planner that takes the table for empty would think it as good as any.
+-- Every row has kind > 0. The condition stops the planner from choosing this index
+-- for a query by ID alone, as it might while it believes the table to be empty.
 CREATE INDEX ON tactus_records (kind, id) WHERE kind > 0;
 CREATE INDEX ON tactus_records (kind, due) WHERE due IS NOT NULL;
 
