@@ -34,7 +34,7 @@ func (c *change) setFailed(failed []store.ID) {
 	}
 	data, err := json.Marshal(append([]store.ID{}, failed...))
 	c.fail(err)
-	c.edit.Put = append(c.edit.Put, store.Record{ID: c.failedID, Kind: store.Memory, Data: data})
+	c.edit.Put = append(c.edit.Put, store.Record{ID: c.failedID, Kind: store.Screening, Data: data})
 }
 
 func (p sessionProfile) Attempt(matched bool) bool { return p.attempt(p.s.id, matched) }

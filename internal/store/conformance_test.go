@@ -36,37 +36,39 @@ func (d database) withKeys(key, next *Key) database {
 
 // Each of these makes an empty database.
 var backends = map[string]func(testing.TB) database{
-	"sqlite": func(t testing.TB) database { return database{Dir: t.TempDir(), Key: &Key{1}} },
-	"postgres": func(t testing.TB) database {
-		return database{Database: pgtest.URL(t), Key: &Key{1}, Vectors: vectorsIn}
-	},
+	"sqlite":   func(t testing.TB) database { return database{Dir: t.TempDir(), Key: &Key{1}} },
+	"postgres": func(t testing.TB) database { return database{Database: pgtest.URL(t), Key: &Key{1}} },
 }
 
 // TestConformance holds each backend to the Store's promises.
 func TestConformance(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, database){
-		"round trip":                     testRoundTrip,
-		"failure writes nothing":         testFailureWritesNothing,
-		"no change writes nothing":       testNoChangeWritesNothing,
-		"racing updates":                 testRacingUpdates,
-		"agrees with a map":              testAgreesWithMap,
-		"writing while streaming":        testWritingWhileStreaming,
-		"dossiers":                       testDossiers,
-		"stale edits fail":               testStaleEditsFail,
-		"racing edits":                   testRacingEdits,
-		"schedule":                       testSchedule,
-		"api keys":                       testAPIKeys,
-		"edits racing updates":           testEditsRacingUpdates,
-		"following racing writers":       testFollowingRacingWriters,
-		"racing to make the store":       testRacingToMakeTheStore,
-		"only the right key opens":       testOnlyTheRightKeyOpens,
-		"log":                            testLog,
-		"retention":                      testRetention,
-		"rotation under load":            testRotationUnderLoad,
-		"rotation cut short":             testRotationCutShort,
-		"backup is of one moment":        testBackupIsOfOneMoment,
-		"restore over a live store":      testRestoreOverLiveStore,
-		"failed restore changes nothing": testFailedRestoreChangesNothing,
+		"round trip":                          testRoundTrip,
+		"failure writes nothing":              testFailureWritesNothing,
+		"no change writes nothing":            testNoChangeWritesNothing,
+		"racing updates":                      testRacingUpdates,
+		"agrees with a map":                   testAgreesWithMap,
+		"writing while streaming":             testWritingWhileStreaming,
+		"states":                              testStates,
+		"stale edits fail":                    testStaleEditsFail,
+		"racing edits":                        testRacingEdits,
+		"schedule":                            testSchedule,
+		"api keys":                            testAPIKeys,
+		"edits racing updates":                testEditsRacingUpdates,
+		"following racing writers":            testFollowingRacingWriters,
+		"racing to make the store":            testRacingToMakeTheStore,
+		"only the right key opens":            testOnlyTheRightKeyOpens,
+		"log":                                 testLog,
+		"dropping unenrolled names":           testDropUnenrolled,
+		"dropping races writers":              testDropUnenrolledRacingWriters,
+		"a caller giving up is no outage":     testGivingUpIsNoOutage,
+		"a stalled shared write is an outage": testStalledSharedWriteIsAnOutage,
+		"retention":                           testRetention,
+		"rotation under load":                 testRotationUnderLoad,
+		"rotation cut short":                  testRotationCutShort,
+		"backup is of one moment":             testBackupIsOfOneMoment,
+		"restore over a live store":           testRestoreOverLiveStore,
+		"failed restore changes nothing":      testFailedRestoreChangesNothing,
 	} {
 		for kind, newDatabase := range backends {
 			t.Run(kind+"/"+name, func(t *testing.T) { test(t, newDatabase(t)) })

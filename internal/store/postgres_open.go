@@ -16,7 +16,7 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-var postgresSchema = schema{goose.DialectPostgres, "migrations/postgres", "tactus_schema_versions", 1}
+var postgresSchema = schema{goose.DialectPostgres, "migrations/postgres", "tactus_schema_versions", 1, 2}
 
 func postgresConfig(url string) (*pgxpool.Config, error) {
 	cfg, err := pgxpool.ParseConfig(url)
@@ -30,8 +30,9 @@ func postgresConfig(url string) (*pgxpool.Config, error) {
 	conn := cfg.ConnConfig
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 5*time.Second)
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "tactus")
-	// A connection keeps its plans, and one made while a table was small would go on
-	// reading all of it as it grows. Every query has an index, and is too short to compile.
+	// A connection caches query plans. A plan made while a table was small would
+	// keep scanning the whole table as it grew, so scans are off: every query has an
+	// index. No query runs long enough to gain from JIT compilation.
 	cfg.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		_, err := conn.Exec(ctx, `SET enable_seqscan = off; SET jit = off`)
 		return err
@@ -69,13 +70,14 @@ func openPostgres(ctx context.Context, o Options) (backend, *keyring, error) {
 		if errors.Is(err, ErrNoStore) {
 			return nil, nil, fmt.Errorf("%w in %s", err, DatabaseName(o.Database))
 		}
-		return nil, nil, fmt.Errorf("opening the store in %s: %w", DatabaseName(o.Database), briefly(err))
+		return nil, nil, fmt.Errorf("opening the store in %s: %w", DatabaseName(o.Database), connectionCause(err))
 	}
 	return db, keys, nil
 }
 
-// briefly picks the cause out of a failure to connect, which lists each attempt.
-func briefly(err error) error {
+// connectionCause shortens a failure to connect, which lists every attempt, to its
+// cause.
+func connectionCause(err error) error {
 	if _, connecting := errors.AsType[*pgconn.ConnectError](err); !connecting {
 		return err
 	}
@@ -110,7 +112,7 @@ func (p *postgresBackend) prepare(ctx context.Context, o Options) (*keyring, err
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("%w (Tactus needs pgvector 0.8 or later, which a superuser enables with CREATE EXTENSION vector, and the right to create tables)", err)
+		return nil, fmt.Errorf("%w (Tactus's role needs the right to create tables, and must own those that exist)", err)
 	}
 	if keys, err = o.readKeyring(ctx, p); errors.Is(err, pgx.ErrNoRows) {
 		return nil, fmt.Errorf("%w: it holds data, but tactus_encryption is empty; put that table back", ErrDamaged)

@@ -8,7 +8,8 @@ import (
 	"slices"
 )
 
-// ErrNotEmpty refuses a restore that would replace accounts or sessions unasked.
+// ErrNotEmpty means that a restore would replace accounts or sessions, and Replace
+// is not set.
 var ErrNotEmpty = errors.New("the store is not empty")
 
 // RestoreOptions say what a restore may replace, and what it must not bring back.
@@ -16,8 +17,8 @@ type RestoreOptions struct {
 	// Replace allows a store that holds accounts or sessions, which are then erased.
 	Replace bool
 
-	// Log holds entries from after the backup, beyond those that the store has.
-	// Of both, the erasures and the revocations of keys are applied again.
+	// Log holds audit entries from after the backup, in addition to the store's own.
+	// The erasures and revoked keys in either stay erased and revoked.
 	Log []Entry
 }
 
@@ -52,7 +53,7 @@ func (s *Store) restore(ctx context.Context, b *Backup, o RestoreOptions) (Resto
 	err := s.changeKeys(ctx, func(tx transaction, old *keyring) (*keyring, error) {
 		l = &loader{
 			store: s, tx: tx, old: old, keys: newKeyring(old.generation+1, old.encryption, b.header.Identity, old.data...),
-			erasures: map[ID]string{}, revoked: map[string]bool{}, skipped: map[string]bool{}, dossiers: map[ID]bool{},
+			erasures: map[ID]string{}, revoked: map[string]bool{}, skipped: map[string]bool{}, states: map[ID]bool{},
 		}
 		return l.keys, l.restore(ctx, b, o)
 	})
@@ -68,12 +69,12 @@ type loader struct {
 	tx        transaction
 	old, keys *keyring
 
-	erasures map[ID]string   // the subjects of those that the backup's log has not shown
-	erased   map[string]bool // the same, once that log is over
-	revoked  map[string]bool // API keys, by any log
-	skipped  map[string]bool
+	erasures map[ID]string   // subjects by entry; those in the backup's own log are taken out, as it already reflects them
+	erased   map[string]bool // the subjects that remain once the backup's log has been read
+	revoked  map[string]bool // IDs of API keys
+	skipped  map[string]bool // names left out because they were erased
 
-	dossiers           map[ID]bool
+	states             map[ID]bool
 	highest            ID
 	accounts, sessions int
 }
@@ -91,7 +92,7 @@ func (l *loader) restore(ctx context.Context, b *Backup, o RestoreOptions) error
 	if err := l.dropKeys(ctx, func(string) bool { return l.old.identity != l.keys.identity }); err != nil {
 		return err
 	}
-	if err := l.tx.refill(ctx, func() error { return b.each(func(part backupPart) error { return l.load(ctx, part) }) }); err != nil {
+	if err := l.tx.replaceAll(ctx, func() error { return b.each(func(part backupPart) error { return l.load(ctx, part) }) }); err != nil {
 		return err
 	}
 	if err := l.dropKeys(ctx, func(id string) bool { return l.revoked[id] }); err != nil {
@@ -100,11 +101,11 @@ func (l *loader) restore(ctx context.Context, b *Backup, o RestoreOptions) error
 	if _, err := l.tx.reserveIDs(ctx, l.highest, 0); err != nil {
 		return err
 	}
-	return l.store.note(ctx, l.tx, l.keys, Restored, "")
+	return l.store.audit(ctx, l.tx, l.keys, Restored, "")
 }
 
 func (l *loader) checkEmpty(ctx context.Context) error {
-	if records, err := l.tx.records(ctx, Memory, math.MaxInt64, 1); err != nil || len(records) > 0 {
+	if records, err := l.tx.records(ctx, Screening, math.MaxInt64, 1); err != nil || len(records) > 0 {
 		return cmp.Or(err, ErrNotEmpty)
 	}
 	next := func(after row) ([]row, error) {
@@ -118,7 +119,8 @@ func (l *loader) checkEmpty(ctx context.Context) error {
 	})
 }
 
-// readLog adds the given entries to the store's log, and gathers what all of it bars.
+// readLog adds the given entries to the store's log, and collects the whole log's
+// erasures and revocations.
 func (l *loader) readLog(ctx context.Context, given []Entry) error {
 	if err := l.putEntries(ctx, given); err != nil {
 		return err
@@ -212,19 +214,19 @@ func (l *loader) loadAccount(ctx context.Context, a Account) error {
 		return err
 	}
 	l.accounts++
-	return l.store.putAccount(ctx, l.tx, l.keys, id, a)
+	return l.tx.put(ctx, l.keys.sealAccount(id, a))
 }
 
 // loadRecord keeps the record's ID, which its session's token leads to.
 func (l *loader) loadRecord(ctx context.Context, r backupRecord) error {
-	if !l.dossiers[r.State] {
-		l.dossiers[r.State] = true
-		if err := l.tx.putDossier(ctx, l.keys.dossierLookup(r.Record.Account), Version{}, dossierRow{Version{r.State, newVersion()}, r.Used}); err != nil {
+	if !l.states[r.Dossier] {
+		l.states[r.Dossier] = true
+		if err := l.tx.putState(ctx, l.keys.stateLookup(r.Record.Account), Version{}, stateRow{Version{r.Dossier, newVersion()}, r.Used}); err != nil {
 			return err
 		}
 	}
-	if l.highest = max(l.highest, r.State, r.Record.ID); r.Record.Kind == Session {
+	if l.highest = max(l.highest, r.Dossier, r.Record.ID); r.Record.Kind == Session {
 		l.sessions++
 	}
-	return l.tx.putRecord(ctx, l.keys.sealRecord(r.State, r.Record.Account, r.Record))
+	return l.tx.putRecord(ctx, l.keys.sealRecord(r.Dossier, r.Record.Account, r.Record))
 }

@@ -3,15 +3,6 @@
 -- so the tables can be sharded.
 
 -- +goose Up
-CREATE EXTENSION IF NOT EXISTS vector;
--- +goose StatementBegin
-DO $$ BEGIN
-    IF (SELECT string_to_array(extversion, '.')::integer[] < '{0,8}' FROM pg_extension WHERE extname = 'vector') THEN
-        RAISE 'this pgvector is too old';
-    END IF;
-END $$;
--- +goose StatementEnd
-
 CREATE TABLE tactus_encryption (
     one        boolean PRIMARY KEY DEFAULT true CHECK (one),
     generation bigint NOT NULL,
@@ -26,30 +17,18 @@ CREATE TABLE tactus_accounts (
     lookup   bytea PRIMARY KEY,
     id       bigint NOT NULL,
     revision bigint NOT NULL,
-    model    bytea NOT NULL,
     head     bytea NOT NULL,
     profile  bytea NOT NULL
 ) WITH (toast_tuple_target = 4080);
--- Ciphertext does not compress. A search reads only heads, so they stay in their rows.
+-- Ciphertext does not compress. Filling the search index reads only heads, so they stay in their rows.
 ALTER TABLE tactus_accounts ALTER head SET STORAGE MAIN, ALTER profile SET STORAGE EXTERNAL;
 CREATE INDEX ON tactus_accounts (revision);
-CREATE INDEX ON tactus_accounts (model);
 
 -- How other processes learn that an account is gone.
 CREATE TABLE tactus_erased (
     revision bigint PRIMARY KEY,
     id       bigint NOT NULL
 );
-
--- A space holds the vectors of one model under one key.
-CREATE TABLE tactus_vectors (
-    lookup    bytea NOT NULL,
-    space     bigint NOT NULL,
-    n         integer NOT NULL,
-    embedding halfvec(256) NOT NULL,
-    PRIMARY KEY (lookup, n)
-);
-CREATE INDEX tactus_vectors_nearest ON tactus_vectors USING hnsw (embedding halfvec_ip_ops);
 
 -- A row here is also the lock on all that is kept under a name. One whose id is
 -- zero exists only for that, and only inside a transaction.
@@ -61,8 +40,8 @@ CREATE TABLE tactus_dossiers (
 ) WITH (fillfactor = 70);
 CREATE INDEX ON tactus_dossiers (id) WHERE id != 0;
 
--- Rewriting a session is cheapest where it lies in its row, but a row of over half
--- a page would waste the rest.
+-- A body is cheapest to rewrite when it is stored inline, but a row of over half a
+-- page would waste the rest of that page, so larger bodies go to TOAST.
 CREATE TABLE tactus_records (
     id      bigint PRIMARY KEY,
     dossier bigint NOT NULL,
@@ -72,8 +51,8 @@ CREATE TABLE tactus_records (
 ) WITH (toast_tuple_target = 4080);
 ALTER TABLE tactus_records ALTER body SET STORAGE EXTERNAL;
 CREATE INDEX ON tactus_records (dossier);
--- Every row meets the condition. It keeps the index from queries by ID alone, for
--- which a planner that takes the table for empty would think it as good as any.
+-- Every row has kind > 0. The condition stops the planner from choosing this index
+-- for a query by ID alone, as it might while it believes the table to be empty.
 CREATE INDEX ON tactus_records (kind, id) WHERE kind > 0;
 CREATE INDEX ON tactus_records (kind, due) WHERE due IS NOT NULL;
 
