@@ -91,5 +91,5 @@ func TestManyRealStrangersEnterFewAccounts(t *testing.T) {
 }
 
 func (s *site) verifyScreened(keys []timeline.Keystroke) tactus.Result {
-	return must.Have(s.VerifyScreened(s.t.Context(), "ann", timeline.New(keys)))(s.t)
+	return must.Have(s.VerifyScreened(s.t.Context(), tactus.Sample{Account: "ann", Typing: timeline.New(keys)}))(s.t)
 }

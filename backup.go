@@ -4,35 +4,35 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
-// ErrNotEmpty refuses a restore that would replace accounts or sessions unasked.
-var ErrNotEmpty = store.ErrNotEmpty
+// BackupOptions say what a backup may leave out.
+type BackupOptions struct {
+	SkipDamaged bool // rows that do not decrypt, instead of returning ErrDamaged
+}
 
-// BackupOptions say what a backup may leave out:
-//
-//	SkipDamaged bool // rows that do not decrypt, instead of returning ErrDamaged
-type BackupOptions = store.BackupOptions
+// BackupContents describes a backup.
+type BackupContents struct {
+	Taken    time.Time `json:"taken_at"`
+	Accounts int       `json:"accounts"`
+	Sessions int       `json:"sessions"`
+}
 
-// BackupContents describes a backup:
-//
-//	Taken              time.Time
-//	Accounts, Sessions int
-type BackupContents = store.Contents
-
-// A BackupReport says what [Engine.Backup] wrote:
-//
-//	BackupContents
-//	Damaged  int  // rows left out
-//	Unlogged bool // whether the store could not be written, so that the audit log lacks the backup
-type BackupReport = store.BackupReport
+// A BackupReport says what [Engine.Backup] wrote.
+type BackupReport struct {
+	BackupContents
+	Damaged  int  `json:"damaged,omitempty"`  // rows left out
+	Unlogged bool `json:"unlogged,omitempty"` // whether the store was too full or broken to log the backup
+}
 
 // Backup writes the whole store as it is at one moment, while others go on using
 // it. The backup is encrypted with the store's key, and does not hold that key.
 func (e *Engine) Backup(ctx context.Context, to io.Writer, o BackupOptions) (BackupReport, error) {
-	return e.store.Backup(ctx, to, o)
+	r, err := e.store.Backup(ctx, to, store.BackupOptions(o))
+	return BackupReport{BackupContents(r.Contents), r.Damaged, r.Unlogged}, err
 }
 
 // IsBackup reports whether a file starts as a backup does. It needs no key.
@@ -52,11 +52,11 @@ type RestoreOptions struct {
 	Log []LogEntry
 }
 
-// A Restoration says what [Restore] brought back:
-//
-//	BackupContents
-//	Erased int // names that were left out, having been erased since
-type Restoration = store.Restoration
+// A Restoration says what [Restore] brought back.
+type Restoration struct {
+	BackupContents
+	Erased int `json:"erased_since"` // names that were left out, having been erased since
+}
 
 // Restore makes the store that cfg names hold what a backup does, all at once or
 // not at all. The backup may be of either kind of store. Other processes may have
@@ -75,17 +75,21 @@ func Restore(ctx context.Context, cfg Config, from io.Reader, o RestoreOptions) 
 	if err != nil {
 		return Restoration{}, err
 	}
-	return store.Restore(ctx, options, backup, store.RestoreOptions{Replace: o.Replace, Log: o.Log})
+	r, err := store.Restore(ctx, options, backup, store.RestoreOptions{Replace: o.Replace, Log: convert(o.Log, LogEntry.stored)})
+	return Restoration{BackupContents(r.Contents), r.Erased}, err
 }
 
-// A Rotation says what [Engine.RotateKey] did:
-//
-//	Accounts   int    // encrypted anew
-//	OldKeyFile string // where a store that keeps its own key has put the old one
-type Rotation = store.Rotation
+// A Rotation says what [Engine.RotateKey] did.
+type Rotation struct {
+	Accounts   int    `json:"accounts"`               // encrypted anew
+	OldKeyFile string `json:"old_key_file,omitempty"` // where a store that keeps its own key has put the old one
+}
 
 // RotateKey changes the store's key to Config.NewEncryptionKey, and encrypts all
 // of it anew. A store that keeps its own key makes the new one itself. Engines
 // that lack the new key stop working. If RotateKey is cut short nothing is lost,
 // and calling it again finishes the job.
-func (e *Engine) RotateKey(ctx context.Context) (Rotation, error) { return e.store.Rotate(ctx) }
+func (e *Engine) RotateKey(ctx context.Context) (Rotation, error) {
+	r, err := e.store.Rotate(ctx)
+	return Rotation(r), err
+}

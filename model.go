@@ -1,9 +1,13 @@
 package tactus
 
 import (
+	"cmp"
+
+	"github.com/tactus-auth/tactus/internal/account/profile"
 	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/evidence/channels"
+	"github.com/tactus-auth/tactus/internal/evidence/keystrokes"
 	"github.com/tactus-auth/tactus/internal/model"
-	"github.com/tactus-auth/tactus/internal/profile"
 	"github.com/tactus-auth/tactus/timeline"
 	"github.com/tactus-auth/tactus/touch"
 )
@@ -13,7 +17,7 @@ const DefaultModel = model.DefaultName
 
 // A Model turns typing into embeddings and verdicts. It is safe for concurrent use.
 type Model struct {
-	inner profile.Model
+	models channels.Models
 }
 
 // LoadModel returns [DefaultModel], or the model in the named file.
@@ -22,13 +26,13 @@ func LoadModel(name string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Model{profile.Model{Model: m}}, nil
+	return &Model{channels.Models{Nets: m}}, nil
 }
 
 // WithTouchPopulation returns a model that tells an owner's touches from those
 // of a deployment's own population, in place of [touch.DefaultPopulation].
 func (m *Model) WithTouchPopulation(population *touch.Population) *Model {
-	return &Model{profile.Model{Model: m.inner.Model, Population: population}}
+	return &Model{channels.Models{Nets: m.models.Nets, Touch: population}}
 }
 
 // An Embedding holds unit vectors. The dot product of two from the same model
@@ -47,33 +51,24 @@ func (m *Model) Embed(typing timeline.Timeline) (Embedding, error) {
 	if n := typing.Len(); n < MinKeystrokes {
 		return Embedding{}, invalid("%d keystrokes are too few to embed; it takes %d", n, MinKeystrokes)
 	}
-	e := m.inner.Embed(typing)
+	e := m.models.Nets.Embed(typing)
 	return Embedding{e.Person, e.Device}, nil
 }
 
 // Compare judges whether two pieces of typing are by one person on one device.
 // The longer stands for the profile, and the result counts the other's keystrokes.
 func (m *Model) Compare(a, b timeline.Timeline) (Result, error) {
-	if err := m.inner.Calibration.Check(); err != nil {
-		return Result{}, err
-	}
 	if a.Len() < b.Len() {
 		a, b = b, a
 	}
-	for _, typing := range []timeline.Timeline{b, a} {
-		if err := checkTyping(typing); err != nil {
-			return Result{}, err
-		}
-		if reason, unusable := decide.Unusable(typing); unusable {
-			return decide.Abstain(Insufficient, reason, b.Len()), nil
-		}
+	all, err := channels.New(m.models)
+	if err = cmp.Or(err, checkTyping(b), checkTyping(a)); err != nil {
+		return Result{}, err
 	}
-	return profile.Of(a).Template(m.inner).Judge(b), nil
-}
-
-func checkTyping(typing timeline.Timeline) error {
-	if err := typing.Check(); err != nil {
-		return invalid("%w; timeline.New cleans raw keystrokes", err)
+	r := profile.TemplateOf(all, keystrokes.Split(a)).Judge(profile.Probes(all, keystrokes.Split(b)))
+	if r.Verdict == decide.Learning && model.TooCoarse(a) {
+		r = decide.Abstain(decide.Insufficient, decide.TimerTooCoarse)
+		r.Keystrokes = b.Len()
 	}
-	return nil
+	return newResult("", r), nil
 }

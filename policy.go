@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
+	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/session"
 )
 
@@ -34,13 +34,15 @@ const day = 24 * time.Hour
 // A Policy says how long sessions and data last, and which action each verdict
 // leads to. The zero value has the defaults.
 type Policy struct {
-	// Fresh is how long a match, a confirm or a trusted start allows a session.
+	// Fresh is how long a match, a confirm or a trusted start allows a session,
+	// and lets it be learnt from.
 	Fresh time.Duration
 
 	// A session ends after Idle without a batch or a check, and after Lifetime.
 	Idle, Lifetime time.Duration
 
-	// Allow may list Learning and Insufficient, to allow them too.
+	// Allow may list Learning, to allow sessions of accounts with too thin a profile,
+	// and Insufficient, to allow those that have never had enough input to judge.
 	Allow []Verdict
 
 	// DenyMismatch makes a mismatch Deny instead of Challenge.
@@ -84,18 +86,7 @@ func (p Policy) withDefaults() (Policy, error) {
 // Policy returns the engine's policy, with the defaults filled in.
 func (e *Engine) Policy() Policy { return e.policy }
 
-func (p Policy) expiry(s *session.Session) time.Time {
-	return min(session.At(s.Used.Time().Add(p.Idle)), session.At(s.Started.Time().Add(p.Lifetime))).Time()
-}
-
-// recommend returns the action for a verdict, given whether the owner is known
-// to have been there lately and whether anything has said otherwise since.
-func (p Policy) recommend(verdict Verdict, vouched, withdrawn bool) Action {
-	switch {
-	case verdict == Mismatch && p.DenyMismatch:
-		return Deny
-	case vouched, !withdrawn && slices.Contains(p.Allow, verdict):
-		return Allow
-	}
-	return Challenge
+func (p Policy) forSessions() session.Policy {
+	allow := convert(p.Allow, func(v Verdict) decide.Verdict { return decide.Verdict(v) })
+	return session.Policy{Fresh: p.Fresh, Idle: p.Idle, Lifetime: p.Lifetime, Allow: allow, DenyMismatch: p.DenyMismatch, TestMode: p.TestMode}
 }

@@ -7,14 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tactus-auth/tactus/internal/store"
+	"github.com/tactus-auth/tactus/internal/account"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -22,7 +20,7 @@ import (
 const (
 	MinPressBatch  = 200
 	MaxPressBatch  = 1000
-	MaxKeptPresses = 10_000 // for one account
+	MaxKeptPresses = account.MaxKeptPresses // for one account
 
 	maxKeyBytes = 32
 )
@@ -72,17 +70,8 @@ func storedBatch(presses []KeyedPress) (json.RawMessage, error) {
 			return nil, fmt.Errorf("presses[%d]: %w", i, err)
 		}
 	}
-	slices.SortFunc(encoded, compareJSON)
+	slices.SortFunc(encoded, func(a, b json.RawMessage) int { return bytes.Compare(a, b) })
 	return json.Marshal(encoded)
-}
-
-func compareJSON(a, b json.RawMessage) int { return bytes.Compare(a, b) }
-
-// A pressBatch is one upload. Batches are kept apart because each is mostly one
-// sitting, but they too are sorted by content.
-type pressBatch struct {
-	Count   int             `json:"count"`
-	Presses json.RawMessage `json:"presses"`
 }
 
 // AddPresses keeps a batch of presses with keys, from the page that holds token,
@@ -90,47 +79,20 @@ type pressBatch struct {
 // their order nor the time is kept. A repeated batch changes nothing. Beyond
 // MaxKeptPresses, a new batch displaces others at random.
 func (e *Engine) AddPresses(ctx context.Context, token string, presses []KeyedPress) error {
-	added, err := storedBatch(presses)
+	stored, err := storedBatch(presses)
 	if err != nil {
 		return invalid("%w", err)
 	}
-	return e.updateSession(ctx, token, holdsToken(token), func(c *change, _ *liveSession) error {
-		batches, total := c.pressBatches(), len(presses)
-		for _, b := range batches {
-			if total += b.Count; bytes.Equal(b.Presses, added) {
-				return nil
-			}
-		}
-		for total > MaxKeptPresses {
-			i := rand.IntN(len(batches))
-			total -= batches[i].Count
-			batches = slices.Delete(batches, i, i+1)
-		}
-		batches = append(batches, pressBatch{len(presses), added})
-		slices.SortFunc(batches, func(a, b pressBatch) int { return compareJSON(a.Presses, b.Presses) })
-		data, err := json.Marshal(batches)
-		if c.fail(err); c.pressesID == 0 {
-			c.pressesID = c.newID()
-		}
-		c.edit.Put = append(c.edit.Put, store.Record{ID: c.pressesID, Kind: store.Presses, Data: data})
-		return nil
-	})
+	return e.accounts.AddPresses(ctx, token, account.PressBatch{Count: len(presses), Presses: stored})
 }
 
-// pressBatches reads the store each time, since they are large and seldom needed.
-func (c *change) pressBatches() (batches []pressBatch) {
-	if c.pressesID == 0 {
-		return nil
+func decodePresses(stored []account.PressBatch) (batches [][]KeyedPress, err error) {
+	for _, b := range stored {
+		var presses []KeyedPress
+		err = errors.Join(err, json.Unmarshal(b.Presses, &presses))
+		batches = append(batches, presses)
 	}
-	c.fail(c.awaitLast(c.ctx))
-	r, err := c.engine.store.Record(c.ctx, store.Presses, c.pressesID)
-	if errors.Is(err, store.ErrNotFound) {
-		err = store.ErrConflict // erased meanwhile
-	} else if err == nil {
-		err = json.Unmarshal(r.Data, &batches)
-	}
-	c.fail(err)
-	return batches
+	return batches, err
 }
 
 // Uploads are the batches of presses with keys that are kept for one account.
@@ -139,71 +101,20 @@ type Uploads struct {
 	Batches [][]KeyedPress
 }
 
-func uploadsIn(r store.Record) (Uploads, error) {
-	var batches []struct{ Presses []KeyedPress }
-	err := json.Unmarshal(r.Data, &batches)
-	uploads := Uploads{Account: r.Account}
-	for _, b := range batches {
-		uploads.Batches = append(uploads.Batches, b.Presses)
-	}
-	return uploads, aboutAccount(r.Account, err)
-}
-
 // Uploads yields what [Engine.AddPresses] has kept, for each account that has
 // any. Each is logged as an export.
 func (e *Engine) Uploads(ctx context.Context) iter.Seq2[Uploads, error] {
-	const perRead = 16
 	return func(yield func(Uploads, error) bool) {
-		for before := store.ID(math.MaxInt64); ; {
-			records, err := e.store.Records(ctx, store.Presses, before, perRead)
-			if err != nil {
-				yield(Uploads{}, err)
+		stopped := errors.New("the caller has stopped")
+		err := e.accounts.EachUpload(ctx, func(name string, stored []account.PressBatch) error {
+			batches, err := decodePresses(stored)
+			if err == nil && !yield(Uploads{name, batches}, nil) {
+				return stopped
 			}
-			if len(records) == 0 {
-				return
-			}
-			for _, r := range records {
-				uploads, err := uploadsIn(r)
-				if err == nil {
-					err = e.store.Note(ctx, store.Exported, r.Account)
-				}
-				if err != nil {
-					yield(Uploads{}, err)
-				}
-				if err != nil || !yield(uploads, nil) {
-					return
-				}
-				before = r.ID
-			}
+			return err
+		})
+		if err != nil && !errors.Is(err, stopped) {
+			yield(Uploads{}, err)
 		}
 	}
-}
-
-// Export returns all that is kept about an account, with its presses with keys,
-// which it may have without ever having been enrolled. Otherwise an account that
-// was never enrolled gives [ErrNotFound]. The export is logged.
-func (e *Engine) Export(ctx context.Context, name string) (Export, error) {
-	stored, err := e.store.State(ctx, name)
-	if err != nil {
-		return Export{}, err
-	}
-	var uploads Uploads
-	if i := slices.IndexFunc(stored.Records, func(r store.Record) bool { return r.Kind == store.Presses }); i >= 0 {
-		if uploads, err = uploadsIn(stored.Records[i]); err != nil {
-			return Export{}, err
-		}
-	}
-	account, err := e.Account(ctx, name)
-	if errors.Is(err, ErrNotFound) && uploads.Batches != nil {
-		account, err = Account{Name: name}, nil
-	}
-	if err == nil {
-		err = e.store.Note(ctx, store.Exported, name)
-	}
-	if err != nil {
-		return Export{}, err
-	}
-	export := account.Export()
-	export.Presses = uploads.Batches
-	return export, nil
 }

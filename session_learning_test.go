@@ -80,7 +80,7 @@ func TestSessionIsNotJudgedAgainstItself(t *testing.T) {
 		must.Succeed(quiet.t, errors.Join(quiet.add(batch), watched.add(batch)))
 		watched.learnt()
 	}
-	if !slices.EqualFunc(quiet.history(), watched.history(), func(a, b tactus.Look) bool { return a.Score == b.Score }) {
+	if !slices.EqualFunc(quiet.history(), watched.history(), func(a, b tactus.Window) bool { return a.Score == b.Score }) {
 		t.Errorf("got looks\n%v\nwant\n%v", watched.history(), quiet.history())
 	}
 }
@@ -233,7 +233,7 @@ func TestSessionReplaysNeverMatchOrTeach(t *testing.T) {
 		t.Helper()
 		before := s.learnt()
 		v := s.visit(true).types(keys).want(tactus.Uncertain, tactus.Challenge, tactus.Replay)
-		if slices.ContainsFunc(v.history(), func(look tactus.Look) bool { return look.Verdict == tactus.Match }) {
+		if slices.ContainsFunc(v.history(), func(look tactus.Window) bool { return look.Verdict == tactus.Match }) {
 			t.Error("a replay matched for a while")
 		}
 		v.confirm()
@@ -249,11 +249,11 @@ func TestSessionReplaysNeverMatchOrTeach(t *testing.T) {
 
 	sample := timeline.New(annTypes(2, 300))
 	for _, want := range []tactus.Verdict{tactus.Match, tactus.Uncertain} {
-		if got := must.Have(s.VerifyScreened(t.Context(), "ann", sample))(t); got.Verdict != want || got.Person.Verdict != want {
+		if got := must.Have(s.VerifyScreened(t.Context(), tactus.Sample{Account: "ann", Typing: sample}))(t); got.Verdict != want || got.Person.Verdict != want {
 			t.Errorf("got %+v, want %s", got, want)
 		}
 	}
-	if _, err := s.EnrollScreened(t.Context(), "ann", sample); !errors.As(err, new(*tactus.ForgeryError)) {
+	if _, err := s.EnrollScreened(t.Context(), tactus.Sample{Account: "ann", Typing: sample}); !errors.As(err, new(*tactus.ForgeryError)) {
 		t.Errorf("enrolling a replay gave %v", err)
 	}
 }

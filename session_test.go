@@ -95,7 +95,7 @@ func (v *visit) state() tactus.SessionState {
 func (v *visit) confirm() { must.Have(v.ConfirmSession(v.t.Context(), v.ID))(v.t) }
 func (v *visit) end()     { must.Succeed(v.t, v.EndSession(v.t.Context(), v.ID)) }
 
-func (v *visit) history() []tactus.Look {
+func (v *visit) history() []tactus.Window {
 	_, looks, err := v.SessionHistory(v.t.Context(), v.ID)
 	must.Succeed(v.t, err)
 	return looks

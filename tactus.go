@@ -9,182 +9,159 @@
 package tactus
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"iter"
+	"log/slog"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
-	"github.com/tactus-auth/tactus/internal/account/search"
+	"github.com/tactus-auth/tactus/internal/account"
 	"github.com/tactus-auth/tactus/internal/admin"
-	"github.com/tactus-auth/tactus/internal/profile"
+	"github.com/tactus-auth/tactus/internal/evidence/channels"
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
-// Errors that callers can tell apart with [errors.Is].
-var (
-	ErrNotFound   = store.ErrNotFound   // there is no such account
-	ErrNoStore    = store.ErrNoStore    // Config.MustExist is set, and there is no store
-	ErrMissingKey = store.ErrMissingKey // the store or backup needs an encryption key
-	ErrWrongKey   = store.ErrWrongKey   // it needs another
-	ErrDamaged    = store.ErrDamaged    // a row of the store does not decrypt
+// Config says where an [Engine] keeps profiles and which model judges them.
+type Config struct {
+	// Dir is the directory of the embedded store.
+	Dir string
 
-	// ErrUnavailable marks a failure of the database, from which an engine recovers
-	// by itself. A change that gives it may or may not have been stored.
-	ErrUnavailable = store.ErrUnavailable
+	// Database is the URL of a PostgreSQL database, to use instead.
+	Database string
 
-	// ErrInvalid marks an account name or typing that cannot be accepted.
-	ErrInvalid = errors.New("invalid input")
-)
+	// MustExist refuses to make a store where there is none.
+	MustExist bool
 
-// An Engine enrols people and judges their typing. It is safe for concurrent
-// use, and several processes may share one store.
-type Engine struct {
-	adminHolder
-	model    *Model
-	store    *store.Store
-	policy   Policy
-	now      func() time.Time
-	search   *search.Index
-	dossiers dossierCache
+	// EncryptionKey is 32 bytes in base64. PostgreSQL needs it. Without it, a new
+	// embedded store makes its own key and keeps it in Dir.
+	EncryptionKey string
+
+	// NewEncryptionKey is what [Engine.RotateKey] changes to. An engine that has
+	// both keys works before, during and after the rotation.
+	NewEncryptionKey string
+
+	// Model defaults to the built-in one. Profiles made with one model work with
+	// any other.
+	Model *Model
+
+	// Policy governs sessions and retention.
+	Policy Policy
+
+	Log *slog.Logger     // defaults to slog.Default
+	Now func() time.Time // defaults to time.Now
 }
 
+// StoreName says where the store is, without any password.
+func (c Config) StoreName() string {
+	if c.Database != "" {
+		return store.DatabaseName(c.Database)
+	}
+	return c.Dir
+}
+
+func (c Config) storeOptions() (o store.Options, err error) {
+	if (c.Dir == "") == (c.Database == "") {
+		return o, errors.New("the store needs either a directory or a database")
+	}
+	o = store.Options{Dir: c.Dir, Database: c.Database, MustExist: c.MustExist, Now: c.Now}
+	if o.Key, err = store.ParseKey(c.EncryptionKey); err != nil {
+		return o, err
+	}
+	if o.NewKey, err = store.ParseKey(c.NewEncryptionKey); err != nil {
+		return o, fmt.Errorf("the new key: %w", err)
+	}
+	return o, nil
+}
+
+// An Engine enrols people and judges their input. It is safe for concurrent use,
+// and several processes may share one store.
+type Engine struct {
+	adminHolder
+	accounts *account.Service
+	store    *store.Store
+	policy   Policy
+}
+
+// The alias keeps the embedded field unexported.
 type adminHolder = admin.Holder
 
 // Open opens the store that cfg names, making it first if there is none.
 func Open(ctx context.Context, cfg Config) (_ *Engine, err error) {
+	if cfg.Now == nil {
+		cfg.Now = time.Now
+	}
 	options, err := cfg.storeOptions()
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{model: cfg.Model, now: cfg.Now}
-	e.dossiers.slots, e.dossiers.accounts = map[string]*dossierSlot{}, map[store.ID]string{}
-	if e.now == nil {
-		e.now = time.Now
-	}
+	e := &Engine{}
 	if e.policy, err = cfg.Policy.withDefaults(); err != nil {
 		return nil, err
 	}
-	if e.model == nil {
-		if e.model, err = LoadModel(DefaultModel); err != nil {
+	if cfg.Model == nil {
+		if cfg.Model, err = LoadModel(DefaultModel); err != nil {
 			return nil, err
 		}
 	}
-	if err := e.model.inner.Calibration.Check(); err != nil {
+	nets := cfg.Model.models.Nets
+	accounts := account.Config{Policy: e.policy.forSessions(), Log: cmp.Or(cfg.Log, slog.Default()), Now: cfg.Now, Model: nets.Hash, About: aboutAccount}
+	if _, _, accounts.Width = nets.Dimensions(); e.policy.Notify {
+		accounts.Message = func(s account.Status) any { return e.sessionState(s) }
+	}
+	if accounts.Channels, err = channels.New(cfg.Model.models); err != nil {
 		return nil, err
 	}
-	if e.store, err = store.Open(ctx, options); err != nil {
+	if accounts.Store, err = store.Open(ctx, options); err != nil {
 		return nil, err
 	}
-	_, _, width := e.model.inner.Dimensions()
-	key := profile.CacheKey(e.model.inner)
-	e.search = search.New(e.store, search.Vectors{
-		Key: key, Width: width,
-		Of: func(cache []byte) [][]float32 { return profile.CachedVectors(key, cache) },
-		Rebuild: func(a store.Account) (store.Cache, error) {
-			template, err := e.template(a)
-			return e.cache(template), err
-		},
-	})
-	e.adminHolder = admin.Hold(admin.New(e.store, e.now))
+	e.store, e.accounts, e.adminHolder = accounts.Store, account.New(accounts), admin.Hold(admin.New(accounts.Store, cfg.Now))
 	return e, nil
 }
 
 // Now returns the time by the engine's clock.
-func (e *Engine) Now() time.Time { return e.now() }
+func (e *Engine) Now() time.Time { return e.accounts.Now() }
 
 // Ready returns [ErrUnavailable] unless the store is taking writes. It also
 // makes the engine follow a restore by another process, so a service should call
 // it every few seconds.
 func (e *Engine) Ready(ctx context.Context) error { return e.store.Writable(ctx) }
 
+// Sweep ends the sessions that have expired, and returns how many. They stop
+// working without it, but their timings stay. It also forgets the accounts that
+// other processes have erased. Call it every minute or so.
+func (e *Engine) Sweep(ctx context.Context) (ended int, err error) {
+	ended, err = e.accounts.Sweep(ctx)
+	return ended, errors.Join(err, admin.Of(e).Sweep(ctx))
+}
+
+// Expire applies Policy.Retention and Policy.LogRetention, and returns how many
+// accounts it erased. It also forgets the names that were never enrolled and have
+// had no session for 30 days. It may read the whole store, so call it daily.
+func (e *Engine) Expire(ctx context.Context) (erased int, err error) {
+	now := e.Now()
+	if e.policy.Retention > 0 {
+		erased, err = e.store.EraseUnused(ctx, now.Add(-e.policy.Retention))
+	}
+	_, dropErr := e.store.DropUnenrolled(ctx, now.Add(-30*day))
+	return erased, errors.Join(err, dropErr, e.accounts.Search.ForgetErased(ctx), e.store.PruneLog(ctx, now.Add(-e.policy.LogRetention)))
+}
+
 // Close releases the store.
 func (e *Engine) Close() error { return e.store.Close() }
 
-// maxNameBytes is above the longest possible e-mail address.
-const maxNameBytes = 256
-
-func checkName(account string) error {
-	switch {
-	case account == "":
-		return invalid("the account name is empty")
-	case account == "/":
-		return invalid("the account name is a lone slash, which the path of a URL cannot hold")
-	case len(account) > maxNameBytes:
-		return invalid("the account name is longer than %d bytes", maxNameBytes)
-	case !utf8.ValidString(account):
-		return invalid("the account name %q is not UTF-8", account)
+// convert returns f of each item, and an empty list for none, as JSON needs.
+func convert[From, To any](items []From, f func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = f(item)
 	}
-	for _, r := range account {
-		if unicode.IsControl(r) {
-			return invalid("the account name %q has a control character", account)
-		}
+	return converted
+}
+
+func convertAll[From, To any](items iter.Seq2[From, error], f func(From) To) iter.Seq2[To, error] {
+	return func(yield func(To, error) bool) {
+		items(func(item From, err error) bool { return yield(f(item), err) })
 	}
-	return nil
-}
-
-// A kindError is one of the package's errors, with a message of its own.
-type kindError struct {
-	error
-	kind error
-}
-
-func (e kindError) Is(target error) bool { return target == e.kind }
-
-func invalid(format string, args ...any) error {
-	return kindError{fmt.Errorf(format, args...), ErrInvalid}
-}
-
-func (e *Engine) load(ctx context.Context, account string) (store.Account, error) {
-	stored, err := e.store.Get(ctx, account)
-	return stored, aboutAccount(account, err)
-}
-
-// An AccountError names the account that an error is about. Err leaves the name
-// out, for logs.
-type AccountError struct {
-	Account string
-	Err     error
-}
-
-func (e *AccountError) Error() string { return fmt.Sprintf("account %q: %v", e.Account, e.Err) }
-func (e *AccountError) Unwrap() error { return e.Err }
-
-func aboutAccount(account string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return &AccountError{account, err}
-}
-
-// template returns the account as the engine's model sees it.
-func (e *Engine) template(stored store.Account) (profile.Template, error) {
-	if stored.Cache.Model == profile.CacheKey(e.model.inner) {
-		if t, err := profile.ParseTemplate(e.model.inner, stored.Cache.Vectors); err != nil || t.Complete() {
-			return t, err
-		}
-	}
-	p, err := profile.Parse(stored.Profile)
-	if err != nil {
-		return profile.Template{}, aboutAccount(stored.Name, err)
-	}
-	return p.Template(e.model.inner), nil
-}
-
-func (e *Engine) cache(t profile.Template) store.Cache {
-	return store.Cache{Model: profile.CacheKey(e.model.inner), Vectors: t.Bytes()}
-}
-
-// editProfile applies edit to a stored account's profile, and renews its cache.
-func (e *Engine) editProfile(stored *store.Account, edit func(*profile.Profile) error) error {
-	p, err := profile.Parse(stored.Profile)
-	if err == nil {
-		err = edit(p)
-	}
-	if err == nil {
-		stored.Cache = e.cache(p.Template(e.model.inner))
-		stored.Profile, err = p.MarshalBinary()
-	}
-	return aboutAccount(stored.Name, err)
 }

@@ -27,7 +27,7 @@ func alarms(t *testing.T, engine *tactus.Engine, p tapper) bool {
 		t.Fatal(err)
 	}
 	_, looks, err := engine.SessionHistory(t.Context(), session.ID)
-	return slices.ContainsFunc(must.Have(looks, err)(t), func(look tactus.Look) bool {
+	return slices.ContainsFunc(must.Have(looks, err)(t), func(look tactus.Window) bool {
 		return look.Verdict == tactus.Mismatch || slices.Contains(look.Reasons, tactus.Automation) || slices.Contains(look.Reasons, tactus.Replay)
 	})
 }

@@ -47,6 +47,15 @@ type Result struct {
 	Person     Finding  `json:"person"`
 	Device     Finding  `json:"device"`
 	Reasons    []string `json:"reasons"`
+
+	// Evidence has a part for each channel that had something to judge, by its name.
+	Evidence map[string]Evidence `json:"evidence"`
+}
+
+// Evidence is one channel's score, and its number of keystrokes or presses.
+type Evidence struct {
+	Score float64 `json:"score"`
+	Count int     `json:"count"`
 }
 
 // A NewSession holds a session's ID, for the backend, and its token, for the page.
@@ -103,6 +112,7 @@ type Account struct {
 // A Device is one keyboard and computer that an account's owner has typed on.
 type Device struct {
 	ID         int       `json:"id"`
+	Channel    string    `json:"channel"`
 	Mode       string    `json:"mode"`
 	Keystrokes int       `json:"keystrokes"`
 	Stored     int       `json:"stored_keystrokes"`
@@ -113,6 +123,7 @@ type Device struct {
 type Identification struct {
 	Account    string      `json:"account"` // the best candidate if it fits, or empty
 	Verdict    Verdict     `json:"verdict"`
+	Reasons    []string    `json:"reasons"` // the best candidate's, if the verdict is Uncertain
 	Candidates []Candidate `json:"candidates"`
 }
 

@@ -102,11 +102,19 @@ func (t Timeline) HasTouches() bool {
 
 // Unmixed returns the keystrokes that have touches if most do, and otherwise
 // those that have none.
-func (t Timeline) Unmixed() Timeline {
-	if t.Touches == nil {
-		return t
+func (t Timeline) Unmixed() Timeline { return t.only(t.HasTouches()) }
+
+// SplitByTouch returns the keystrokes that have touches, and those that have none.
+func (t Timeline) SplitByTouch() (touched, untouched Timeline) { return t.only(true), t.only(false) }
+
+func (t Timeline) only(touched bool) Timeline {
+	kept, touches := Timeline{TimerStep: t.TimerStep}, t.Touches
+	if len(touches) == 0 {
+		if !touched {
+			kept.Segments = t.Segments
+		}
+		return kept
 	}
-	kept, touched, touches := Timeline{TimerStep: t.TimerStep}, t.HasTouches(), t.Touches
 	for _, segment := range t.Segments {
 		from := 0
 		for i := 0; i <= len(segment); i++ {
@@ -127,11 +135,11 @@ func (t Timeline) Unmixed() Timeline {
 
 // joinTouches returns the touches of the parts in order, or nil if none has any.
 func joinTouches(parts []Timeline) (touches []Touch) {
-	if !slices.ContainsFunc(parts, func(t Timeline) bool { return t.Touches != nil }) {
+	if !slices.ContainsFunc(parts, func(t Timeline) bool { return len(t.Touches) > 0 }) {
 		return nil
 	}
 	for _, part := range parts {
-		if touches = append(touches, part.Touches...); part.Touches == nil {
+		if touches = append(touches, part.Touches...); len(part.Touches) == 0 {
 			touches = append(touches, slices.Repeat([]Touch{NoTouch()}, part.Len())...)
 		}
 	}

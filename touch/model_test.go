@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/touch"
 )
@@ -77,7 +78,7 @@ func TestVerdictsAfterOneSitting(t *testing.T) {
 			}
 		}
 		// These bounds follow from the scores being likelihood ratios.
-		if owners[touch.Mismatch] > math.Exp(touch.MismatchScore) || strangers[touch.Match] > math.Exp(-touch.MatchScore) ||
+		if owners[touch.Mismatch] > math.Exp(decide.Tuning.Mismatch) || strangers[touch.Match] > math.Exp(-decide.Tuning.Match) ||
 			min(owners[touch.Match], strangers[touch.Mismatch]) < c.right {
 			t.Errorf("%s: owners %v, strangers %v", name, owners, strangers)
 		}
@@ -150,7 +151,7 @@ func TestTwoThumbs(t *testing.T) {
 	}
 	m := learnt(spaces(400, 0.8))
 	// One finger in the middle has the same mean as the two thumbs.
-	if thumbs, finger := meanScore(m, spaces(150, 0.8)), meanScore(m, spaces(150, 0)); thumbs < touch.MatchScore || finger > touch.MismatchScore {
+	if thumbs, finger := meanScore(m, spaces(150, 0.8)), meanScore(m, spaces(150, 0)); thumbs < decide.Tuning.Match || finger > decide.Tuning.Mismatch {
 		t.Errorf("two thumbs score %.1f, one finger %.1f", thumbs, finger)
 	}
 }
@@ -163,7 +164,7 @@ func TestANewPostureIsLearntAndTheOldOneKept(t *testing.T) {
 	own := people.Presses(3, 0, 2100)
 	held, lying := own[1800:], changed(own[1800:], onATable)
 	before, after := learnt(own[:1500]), learnt(own[:1500], changed(own[1500:1800], onATable))
-	if meanScore(before, lying) > meanScore(after, lying)-1 || min(meanScore(after, lying), meanScore(after, held)) < touch.MatchScore {
+	if meanScore(before, lying) > meanScore(after, lying)-1 || min(meanScore(after, lying), meanScore(after, held)) < decide.Tuning.Match {
 		t.Errorf("the new posture scores %.1f and then %.1f; the old one then %.1f", meanScore(before, lying), meanScore(after, lying), meanScore(after, held))
 	}
 }
@@ -245,7 +246,7 @@ func TestFit(t *testing.T) {
 		}
 		before, after = before+meanScore(m, sitting(i+1, 1))/10, after+meanScore(refitted, sitting(i+1, 1))/10
 	}
-	if after > min(before, touch.MismatchScore) {
+	if after > min(before, decide.Tuning.Mismatch) {
 		t.Errorf("strangers score %.1f by default and %.1f refitted", before, after)
 	}
 }

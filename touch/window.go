@@ -1,6 +1,10 @@
 package touch
 
-import "math"
+import (
+	"math"
+
+	"github.com/tactus-auth/tactus/internal/decide"
+)
 
 // A Verdict is the answer to whether presses are the owner's.
 type Verdict string
@@ -25,17 +29,12 @@ const (
 	MaxWindow = 100
 )
 
-// A score of MatchScore or more is a match, and one of MismatchScore or less a mismatch.
-const (
-	MatchScore    = 2.0
-	MismatchScore = -3.0
-)
-
 // A Result is the judgement of some presses.
 type Result struct {
 	Verdict Verdict
 	// Score is the natural log of how much likelier the presses are from the
 	// owner than from a stranger. It is zero for Insufficient and Learning.
+	// The thresholds of the verdicts are those of the service.
 	Score float64
 	// Presses is how many were usable.
 	Presses int
@@ -101,7 +100,7 @@ func (m *Model) gather(presses []Press) (total evidence) {
 }
 
 func (m *Model) result(e *evidence) Result {
-	r := Result{Verdict: Uncertain, Presses: int(e.presses)}
+	r := Result{Presses: int(e.presses)}
 	switch {
 	case m.presses < MinProfile:
 		r.Verdict = Learning
@@ -112,11 +111,7 @@ func (m *Model) result(e *evidence) Result {
 		if score := m.population.calibration[e.kind()].score(m.terms(e)); known(score) && !math.IsInf(score, 0) {
 			r.Score = score
 		}
-		if r.Score >= MatchScore {
-			r.Verdict = Match
-		} else if r.Score <= MismatchScore {
-			r.Verdict = Mismatch
-		}
+		r.Verdict = Verdict(decide.Classify(r.Score))
 	}
 	return r
 }

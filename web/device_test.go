@@ -6,6 +6,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 	"github.com/tactus-auth/tactus/touch"
@@ -40,8 +41,8 @@ func distinctOwners(t *testing.T, n int) (owners []int) {
 		for _, press := range tappers.Presses(owner, 0, lesson) {
 			model.Learn(press)
 		}
-		if model.Judge(tappers.Presses(owner, 1, 15)).Score > touch.MatchScore+1 &&
-			model.Judge(tappers.Presses(owner+1, 1, 15)).Score < touch.MismatchScore-1 {
+		if model.Judge(tappers.Presses(owner, 1, 15)).Score > decide.Tuning.Match+1 &&
+			model.Judge(tappers.Presses(owner+1, 1, 15)).Score < decide.Tuning.Mismatch-1 {
 			owners = append(owners, owner)
 		}
 	}

@@ -51,7 +51,7 @@ func (c *backupCmd) Run(ctx context.Context, a *app) error {
 		a.out.note("the store cannot be written, so its audit log does not show this backup")
 	}
 	if c.File != "-" && !a.out.object(report) {
-		a.out.line("backed up %s to %s", describeContents(report.Contents), c.File)
+		a.out.line("backed up %s to %s", describeContents(report.BackupContents), c.File)
 		a.out.note("the backup opens only with the encryption key, which is not in it; keep a copy of the key elsewhere")
 	}
 	return nil
@@ -109,7 +109,7 @@ func (c *restoreCmd) Run(ctx context.Context, a *app) (err error) {
 		return fmt.Errorf("restoring %s: %w", c.File, err)
 	}
 	if !a.out.object(restored) {
-		a.out.line("restored %s to %s, as of %s", describeContents(restored.Contents), a.storeName(), restored.Taken.Format(time.RFC3339))
+		a.out.line("restored %s to %s, as of %s", describeContents(restored.BackupContents), a.storeName(), restored.Taken.Format(time.RFC3339))
 		if restored.Erased > 0 || c.Erasures != "" {
 			a.out.line("left out %s erased since", counted(restored.Erased, "account"))
 		}

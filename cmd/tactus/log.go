@@ -10,7 +10,7 @@ import (
 
 type logCmd struct {
 	Account string             `placeholder:"NAME" help:"Only this account's entries, even if it has been erased."`
-	Action  []tactus.LogAction `placeholder:"ACTION" enum:"enroll,export,erase,remove_device,create_key,revoke_key,backup,restore,rotate_key" help:"Only these: ${enum}."`
+	Action  []tactus.LogAction `placeholder:"ACTION" enum:"enroll,export,erase,remove_device,too_many_attempts,create_key,revoke_key,backup,restore,rotate_key" help:"Only these: ${enum}."`
 	Since   time.Time          `placeholder:"YYYY-MM-DD" format:"2006-01-02" help:"Only from this day on, in UTC."`
 }
 

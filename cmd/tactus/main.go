@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -124,6 +125,8 @@ type app struct {
 
 	TouchPopulation string `env:"TACTUS_TOUCH_POPULATION" placeholder:"FILE" help:"Judge touches against this population, from fit-touch, and not the built-in one."`
 
-	out    *output
-	policy tactus.Policy // set by serve
+	out *output
+	// These are set by serve.
+	policy tactus.Policy
+	log    *slog.Logger
 }

@@ -79,7 +79,7 @@ func (c *serveCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	a.policy = tactus.Policy{
+	a.log, a.policy = cfg.Log, tactus.Policy{
 		Fresh: c.Fresh, Idle: c.SessionIdle, Lifetime: c.SessionLifetime,
 		Retention: time.Duration(c.Retention), LogRetention: time.Duration(c.LogRetention),
 		Allow: c.Allow, DenyMismatch: c.DenyMismatch, Observe: c.Observe, TestMode: c.TestMode, Notify: cfg.Webhook != nil,

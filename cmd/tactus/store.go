@@ -40,7 +40,7 @@ func (a *app) storeName() string { return a.storeConfig().StoreName() }
 // withEngine runs do on the store. Only with create does it make one.
 func (a *app) withEngine(ctx context.Context, create bool, do func(*tactus.Engine) error) (err error) {
 	cfg := a.storeConfig()
-	cfg.MustExist, cfg.Policy = !create, a.policy
+	cfg.MustExist, cfg.Policy, cfg.Log = !create, a.policy, a.log
 	if cfg.Model, err = a.loadModel(); err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/tactus-auth/tactus/clock"
-	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/research/eval"
 	"github.com/tactus-auth/tactus/internal/research/study"
@@ -62,8 +61,8 @@ type stretchFlags struct {
 type stretch int
 
 func (s stretch) Validate() error {
-	if s < decide.MinKeystrokes {
-		return fmt.Errorf("must be at least %d", decide.MinKeystrokes)
+	if s < model.MinKeystrokes {
+		return fmt.Errorf("must be at least %d", model.MinKeystrokes)
 	}
 	return nil
 }

@@ -1,109 +1,83 @@
 package decide
 
-import "github.com/tactus-auth/tactus/timeline"
+import "slices"
 
-// A Sequence judges a live session. It looks at fixed points in the typing, so
-// that how the keystrokes were batched changes nothing, and each look covers
-// only the latest ones, so that an hour of the owner cannot hide a stranger's
-// next minute. A short window notices most strangers soon; a long one notices
-// those who type much like the owner.
-//
-// The zero value is a session in which nothing has been typed.
+// Windows say where a channel's live input is judged, in events. The positions
+// are fixed, so how the input was batched changes nothing. A window holds only
+// the latest events, so an hour of the owner cannot hide a stranger's next
+// minute. A short one notices most strangers soon, and a long one notices those
+// who are much like the owner.
+type Windows struct {
+	Stride int // between short windows
+	Short  int // also the stride between long windows, and a multiple of Stride
+	Long   int
+}
+
+// At returns the lengths of the windows that end at a multiple of Stride. Long is
+// zero where none does.
+func (w Windows) At(position int) (short, long int) {
+	if position%w.Short == 0 {
+		long = min(position, w.Long)
+	}
+	return min(position, w.Short), long
+}
+
+// A Sequence is the sequential test of a live session. The zero value has seen
+// nothing. The JSON names are stored.
 type Sequence struct {
-	Keystrokes int    `json:"keystrokes"`
-	Latest     Result `json:"latest,omitzero"`
+	// Credit adds up how far each short window has scored above Tuning.MeanScore.
+	Credit float64 `json:"credit,omitzero"`
 
-	// LastAlarm is the number of keystrokes at the latest mismatch. Alarmed stays true.
-	LastAlarm int  `json:"last_alarm,omitzero"`
-	Alarmed   bool `json:"alarmed,omitzero"`
+	// Favoured says that the previous window was for the owner too.
+	Favoured bool `json:"favoured,omitzero"`
 
-	// Sustained is the result of the latest long window since any alarm.
-	Sustained Result `json:"sustained,omitzero"`
+	// OnNewDevice says that the long windows show the owner on a new device.
+	OnNewDevice bool `json:"on_new_device,omitzero"`
 }
 
-// The spacing of a Sequence's looks and the lengths of its windows, in keystrokes.
-const (
-	Stride      = 25
-	ShortWindow = 100
-	LongWindow  = 300
-)
-
-// A short window cannot tell a new device from a new typist well, so it
-// presumes the known device until a long window has shown otherwise.
-const unannouncedDeviceOdds = -4.5
-
-// Advance takes in the last added keystrokes of typing, which must also hold up
-// to LongWindow earlier ones of the session. It calls judge on the windows that
-// fall due, and returns the session's verdict at each point passed, with its
-// Keystrokes counted from the start of the session.
-func (s *Sequence) Advance(typing timeline.Timeline, added int, judge func(timeline.Timeline) Result) []Result {
-	var looks []Result
-	first, total := (s.Keystrokes/Stride+1)*Stride, s.Keystrokes+added
-	offset := typing.Len() - total
-	for at := first; at <= total; at += Stride {
-		s.Keystrokes = at
-		look := s.look(func(window int) Result { return judge(typing.Slice(offset+max(at-window, 0), offset+at)) })
-		look.Keystrokes = at
-		s.Latest, looks = look, append(looks, look)
+// Step takes each channel's latest short and long windows, when one channel has
+// a new one, and returns the verdict. The caller makes a mismatch stand.
+func (s *Sequence) Step(short, long []Weight) Result {
+	if s.alarms(short) {
+		return fuse(short, Tuning.AlarmNewDeviceOdds)
 	}
-	s.Keystrokes = total
-	return looks
-}
+	sustained := Fuse(long...)
+	if s.OnNewDevice = sustained.Has(NewDevice) && sustained.Person.Verdict == Match; s.alarms(long) {
+		return fuse(long, Tuning.AlarmNewDeviceOdds)
+	}
 
-// Result returns the session's verdict on the typing so far.
-func (s *Sequence) Result() Result {
+	r := Fuse(short...)
+	favoured := s.Favoured
+	if s.Favoured = Classify(r.Score) == Match; len(r.Parts) > 0 {
+		s.Credit = min(s.Credit+r.Score-Tuning.MeanScore, Tuning.MaxCredit)
+	}
 	switch {
-	case s.Keystrokes == 0:
-		return Abstain(Insufficient, NoTyping, 0)
-	case s.Latest.Verdict == "":
-		return Abstain(Insufficient, TooFewKeystrokes, s.Keystrokes)
+	case r.Verdict == Mismatch && s.OnNewDevice:
+		r.Verdict, r.Reasons = Uncertain, []Reason{NewDevice}
+	case r.Verdict == Mismatch: // but the profile is too thin to be sure
+		r.Verdict, r.Reasons = Uncertain, []Reason{WeakEvidence}
+	case sustained.Verdict == Match && r.Has(WeakEvidence) && r.Score > 0:
+		r = sustained // The short window is too weak to match alone, but agrees with the long one.
 	}
-	r := s.Latest
-	r.Keystrokes = s.Keystrokes
+	if r.Verdict == Match && (!favoured || s.Credit <= 0) {
+		r.Verdict, r.Reasons = Uncertain, slices.Concat([]Reason{WeakEvidence}, r.Reasons)
+	}
+	s.Favoured = s.Favoured || r.Verdict == Match
 	return r
 }
 
-func (s *Sequence) look(judgeLast func(window int) Result) Result {
-	recent := judgeLast(ShortWindow)
-	if s.alarms(recent) {
-		return s.alarm(recent)
-	}
-	if window := min(s.Keystrokes-s.LastAlarm, LongWindow); s.Keystrokes%ShortWindow == 0 && window >= ShortWindow {
-		if s.Sustained = recent; window > ShortWindow {
-			s.Sustained = judgeLast(window)
-		}
-		if s.alarms(s.Sustained) {
-			return s.alarm(s.Sustained)
-		}
-	}
+// Resume is for input that follows a long silence, after which anyone may be
+// there. What counted against the visitor still does.
+func (s *Sequence) Resume() { *s = Sequence{Credit: min(s.Credit, 0)} }
 
-	switch {
-	case s.Alarmed:
-		return s.Latest
-	case s.Sustained.Verdict == Match && recent.Verdict == Uncertain && recent.Score > 0 && recent.has(WeakEvidence):
-		// Too little to match alone, but it bears out the longer match before it.
-		return s.Sustained
-	case recent.Verdict == Mismatch:
-		// Only the doubt about the device, which is settled, made it a mismatch.
-		recent.Verdict, recent.Reasons = Uncertain, []Reason{NewDevice}
-	}
-	return recent
-}
-
-func (s *Sequence) alarms(r Result) bool {
-	odds := unannouncedDeviceOdds
-	if s.onNewDevice() {
+func (s *Sequence) alarms(weights []Weight) bool {
+	odds, limit := Tuning.AlarmNewDeviceOdds, Tuning.Mismatch
+	if s.OnNewDevice {
 		odds = 0
 	}
-	return r.evidence.Owner(odds) <= mismatchScore
-}
-
-func (s *Sequence) onNewDevice() bool {
-	return s.Sustained.has(NewDevice) && s.Sustained.Person.Verdict == Match
-}
-
-func (s *Sequence) alarm(r Result) Result {
-	s.Alarmed, s.LastAlarm, s.Sustained = true, s.Keystrokes, Result{}
-	r.Verdict, r.Score, r.Reasons = Mismatch, r.evidence.Owner(unannouncedDeviceOdds), r.mismatchReasons()
-	return r
+	if !slices.ContainsFunc(weights, func(w Weight) bool { return w.Compared() && !w.Thin }) {
+		limit = Tuning.ThinMismatch
+	}
+	sum, compared := Sum(weights)
+	return compared && sum.Owner(odds) <= limit
 }

@@ -1,13 +1,8 @@
 package decide
 
 import (
-	"reflect"
 	"slices"
 	"testing"
-
-	"pgregory.net/rapid"
-
-	"github.com/tactus-auth/tactus/timeline"
 )
 
 // A typist here is the evidence that a hundred of their keystrokes give.
@@ -20,42 +15,37 @@ var (
 	lookalike = typist{-1.8, 0}
 )
 
-// session returns one typist for each keystroke, whose press time is its number.
+// A session has one typist for each keystroke.
 type session []typist
 
 func (s session) then(who typist, keystrokes int) session {
 	return append(s, slices.Repeat(session{who}, keystrokes)...)
 }
 
-func (s session) judge(window timeline.Timeline) Result {
+func (s session) weigh() []Weight {
 	var sum typist
-	for _, k := range window.Segments[0] {
-		sum.person, sum.device = sum.person+s[int(k.Press)].person/100, sum.device+s[int(k.Press)].device/100
+	for _, who := range s {
+		sum.person, sum.device = sum.person+who.person/100, sum.device+who.device/100
 	}
-	return toyJudge(sum.person, sum.device, window.Len(), Full, Full)
+	return []Weight{weigh(sum.person, sum.device)}
 }
 
-// play gives the sequence no more of the past than it asks for.
-func (s session) play(batchSize func() int) (looks []Result) {
-	keys := make(timeline.Segment, len(s))
-	for i := range keys {
-		keys[i].Press = float64(i)
-	}
+func (s session) verdictAt(keystrokes int) (r Result) {
 	var sequence Sequence
-	for done := 0; done < len(s); {
-		added := min(batchSize(), len(s)-done)
-		typing := timeline.Timeline{Segments: []timeline.Segment{keys[max(done-LongWindow, 0) : done+added]}}
-		looks, done = append(looks, sequence.Advance(typing, added, s.judge)...), done+added
+	var sustained []Weight
+	windows := Windows{Stride: 25, Short: 100, Long: 300}
+	for at := windows.Stride; at <= keystrokes; at += windows.Stride {
+		short, long := windows.At(at)
+		if long > 0 {
+			sustained = s[at-long : at].weigh()
+		}
+		r = sequence.Step(s[at-short:at].weigh(), sustained)
 	}
-	return looks
-}
-
-func (s session) verdictAt(keystrokes int) Result {
-	return s.play(func() int { return 20 })[keystrokes/Stride-1]
+	return r
 }
 
 func TestSessions(t *testing.T) {
-	takeover := session{}.then(theOwner, 10_000).then(stranger, 100).then(theOwner, 400)
+	takeover := session{}.then(theOwner, 10_000).then(stranger, 100)
 	for _, c := range []struct {
 		name    string
 		session session
@@ -65,28 +55,24 @@ func TestSessions(t *testing.T) {
 		{"the owner's first few keys", takeover, 25, Uncertain},
 		{"the owner", takeover, 10_000, Match},
 		{"a stranger after an hour of the owner", takeover, 10_100, Mismatch},
-		{"a little of the owner after that", takeover, 10_225, Mismatch},
-		{"much more of the owner", takeover, 10_500, Mismatch},
+		{"someone who has long been doubtful, and is lucky twice", session{}.then(typist{}, 2000).then(theOwner, 125), 2125, Uncertain},
 		{"a near double, briefly", session{}.then(lookalike, 300), 100, Uncertain},
 		{"a near double, at length", session{}.then(lookalike, 300), 300, Mismatch},
 		{"the owner on a new device", session{}.then(traveller, 1000), 1000, Uncertain},
 		{"a stranger on it after them", session{}.then(traveller, 1000).then(stranger, 100), 1100, Mismatch},
 	} {
-		if got := c.session.verdictAt(c.at); got.Verdict != c.want || got.Keystrokes != c.at {
-			t.Errorf("%s: got %s at %d, want %s", c.name, got.Verdict, got.Keystrokes, c.want)
+		if got := c.session.verdictAt(c.at); got.Verdict != c.want {
+			t.Errorf("%s: got %s, want %s", c.name, got.Verdict, c.want)
 		}
 	}
 }
 
-func TestBatchingChangesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		var s session
-		for range 4 {
-			s = s.then(rapid.SampledFrom([]typist{theOwner, traveller, stranger, lookalike}).Draw(t, "who"), rapid.IntRange(0, 400).Draw(t, "keys"))
+func TestAThinProfileTakesMoreToMismatch(t *testing.T) {
+	for score, want := range map[float64]Verdict{-4: Uncertain, -6: Mismatch} {
+		w := weigh(score, 1)
+		w.Thin = true
+		if got := new(Sequence).Step([]Weight{w}, nil); got.Verdict != want {
+			t.Errorf("at %v: got %s, want %s", score, got.Verdict, want)
 		}
-		whole := s.play(func() int { return len(s) })
-		if batched := s.play(func() int { return rapid.IntRange(1, 200).Draw(t, "batch") }); !reflect.DeepEqual(batched, whole) {
-			t.Fatalf("in batches: %+v\nat once: %+v", batched, whole)
-		}
-	})
+	}
 }

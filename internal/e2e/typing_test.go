@@ -173,7 +173,7 @@ func TestABrowserThatAnnouncesAutomationNeverMatches(t *testing.T) {
 	}
 	_, windows, err := p.engine.SessionHistory(t.Context(), session.ID)
 	must.Succeed(t, err)
-	if len(windows) == 0 || slices.ContainsFunc(windows, func(window tactus.Look) bool { return window.Verdict == tactus.Match }) {
+	if len(windows) == 0 || slices.ContainsFunc(windows, func(window tactus.Window) bool { return window.Verdict == tactus.Match }) {
 		t.Errorf("got windows %+v", windows)
 	}
 	must.Succeed(t, p.EndSession(t.Context(), session.ID))

@@ -11,7 +11,6 @@ import (
 
 	"github.com/nlpodyssey/safetensors"
 
-	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/internal/testutil/fuzztest"
 	"github.com/tactus-auth/tactus/timeline"
@@ -48,8 +47,8 @@ func assemble(t *testing.T, text, values []byte) []byte {
 
 func addModelSeeds(f *testing.F) {
 	calibrated := tinyFile(f)
-	curve := decide.Curve{Offset: decide.Noise{-5}, Both: decide.Noise{10, 1e-100}}
-	calibrated.Calibration = decide.Calibration{decide.Full: {NewDevice: curve, Insider: curve, Outsider: curve}}
+	curve := Curve{Offset: Noise{-5}, Both: Noise{10, 1e-100}}
+	calibrated.Calibration = Calibration{Full: {NewDevice: curve, Insider: curve, Outsider: curve}}
 	narrow := Standard()
 	for _, net := range []Net{narrow.Person, narrow.Device} {
 		for i := range net {
@@ -95,8 +94,8 @@ func checkFile(t *testing.T, data []byte) (loads bool) {
 			}
 			embeddings = append(embeddings, e)
 		}
-		comparison := decide.Comparison{Similarity: embeddings[0].Similarity(embeddings[1]), Profile: 300, Probe: 45}
-		if _, err := json.Marshal(m.Calibration.Judge(comparison, decide.Full, decide.Full)); err != nil {
+		comparison := Comparison{Similarity: embeddings[0].Similarity(embeddings[1]), Profile: 300, Probe: 45}
+		if _, err := json.Marshal(m.Calibration[Full].Weigh(comparison)); err != nil {
 			t.Fatal(err)
 		}
 	})

@@ -12,15 +12,14 @@ import (
 
 	"github.com/nlpodyssey/safetensors"
 
-	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/lib/kernel"
 )
 
 // A Card is everything in a model file but the weights.
 type Card struct {
-	Architecture Architecture       `json:"architecture"`
-	Calibration  decide.Calibration `json:"calibration,omitempty"`
-	Provenance   Provenance         `json:"provenance"`
+	Architecture Architecture `json:"architecture"`
+	Calibration  Calibration  `json:"calibration,omitempty"`
+	Provenance   Provenance   `json:"provenance"`
 }
 
 // Provenance says where a model came from.
@@ -98,10 +97,10 @@ func Decode(data []byte) (File, error) {
 }
 
 // checkCurves refuses numbers so large that a score could overflow.
-func checkCurves(calibration decide.Calibration) error {
+func checkCurves(calibration Calibration) error {
 	const largest = 1e6
 	for mode, curves := range calibration {
-		for _, c := range []decide.Curve{curves.NewDevice, curves.Insider, curves.Outsider} {
+		for _, c := range []Curve{curves.NewDevice, curves.Insider, curves.Outsider} {
 			if all := slices.Concat(c.Offset[:], c.Person[:], c.Device[:], c.Both[:]); max(slices.Max(all), -slices.Min(all)) > largest {
 				return fmt.Errorf("its calibration for %q typing has a number beyond %g", mode, largest)
 			}

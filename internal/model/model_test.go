@@ -8,8 +8,6 @@ import (
 	"testing"
 
 	"github.com/nlpodyssey/safetensors"
-
-	"github.com/tactus-auth/tactus/internal/decide"
 )
 
 // tinyFile returns a model that is small enough to fuzz.
@@ -103,7 +101,7 @@ func TestBadFilesAreRefused(t *testing.T) {
 			f.Architecture.Device[0].Inputs, f.Architecture.Device[0].Units = []string{Spectrum}, maxWidth
 		}),
 		"a number beyond": edited(func(f *File) {
-			f.Calibration = decide.Calibration{decide.Full: {Insider: decide.Curve{Both: decide.Noise{-1e308}}}}
+			f.Calibration = Calibration{Full: {Insider: Curve{Both: Noise{-1e308}}}}
 		}),
 		"no head named": edited(func(f *File) { f.Architecture.Blend[0].Head = "root" }),
 	} {

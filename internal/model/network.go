@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/timeline"
 )
@@ -19,8 +18,8 @@ type Embedding struct {
 }
 
 // Similarity returns the cosines between two embeddings of the same model.
-func (e Embedding) Similarity(other Embedding) decide.Similarity {
-	return decide.Similarity{
+func (e Embedding) Similarity(other Embedding) Similarity {
+	return Similarity{
 		Person: float64(kernel.Dot(e.Person, other.Person)),
 		Device: float64(kernel.Dot(e.Device, other.Device)),
 		Both:   float64(kernel.Dot(e.Both, other.Both)),
@@ -113,7 +112,7 @@ func (n *Network) headWidth(name string) int {
 }
 
 // Embed runs the nets on t. The result means little below
-// [decide.MinKeystrokes].
+// [MinKeystrokes].
 func (n *Network) Embed(t timeline.Timeline) Embedding {
 	w := n.workspaces.Get().(*workspace)
 	defer n.workspaces.Put(w)

@@ -8,7 +8,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/testutil/corpustest"
@@ -30,7 +29,7 @@ func networkOf(t testing.TB, name string, precision kernel.Precision) *Network {
 	return n
 }
 
-func least(s decide.Similarity) float64 { return min(s.Person, s.Device, s.Both) }
+func least(s Similarity) float64 { return min(s.Person, s.Device, s.Both) }
 
 func checkPrecision(t *testing.T, recordings []timeline.Timeline) {
 	for _, name := range []string{DefaultName, "../../models/research.safetensors"} {

@@ -1,66 +1,78 @@
 package session
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
+
+	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/evidence/forgery"
+	"github.com/tactus-auth/tactus/internal/lib/varint"
 )
 
-// A stored session is this byte; then its JSON, its recent typing and its
-// sketch, each after its length; and then the entries not yet in its annex.
-const formatVersion = 1
+// A stored session is this byte; then its JSON, its tracks' recent input and its
+// replay sketches, each after its length; and then the entries not yet in its log.
+const format = 2
 
 var errDamaged = errors.New("the stored session is damaged")
 
-// Encode returns the session's stored form. If it also returns an annex, that
-// must be stored along with it, in the place of the last.
-func (s *Session) Encode() (state, annex []byte, err error) {
-	a := &s.annex
-	if max(len(a.receipts)-a.filedReceipts, a.unfiledLooks) >= mostUnfiled {
-		annex = appendEntries(nil, a.receipts, a.looks)
-		a.filedReceipts, a.unfiledLooks = len(a.receipts), 0
+// Encode returns the session's stored form. If it also returns a log, that must be
+// stored along with it, in the place of the last.
+func (s *Session) Encode() (state, log []byte, err error) {
+	l := &s.log
+	if max(len(l.receipts)-l.storedReceipts, l.unstoredWindows) >= maxUnstored {
+		log = appendEntries(nil, l.receipts, l.windows)
+		l.storedReceipts, l.unstoredWindows = len(l.receipts), 0
 	}
-	fields, jsonErr := json.Marshal(s)
-	typing, typingErr := s.recent.AppendBinary(make([]byte, 0, 6*s.recent.Len()))
-	seen, seenErr := s.Seen.MarshalBinary()
-	state = append(make([]byte, 0, len(fields)+len(typing)+len(seen)+1024), formatVersion)
-	state = appendField(appendField(appendField(state, fields), typing), seen)
-	state = appendEntries(state, a.receipts[a.filedReceipts:], a.looks[len(a.looks)-a.unfiledLooks:])
-	return state, annex, errors.Join(jsonErr, typingErr, seenErr)
+	fields, err := json.Marshal(s)
+	var inputs []byte
+	for _, t := range s.Tracks {
+		in, inputErr := t.recent.AppendBinary(make([]byte, 0, 6*t.recent.Len()))
+		inputs, err = varint.AppendBytes(inputs, in), errors.Join(err, inputErr)
+	}
+	seen := s.Seen.Bytes()
+	state = varint.AppendBytes(append(make([]byte, 0, len(fields)+len(inputs)+len(seen)+2048), format), fields, inputs, seen)
+	return appendEntries(state, l.receipts[l.storedReceipts:], l.windows[len(l.windows)-l.unstoredWindows:]), log, err
 }
 
-// Decode reads a stored session and its annex, if it has one. Without the annex
-// the session is fit only to be looked at, and lacks its older history.
-func Decode(state, annex []byte) (*Session, error) {
-	if len(state) == 0 || state[0] != formatVersion {
+// Decode reads a stored session and its log, if it has one. Without the log the
+// session is fit only to be looked at, and lacks its older history.
+func Decode(channels evidence.Channels, state, log []byte) (_ *Session, err error) {
+	if len(state) == 0 || state[0] > format {
 		return nil, errors.New("the session was stored by a later version of Tactus")
 	}
-	fields, rest, _ := cutField(state[1:])
-	typing, rest, _ := cutField(rest)
-	seen, rest, _ := cutField(rest)
-	s := &Session{}
-	if annex != nil && !s.annex.readEntries(annex) {
+	s, in := &Session{}, varint.Reader{Rest: state[1:]}
+	fields, inputs, seen := in.Bytes(), in.Bytes(), in.Bytes()
+	if log != nil && !s.log.readEntries(log) {
 		return nil, errDamaged
 	}
-	s.annex.filedReceipts, s.annex.unfiledLooks = len(s.annex.receipts), 0
-	if !s.annex.readEntries(rest) {
+	if s.log.storedReceipts, s.log.unstoredWindows = len(s.log.receipts), 0; !s.log.readEntries(in.Rest) {
 		return nil, errDamaged
 	}
-	if err := errors.Join(json.Unmarshal(fields, s), s.recent.UnmarshalBinary(typing), s.Seen.UnmarshalBinary(seen)); err != nil {
+	if s.Seen, err = forgery.ParseSeen(seen); err == nil && state[0] == format {
+		err = s.decode(channels, fields, inputs)
+	} else if err == nil {
+		err = s.decodeFormat1(channels, fields, inputs)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errDamaged, err)
 	}
 	return s, nil
 }
 
-func appendField[T string | []byte](b []byte, field T) []byte {
-	return append(binary.AppendUvarint(b, uint64(len(field))), field...)
-}
-
-func cutField(data []byte) (field, rest []byte, ok bool) {
-	length, n := binary.Uvarint(data)
-	if n <= 0 || length > uint64(len(data)-n) {
-		return nil, nil, false
+func (s *Session) decode(channels evidence.Channels, fields, inputs []byte) (err error) {
+	if err := json.Unmarshal(fields, s); err != nil {
+		return err
 	}
-	return data[n:][:length], data[n:][length:], true
+	in := varint.Reader{Rest: inputs}
+	for _, t := range s.Tracks {
+		if t == nil || channels.Named(t.Name) == nil {
+			return errors.New("one of its channels is unknown")
+		}
+		t.channel = channels.Named(t.Name)
+		if t.recent, err = t.channel.Parse(in.Bytes()); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -6,49 +6,56 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/evidence/channels"
 	"github.com/tactus-auth/tactus/internal/evidence/forgery"
+	"github.com/tactus-auth/tactus/internal/evidence/keystrokes"
+	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/simulate"
-	"github.com/tactus-auth/tactus/timeline"
 )
 
-// unsure is a profile that can never tell, and that an untrusted session never teaches.
-type unsure struct{ Profile }
+var all = must.Get(channels.New(channels.Models{Nets: must.Get(model.Load(model.DefaultName))}))
 
-func (unsure) Attempt(bool) bool { return true }
+// unsure is an account that can never tell, and that an untrusted session never changes.
+type unsure struct{ Account }
 
-func (unsure) Ready() bool { return true }
+func (unsure) LockedOut() bool { return false }
+func (unsure) Attempt(bool)    {}
 
-func (unsure) Judge(t timeline.Timeline) decide.Result {
-	return decide.Abstain(decide.Uncertain, decide.WeakEvidence, t.Len())
+func (unsure) Weigh(c evidence.Channel, in evidence.Input) decide.Weight {
+	return decide.Weight{Channel: c.Spec().Name, Count: in.Len(), Evidence: decide.Evidence{Insider: -1, Outsider: -1}}
+}
+
+func (unsure) Replayed(c evidence.Channel, in evidence.Input, last int, own *forgery.Sketches) bool {
+	return c.Replayed(in, last, forgery.NewKey(nil, ""), &own.Other, nil)
 }
 
 // play stores a session after each of its batches, and returns the last forms.
-func play(t testing.TB, batches int) (s *Session, state, annex []byte) {
-	in, key := Setting{unsure{}, time.UnixMilli(1e12), time.Minute}, forgery.NewKey(nil, "")
-	s, keys := New(false, in.Now), simulate.Population{}.Session(0, 0, 20*batches).Segments[0]
+func play(t testing.TB, batches int) (s *Session, state, log []byte) {
+	env := Env{unsure{}, all, time.UnixMilli(1e12).UTC(), time.Minute}
+	s, typing := New(false, env.Now), simulate.Population{}.Session(0, 0, 20*batches)
 	for seq := range batches {
-		b := Batch{Seq: seq, Keys: keys[20*seq:][:20]}
-		if isNew, err := s.Admit(b, in.Now); !isNew {
+		b := Batch{Seq: uint32(seq), Input: keystrokes.Split(typing.Slice(20*seq, 20*seq+20))}
+		if isNew, err := s.Admit(b, env.Now); !isNew {
 			t.Fatal(err)
 		}
-		s.Add(in, b, key, nil)
-		newState, newAnnex, err := s.Encode()
-		if err != nil {
-			t.Fatal(err)
-		}
-		if state = newState; newAnnex != nil {
-			annex = newAnnex
+		s.Add(env, b)
+		newState, newLog, err := s.Encode()
+		must.Succeed(t, err)
+		if state = newState; newLog != nil {
+			log = newLog
 		}
 	}
-	return s, state, annex
+	return s, state, log
 }
 
 func TestStoredFormLosesNothing(t *testing.T) {
-	for _, batches := range []int{2, mostUnfiled, 300} {
-		want, state, annex := play(t, batches)
-		got, err := Decode(state, annex)
-		if err != nil || !reflect.DeepEqual(got, want) {
-			t.Errorf("after %d batches: got %+v, %v; want %+v", batches, got, err, want)
+	for _, batches := range []int{2, maxUnstored, 300} {
+		want, state, log := play(t, batches)
+		got := must.Have(Decode(all, state, log))(t)
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("after %d batches: got %+v, want %+v", batches, got, want)
 		}
 	}
 }
@@ -59,7 +66,7 @@ func TestStreamsAndBatchesAreLimited(t *testing.T) {
 		want  int
 	}{
 		{func(i int) Batch { return Batch{Stream: time.Duration(i).String()} }, MaxStreams},
-		{func(i int) Batch { return Batch{Seq: i} }, MaxBatches},
+		{func(i int) Batch { return Batch{Seq: uint32(i)} }, MaxBatches},
 	} {
 		s, n := New(false, time.Unix(0, 0)), 0
 		for isNew := true; isNew && n <= c.want+1; n++ {
@@ -72,10 +79,10 @@ func TestStreamsAndBatchesAreLimited(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	_, state, annex := play(f, 30)
-	f.Add(state, annex)
-	f.Fuzz(func(t *testing.T, state, annex []byte) {
-		if s, err := Decode(state, annex); err == nil && len(s.History()) > MaxHistory {
+	_, state, log := play(f, 30)
+	f.Add(state, log)
+	f.Fuzz(func(t *testing.T, state, log []byte) {
+		if s, err := Decode(all, state, log); err == nil && len(s.History()) > MaxHistory {
 			t.Error("the history is unbounded")
 		}
 	})

@@ -7,16 +7,13 @@ import (
 	"github.com/tactus-auth/tactus/timeline"
 )
 
-// Long typing is looked at every stride keystrokes, as a live session is.
+// Long typing is tested every stride keystrokes, as a live session is.
 const stride = 25
 
 // Automated reports whether a machine made a stretch of typing that ends within
-// its last added keystrokes. Each look covers only the latest 25 to [Context]
+// its last added keystrokes. Each test covers only the latest 25 to [Context]
 // keystrokes, so a person's typing before or after hides nothing.
 func Automated(typing timeline.Timeline, added int) bool {
-	if typing.TimerStep >= coarseTimer {
-		return false
-	}
 	added = min(added, typing.Len())
 	keys := flatten(make([]timeline.Keystroke, 0, Context+stride), typing.Tail(added+Context))
 	if len(keys) < stride {
@@ -24,7 +21,7 @@ func Automated(typing timeline.Timeline, added int) bool {
 	}
 	all := rhythmOf(keys)
 	var t trial
-	// Counting from the start gives a whole sample the looks that it would get live.
+	// Counting from the start gives a whole sample the tests that it would get live.
 	for end := len(keys) - max(added-stride, 0); added > 0 && end <= len(keys); end += stride {
 		if r := all.slice(0, end-1); r.steady() || r.random(&t) {
 			return true

@@ -172,10 +172,10 @@ var disguises = map[string]func(timeline.Timeline) timeline.Timeline{
 
 func TestPeoplePass(t *testing.T) {
 	for name, disguise := range disguises {
-		var account Memory
+		var account Sketch
 		for subject := range 200 {
 			typing := disguise(people.Session(subject/4, subject, 1000))
-			var own Memory
+			var own Sketch
 			if Automated(typing, typing.Len()) {
 				t.Errorf("%s: sample %d reads as automation", name, subject)
 			}
@@ -189,15 +189,13 @@ func TestPeoplePass(t *testing.T) {
 
 func TestBurstsPass(t *testing.T) {
 	for name, burst := range map[string]script{
-		"tapping backspace":         {hold: bell(70, 8), gap: bell(165, 12), overlap: true},
-		"repeats seen as presses":   {gap: fixed(32)},
-		"tapping on a 100 ms timer": {gap: bell(200, 8), timer: 100},
+		"tapping backspace":       {hold: bell(70, 8), gap: bell(165, 12), overlap: true},
+		"repeats seen as presses": {gap: fixed(32)},
 	} {
 		for seed := range 20 {
 			rng := seeded(seed)
 			typing := timeline.Join(people.Session(seed, 0, 100), burst.run(rng, 40), people.Session(seed, 1, 100), burst.run(rng, 40))
-			typing.TimerStep = burst.timer
-			if Automated(typing, typing.Len()) || testKey.Observe(typing, typing.Len(), new(Memory)) {
+			if Automated(typing, typing.Len()) || testKey.Observe(typing, typing.Len(), new(Sketch)) {
 				t.Errorf("%s: seed %d was flagged", name, seed)
 			}
 		}
@@ -208,7 +206,7 @@ func TestAnyAmountOfTyping(t *testing.T) {
 	for keystrokes := range 60 {
 		typing := people.Session(0, 0, keystrokes)
 		for _, added := range []int{-1, 0, 1, keystrokes, keystrokes + 500} {
-			if Automated(typing, added) || testKey.Observe(typing, added, new(Memory)) {
+			if Automated(typing, added) || testKey.Observe(typing, added, new(Sketch)) {
 				t.Errorf("flagged %d keystrokes with %d added", keystrokes, added)
 			}
 		}

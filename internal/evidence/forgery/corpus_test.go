@@ -17,11 +17,11 @@ func TestRealPeoplePass(t *testing.T) {
 		subjects += len(recordings)
 		for _, disguise := range []string{"as recorded", "no holds", "60 Hz timer"} {
 			var automated, replayed int
-			var account Memory // full of the people before
+			var account Sketch // full of the people before
 			for _, recording := range recordings {
 				typing := disguises[disguise](recording)
 
-				var own Memory
+				var own Sketch
 				a, r := Automated(typing, typing.Len()), testKey.Observe(typing, typing.Len(), &own, &account)
 				account.Merge(&own)
 				automated, replayed = automated+count(a), replayed+count(r)
@@ -52,7 +52,7 @@ func TestRealReplaysAreFlagged(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			checkDetection(t, test.by, func(seed int) int {
 				replay := test.edit(seeded(seed), recordings[seed].Slice(200+seed, 500+seed))
-				return firstFlag(replay, stride, liveCheck(memoryOf(testKey, recordings[seed])))
+				return firstFlag(replay, stride, liveCheck(sketchOf(testKey, recordings[seed])))
 			})
 		})
 	}

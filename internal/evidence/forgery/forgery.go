@@ -4,16 +4,15 @@
 // Both checks take some typing and how many of its last keystrokes are new. For
 // a whole sample that is all of them. A live session passes its latest
 // keystrokes, with up to [Context] earlier ones before them.
+//
+// Both go by the times alone, whatever is claimed of the timer. Typing that is too
+// coarse to judge looks forged, so callers leave it out.
 package forgery
 
 import "github.com/tactus-auth/tactus/timeline"
 
 // Context is the most keystrokes that a check looks back over.
 const Context = 300
-
-// From this step in milliseconds, a timer makes all typing look even and alike.
-// Such typing is too coarse to match a profile either.
-const coarseTimer = 25
 
 // flatten appends the keystrokes of typing to dst, on one clock. A segment that
 // starts before the last one ended is moved to follow it at once.

@@ -9,21 +9,21 @@ import (
 	"github.com/tactus-auth/tactus/timeline"
 )
 
-// Each bit of a mark stands for the span between two presses up to maxLag keys
-// apart. The scale of time is painted in stripes, at a secret offset for each
-// bit, and the bit is the colour where the span lands. Jitter seldom moves a
-// span to the next stripe, while a person who types the same words again misses
-// by a stripe or more, which is as good as a coin toss. Holds play no part, so
-// changing or removing them hides nothing.
+// A mark is a locality-sensitive hash. Each bit stands for the span between two
+// presses up to maxLag keys apart: spans are sorted into bins, which start at a
+// secret offset for each bit, and the bit says whether the bin's number is odd.
+// Jitter seldom moves a span to the next bin, while a person who types the same
+// words again misses by a bin or more, which makes the bit random. Holds play no
+// part, so changing or removing them hides nothing.
 const (
 	markLength = 25
 	markBits   = 128
 	maxLag     = 6
 
-	// A stripe is stripeShare of the span plus stripeBase milliseconds wide.
+	// A bin is binShare of the span plus binBase milliseconds wide.
 	// Growing with the span lets it absorb a slight change of tempo.
-	stripeShare = 0.03
-	stripeBase  = 28.0
+	binShare = 0.03
+	binBase  = 28.0
 
 	replayDistance = 22 // the most bits in which a replay's mark may differ
 )
@@ -31,10 +31,10 @@ const (
 // A Key makes the sketches of one account. Without it, each bit of a sketch is
 // equally likely to be 0 or 1 whatever was typed. It is safe for concurrent use.
 type Key struct {
-	offsets [markBits]uint8 // in 256ths of a pair of stripes
+	offsets [markBits]uint8 // in 256ths of a pair of bins
 }
 
-// NewKey derives an account's key from a secret of the deployment. Memories
+// NewKey derives an account's key from a secret of the deployment. Sketches
 // made under different keys have nothing in common.
 func NewKey(secret []byte, account string) *Key {
 	var key Key
@@ -54,13 +54,10 @@ func NewKey(secret []byte, account string) *Key {
 //
 // A replay is known once it covers 25 keystrokes that were remembered together,
 // which takes 25 to 49. Only own is changed. For a whole sample, pass an empty one.
-func (key *Key) Observe(typing timeline.Timeline, added int, own *Memory, others ...*Memory) (replayed bool) {
-	if typing.TimerStep >= coarseTimer {
-		return false
-	}
+func (key *Key) Observe(typing timeline.Timeline, added int, own *Sketch, others ...*Sketch) (replayed bool) {
 	added = min(added, typing.Len())
 	keys := flatten(make([]timeline.Keystroke, 0, 2*markLength), typing.Tail(added+markLength-1))
-	spans := stripeSpans(keys)
+	spans := binnedSpans(keys)
 	for end := len(keys) - added + 1; end <= len(keys); end++ {
 		own.unmarked = min(own.unmarked+1, markLength)
 		start := end - markLength
@@ -80,16 +77,16 @@ func (key *Key) Observe(typing timeline.Timeline, added int, own *Memory, others
 	return replayed
 }
 
-// stripeSpans returns, by lag and then by first press, where each span lands
-// within its pair of stripes, in 256ths.
-func stripeSpans(keys []timeline.Keystroke) (spans [maxLag][]uint8) {
+// binnedSpans returns, by lag and then by first press, where each span lands
+// within its pair of bins, in 256ths.
+func binnedSpans(keys []timeline.Keystroke) (spans [maxLag][]uint8) {
 	all := make([]uint8, maxLag*len(keys))
 	for lag := range spans {
 		spans[lag] = all[lag*len(keys):]
 		for i := range len(keys) - lag - 1 {
 			span := keys[i+lag+1].Press - keys[i].Press
-			stripes := math.Log(1+span*(stripeShare/stripeBase)) * (1 / stripeShare)
-			spans[lag][i] = uint8(int64(128 * stripes))
+			bins := math.Log(1+span*(binShare/binBase)) * (1 / binShare)
+			spans[lag][i] = uint8(int64(128 * bins))
 		}
 	}
 	return spans
@@ -106,8 +103,8 @@ func (key *Key) mark(spans *[maxLag][]uint8, start int) mark {
 	var halves [2]uint64
 	for i := range markBits / 8 {
 		a, b := binary.LittleEndian.Uint64(landed[8*i:]), binary.LittleEndian.Uint64(key.offsets[8*i:])
-		colours := ((a&^tops + b&^tops) ^ a ^ b) & tops
-		halves[i/8] |= colours >> (i % 8)
+		parities := ((a&^tops + b&^tops) ^ a ^ b) & tops
+		halves[i/8] |= parities >> (i % 8)
 	}
 	return mark{halves[0], halves[1]}
 }

@@ -11,15 +11,15 @@ import (
 
 var testKey = NewKey([]byte("a secret of the deployment"), "account")
 
-func memoryOf(key *Key, typing timeline.Timeline) *Memory {
-	var m Memory
+func sketchOf(key *Key, typing timeline.Timeline) *Sketch {
+	var m Sketch
 	key.Observe(typing, typing.Len(), &m)
 	return &m
 }
 
 // liveCheck returns the replay check of a new session.
-func liveCheck(others ...*Memory) func(timeline.Timeline, int) bool {
-	var own Memory
+func liveCheck(others ...*Sketch) func(timeline.Timeline, int) bool {
+	var own Sketch
 	return func(typing timeline.Timeline, added int) bool { return testKey.Observe(typing, added, &own, others...) }
 }
 
@@ -63,7 +63,7 @@ func TestReplaysAreFlagged(t *testing.T) {
 				rng := seeded(seed)
 				recording, trim := people.Session(seed, 0, 500), rng.IntN(100)
 				replay := test.edit(rng, recording.Slice(trim, trim+300))
-				return firstFlag(replay, stride, liveCheck(memoryOf(testKey, recording)))
+				return firstFlag(replay, stride, liveCheck(sketchOf(testKey, recording)))
 			})
 		})
 	}
@@ -72,7 +72,7 @@ func TestReplaysAreFlagged(t *testing.T) {
 func TestReplayInsideFreshTyping(t *testing.T) {
 	recording := people.Session(1, 0, 500)
 	typing := timeline.Join(people.Session(1, 1, 333), recording.Slice(107, 157), people.Session(1, 2, 333))
-	if !testKey.Observe(typing, typing.Len(), new(Memory), new(Memory), memoryOf(testKey, recording)) {
+	if !testKey.Observe(typing, typing.Len(), new(Sketch), new(Sketch), sketchOf(testKey, recording)) {
 		t.Error("50 replayed keystrokes passed")
 	}
 }
@@ -94,7 +94,7 @@ func TestRetypingIsNoReplay(t *testing.T) {
 			previous = k.Press
 			return timeline.Keystroke{Press: k.Press + drift, Release: k.Release + drift}
 		}).Segments[0])
-		if testKey.Observe(again, again.Len(), new(Memory), memoryOf(testKey, first)) {
+		if testKey.Observe(again, again.Len(), new(Sketch), sketchOf(testKey, first)) {
 			t.Errorf("seed %d was flagged", seed)
 		}
 	}
@@ -102,12 +102,12 @@ func TestRetypingIsNoReplay(t *testing.T) {
 
 func TestBatchingChangesNothing(t *testing.T) {
 	typing := people.Session(3, 0, 1000)
-	want := memoryOf(testKey, typing)
+	want := sketchOf(testKey, typing)
 	for _, batch := range []int{1, 7, 20, 25, 260} {
-		var account Memory
+		var account Sketch
 		var stored []byte
 		at := firstFlag(typing, batch, func(latest timeline.Timeline, added int) bool {
-			var own Memory
+			var own Sketch
 			if err := own.UnmarshalBinary(stored); err != nil {
 				t.Fatal(err)
 			}
@@ -125,7 +125,7 @@ func TestBatchingChangesNothing(t *testing.T) {
 func TestKeysShareNothing(t *testing.T) {
 	typing := people.Session(4, 0, 1000)
 	for _, other := range []*Key{NewKey([]byte("another secret"), "account"), NewKey([]byte("a secret of the deployment"), "another")} {
-		if testKey.Observe(typing, typing.Len(), new(Memory), memoryOf(other, typing)) {
+		if testKey.Observe(typing, typing.Len(), new(Sketch), sketchOf(other, typing)) {
 			t.Error("typing was known under another key")
 		}
 	}
@@ -133,15 +133,15 @@ func TestKeysShareNothing(t *testing.T) {
 
 func TestOldTypingFades(t *testing.T) {
 	const sessions, length = 50, 500
-	var account Memory
+	var account Sketch
 	for session := range sessions {
-		account.Merge(memoryOf(testKey, people.Session(5, session, length)))
+		account.Merge(sketchOf(testKey, people.Session(5, session, length)))
 	}
-	if data, _ := account.MarshalBinary(); len(data) != MaxMemorySize {
-		t.Errorf("a full memory takes %d bytes, want %d", len(data), MaxMemorySize)
+	if data, _ := account.MarshalBinary(); len(data) != maxSketchSize {
+		t.Errorf("a full sketch takes %d bytes, want %d", len(data), maxSketchSize)
 	}
 	known := func(session, keystrokes int) bool {
-		return testKey.Observe(people.Session(5, session, keystrokes), keystrokes, new(Memory), &account)
+		return testKey.Observe(people.Session(5, session, keystrokes), keystrokes, new(Sketch), &account)
 	}
 	const old = sessions - recentMarks*markLength/length
 	remembered := 0
@@ -159,25 +159,25 @@ func TestOldTypingFades(t *testing.T) {
 	}
 }
 
-func FuzzMemory(f *testing.F) {
-	valid, _ := memoryOf(testKey, people.Session(6, 0, 60)).MarshalBinary()
+func FuzzSketch(f *testing.F) {
+	valid, _ := sketchOf(testKey, people.Session(6, 0, 60)).MarshalBinary()
 	for _, data := range [][]byte{valid, valid[:1], valid[:9], {2, 0}, {1, 200}, slices.Concat(valid, make([]byte, 4096))} {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		var m Memory
+		var m Sketch
 		if len(data) == 0 || m.UnmarshalBinary(data) != nil {
 			return
 		}
-		if again, _ := m.MarshalBinary(); !bytes.Equal(again, data) || len(data) > MaxMemorySize {
+		if again, _ := m.MarshalBinary(); !bytes.Equal(again, data) || len(data) > maxSketchSize {
 			t.Errorf("accepted %x, which encodes as %x", data, again)
 		}
 	})
 }
 
-// Each iteration is one look of a live session, against a full memory.
+// Each iteration is one look of a live session, against a full sketch.
 func BenchmarkObserve(b *testing.B) {
-	account, own := memoryOf(testKey, people.Session(0, 0, 8000)), memoryOf(testKey, people.Session(0, 1, 500))
+	account, own := sketchOf(testKey, people.Session(0, 0, 8000)), sketchOf(testKey, people.Session(0, 1, 500))
 	typing, marks := people.Session(0, 2, Context), len(own.marks)
 	for b.Loop() {
 		testKey.Observe(typing, stride, own, account)

@@ -37,7 +37,7 @@ func (c *console) session(r request) error {
 	if err != nil {
 		return err
 	}
-	changes := slices.CompactFunc(slices.Clone(windows), func(a, b tactus.Look) bool {
+	changes := slices.CompactFunc(slices.Clone(windows), func(a, b tactus.Window) bool {
 		return a.Verdict == b.Verdict && slices.Equal(a.Reasons, b.Reasons)
 	})
 	slices.Reverse(changes)

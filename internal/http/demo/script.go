@@ -67,7 +67,7 @@ func showsTakeover(ctx context.Context, v *visitor) (bool, error) {
 		return false, err
 	}
 	state, windows, err := v.engine.SessionHistory(ctx, v.session.ID)
-	wavered := slices.ContainsFunc(windows, func(w tactus.Look) bool {
+	wavered := slices.ContainsFunc(windows, func(w tactus.Window) bool {
 		return w.Keystrokes > v.handover/3 && w.Keystrokes <= v.handover && w.Verdict != tactus.Match
 	})
 	return v.handover > 0 && !wavered && state.Verdict == tactus.Mismatch && len(v.findClocks().Clocks) > 0, err

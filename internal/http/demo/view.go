@@ -63,7 +63,7 @@ func (v *visitor) view(ctx context.Context) (view, error) {
 			// The engine already judges the later keystrokes of an enrolment, which would confuse the visitor.
 			shown.State.Verdict = tactus.Learning
 		}
-	case !slices.ContainsFunc(windows, func(w tactus.Look) bool { return w.Verdict == tactus.Match }), v.simulated && v.handover == 0:
+	case !slices.ContainsFunc(windows, func(w tactus.Window) bool { return w.Verdict == tactus.Match }), v.simulated && v.handover == 0:
 		shown.Stage = checking
 	case state.Verdict == tactus.Mismatch:
 		shown.Stage = mismatched

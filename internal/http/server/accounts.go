@@ -18,7 +18,7 @@ type AccountPath struct {
 
 // A Sample is typing in the body of a request.
 type Sample struct {
-	Keys      Keys    `json:"keys"`
+	Keys      Keys    `json:"keys" required:"false"`
 	Touches   Touches `json:"touches,omitempty"`
 	TimerStep float64 `json:"timer_step,omitempty" minimum:"0" doc:"The measured step of the timer, in milliseconds."`
 }
@@ -37,10 +37,22 @@ func (s *Sample) typing() timeline.Timeline {
 	return t
 }
 
+// withSample makes a handler of a call on a sample.
+func withSample[Out any](s *Server, call func(context.Context, tactus.Sample) (Out, error)) func(context.Context, *sampleRequest) (*reply[Out], error) {
+	return func(ctx context.Context, in *sampleRequest) (*reply[Out], error) {
+		input, err := s.otherInput(in.Body.Keys, in.RawBody)
+		if err != nil {
+			return nil, err
+		}
+		return answer(call(ctx, tactus.Sample{Account: in.Name, Typing: in.Body.typing(), Input: input}))
+	}
+}
+
 type (
 	sampleRequest struct {
 		AccountPath
-		Body Sample
+		Body    Sample
+		RawBody []byte
 	}
 	identifyRequest struct {
 		Sample
@@ -58,14 +70,8 @@ func (b backendAPI) routeAccounts() {
 		}
 		return b.queues.samples
 	}
-	route(samples, "enroll", "POST /v1/accounts/{name}/enroll", http.StatusOK, "Add the owner's typing to an account",
-		func(ctx context.Context, in *sampleRequest) (*reply[tactus.Enrollment], error) {
-			return answer(e.EnrollScreened(ctx, in.Name, in.Body.typing()))
-		})
-	route(samples, "verify", "POST /v1/accounts/{name}/verify", http.StatusOK, "Judge typing against an account",
-		func(ctx context.Context, in *sampleRequest) (*reply[tactus.Result], error) {
-			return answer(e.VerifyScreened(ctx, in.Name, in.Body.typing()))
-		})
+	route(samples, "enroll", "POST /v1/accounts/{name}/enroll", http.StatusOK, "Add the owner's typing to an account", withSample(b.Server, e.EnrollScreened))
+	route(samples, "verify", "POST /v1/accounts/{name}/verify", http.StatusOK, "Judge typing against an account", withSample(b.Server, e.VerifyScreened))
 	route(b, "get-account", "GET /v1/accounts/{name}", http.StatusOK, "Get an account and its devices",
 		func(ctx context.Context, in *AccountPath) (*reply[tactus.Account], error) {
 			return answer(e.Account(ctx, in.Name))
@@ -85,6 +91,9 @@ func (b backendAPI) routeAccounts() {
 		})
 	route(heavy, "identify", "POST /v1/identify", http.StatusOK, "Rank the accounts that typing may belong to",
 		func(ctx context.Context, in *struct{ Body identifyRequest }) (*reply[tactus.Identification], error) {
-			return answer(e.Identify(ctx, in.Body.typing(), cmp.Or(in.Body.Top, defaultTop)))
+			if in.Body.Keys == nil {
+				return nil, errNoInput
+			}
+			return answer(e.IdentifyScreened(ctx, tactus.Sample{Typing: in.Body.typing()}, cmp.Or(in.Body.Top, defaultTop)))
 		})
 }

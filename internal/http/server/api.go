@@ -39,6 +39,7 @@ func (s *Server) routeAPI() {
 	b.routeHealth()
 	describePageCalls(b.api.OpenAPI())
 	describeRefusals(b.api.OpenAPI())
+	s.describeOtherInput(b.api.OpenAPI())
 }
 
 // A reply is an answer that is only a JSON body.

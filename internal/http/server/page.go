@@ -13,7 +13,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/tactus-auth/tactus"
-	"github.com/tactus-auth/tactus/internal/session"
 	"github.com/tactus-auth/tactus/web"
 )
 
@@ -53,7 +52,7 @@ type events struct {
 	Token     string  `json:"token" doc:"The session's page token."`
 	Stream    string  `json:"stream,omitempty" doc:"Names one document, which has its own clock and its own seq."`
 	Seq       *int    `json:"seq" nullable:"false" minimum:"0" doc:"Counts the stream's batches from 0."`
-	Keys      Keys    `json:"keys"`
+	Keys      Keys    `json:"keys" required:"false"`
 	Touches   Touches `json:"touches,omitempty"`
 	TimerStep float64 `json:"timer_step,omitempty" minimum:"0" doc:"The measured step of the page's timer, in milliseconds."`
 	Automated bool    `json:"automated,omitempty" doc:"Whether the browser says that a program controls it."`
@@ -89,6 +88,9 @@ func (s *Server) addEvents(ctx context.Context, data []byte) error {
 		return err
 	}
 	batch := tactus.Batch{Stream: body.Stream, Seq: *body.Seq, Keys: body.Keys, Touches: body.Touches, TimerStep: body.TimerStep, Automated: body.Automated}
+	if batch.Input, err = s.otherInput(body.Keys, data); err != nil {
+		return err
+	}
 	if err = s.Engine.AddBatch(ctx, body.Token, batch); err == nil && s.Accepted != nil {
 		s.Accepted(body.Token, batch)
 	}
@@ -119,10 +121,8 @@ func decodeEvents(data []byte) (body events, _ error) {
 		return body, err
 	case body.Seq == nil:
 		return body, huma.Error422UnprocessableEntity("seq is missing")
-	case body.Keys == nil:
-		return body, huma.Error422UnprocessableEntity("keys is missing")
-	case len(body.Keys) > session.MaxBatchKeys:
-		return body, huma.NewError(http.StatusRequestEntityTooLarge, fmt.Sprintf("keys has over %d keystrokes; send smaller batches", session.MaxBatchKeys))
+	case len(body.Keys) > tactus.MaxBatchKeys:
+		return body, huma.NewError(http.StatusRequestEntityTooLarge, fmt.Sprintf("keys has over %d keystrokes; send smaller batches", tactus.MaxBatchKeys))
 	}
 	return body, nil
 }

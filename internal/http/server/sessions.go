@@ -40,7 +40,7 @@ type (
 		Verdict tactus.Verdict `json:"verdict" enum:"match,uncertain,mismatch,insufficient,learning"`
 	}
 	history struct {
-		Windows []tactus.Look `json:"looks"`
+		Windows []tactus.Window `json:"looks"`
 	}
 	stateReply = reply[tactus.SessionState]
 )

@@ -73,7 +73,7 @@ func (s *service) firstAlarm(account string, keys []timeline.Keystroke, batchSiz
 	}
 	_, windows, err := s.server.Engine.SessionHistory(s.t.Context(), session.ID)
 	must.Succeed(s.t, err)
-	if i := slices.IndexFunc(windows, func(window tactus.Look) bool { return window.Verdict == tactus.Mismatch }); i >= 0 {
+	if i := slices.IndexFunc(windows, func(window tactus.Window) bool { return window.Verdict == tactus.Mismatch }); i >= 0 {
 		return windows[i].Keystrokes
 	}
 	return 0

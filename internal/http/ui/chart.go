@@ -65,7 +65,7 @@ func (s Shape) Path() string { return string(s.path) }
 
 // Evidence charts a session's scores against its keystrokes, on an axis of at
 // least span keystrokes. A positive handover marks that keystroke.
-func Evidence(windows []tactus.Look, span, handover int) Chart {
+func Evidence(windows []tactus.Window, span, handover int) Chart {
 	from, to := 0, span
 	c := Chart{XTitle: "keystrokes", Description: "Evidence over time: none yet."}
 	if len(windows) > 0 {

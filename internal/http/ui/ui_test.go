@@ -26,9 +26,9 @@ func TestEveryCodeHasWords(t *testing.T) {
 }
 
 func TestEvidenceStaysInsideItsChart(t *testing.T) {
-	var windows []tactus.Look
+	var windows []tactus.Window
 	for i, s := range []float64{400, 5, 0, -5, -400} {
-		windows = append(windows, tactus.Look{Result: tactus.Result{Verdict: tactus.Match, Score: s, Keystrokes: 90_025 + 25*i}})
+		windows = append(windows, tactus.Window{Result: tactus.Result{Verdict: tactus.Match, Score: s, Keystrokes: 90_025 + 25*i}})
 	}
 	c := Evidence(windows, 200, 90_060)
 	for i, p := range c.Points[1:] {

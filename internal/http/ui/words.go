@@ -30,14 +30,16 @@ var reasons = map[tactus.Reason]string{
 	tactus.NewDevice:        "It may be the owner, on a keyboard or computer that the profile does not know.",
 	tactus.NewInputMode:     "The profile has no typing of this kind, such as from a phone's keyboard.",
 	tactus.WeakEvidence:     "The evidence does not point clearly either way.",
+	tactus.TooShortToMatch:  "There is too little typing for a match, which takes 50 keystrokes.",
 	tactus.NoHoldTimes:      "This keyboard does not say how long keys are held, so only the gaps were judged.",
 	tactus.CoarseTimer:      "The browser's timer is too coarse to show the device, so only the person was judged.",
 	tactus.TouchKeyboard:    "It was typed on a drawn keyboard, so the touches were judged, and not the device.",
 	tactus.Replay:           "This typing was seen before, so it is a recording.",
 	tactus.Automation:       "A program is typing, or controls the browser.",
+	tactus.TooManyAttempts:  "Five attempts in a row have failed, so nothing matches until the owner passes a second factor.",
 	tactus.Rejected:         "The visitor failed a second factor.",
 	tactus.Relearning:       "The visitor passed a second factor, and the profile is learning how they type now.",
-	tactus.StaleEvidence:    "The typing that matched is too old to count.",
+	tactus.StaleEvidence:    "The last match or second factor is too old to count.",
 	tactus.Forced:           "A test set this verdict.",
 }
 

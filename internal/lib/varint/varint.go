@@ -1,4 +1,4 @@
-// Package varint reads binary forms that are made of unsigned varints and the
+// Package varint reads and writes binary forms that are made of unsigned varints and the
 // bytes that they count.
 package varint
 
@@ -46,3 +46,19 @@ func (r *Reader) Take(n int) (taken []byte) {
 
 // Bytes reads a number, and then that many bytes.
 func (r *Reader) Bytes() []byte { return r.Take(r.Number()) }
+
+// AppendNumbers appends what [Reader.Number] reads.
+func AppendNumbers(b []byte, numbers ...int) []byte {
+	for _, n := range numbers {
+		b = binary.AppendUvarint(b, uint64(n))
+	}
+	return b
+}
+
+// AppendBytes appends what [Reader.Bytes] reads.
+func AppendBytes[T string | []byte](b []byte, fields ...T) []byte {
+	for _, field := range fields {
+		b = append(AppendNumbers(b, len(field)), field...)
+	}
+	return b
+}

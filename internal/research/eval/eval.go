@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/table"
 	"github.com/tactus-auth/tactus/timeline"
 )
@@ -62,8 +62,8 @@ func (c Cohort) Disposable() Cohort {
 
 // NewCohort splits each subject's earliest session that is long enough.
 func NewCohort(samples []table.Sample, split Split) (Cohort, error) {
-	if min(split.Enroll, split.Probe) < decide.MinKeystrokes {
-		return Cohort{}, fmt.Errorf("enrolment and probe need at least %d keystrokes each", decide.MinKeystrokes)
+	if min(split.Enroll, split.Probe) < model.MinKeystrokes {
+		return Cohort{}, fmt.Errorf("enrolment and probe need at least %d keystrokes each", model.MinKeystrokes)
 	}
 	c := Cohort{Split: split}
 	for _, sessions := range table.BySubject(samples) {

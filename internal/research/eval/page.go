@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/tactus-auth/tactus/internal/research/report"
@@ -99,15 +100,18 @@ func (v Verdicts) Page() report.Page {
 	return report.Page{Title: "Verification", Summary: v.String(), Blocks: []report.Block{table, plot}}
 }
 
-// Page sets out how soon alarms come.
+// Page sets out who is allowed, and how soon alarms come.
 func (t Takeover) Page() report.Page {
 	table := report.Table{Columns: []string{"Sessions", "Share"}}
-	table.Row("owners alarmed", Percent(t.OwnersAlarmed))
-	for _, deadline := range Deadlines {
-		if share, ok := t.CaughtBy[deadline]; ok {
-			table.Row(fmt.Sprintf("strangers caught by %d keystrokes", deadline), Percent(share))
+	rows := func(who string, shares map[int]float64) {
+		for _, deadline := range slices.Sorted(maps.Keys(shares)) {
+			table.Row(fmt.Sprintf("%s by %d keystrokes", who, deadline), Percent(shares[deadline]))
 		}
 	}
+	table.Row("owners alarmed", Percent(t.OwnersAlarmed))
+	rows("owners allowed", t.OwnersAllowedBy)
+	table.Row("strangers ever allowed", Percent(t.StrangersAllowed))
+	rows("strangers caught", t.CaughtBy)
 	alarms := func(title string, l Line, most float64) report.Plot {
 		return report.Plot{
 			Title: title, Series: []report.Series{l.series("")},

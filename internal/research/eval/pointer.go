@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/lib/parallel"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/research/pointer"
@@ -82,7 +81,7 @@ func measurePointerProbes(ctx context.Context, probes []pointerProbe, subjects i
 // A pointerProbe has a score against each of some profiles, its own first.
 type pointerProbe struct {
 	profiles []int
-	scores   []decide.Similarity
+	scores   []model.Similarity
 }
 
 func scoreFold(trials []pointerTrial, fold int) ([]pointerProbe, error) {

@@ -4,20 +4,23 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tactus-auth/tactus/internal/account/profile"
 	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/evidence/keystrokes"
 	"github.com/tactus-auth/tactus/internal/model"
-	"github.com/tactus-auth/tactus/internal/profile"
-	"github.com/tactus-auth/tactus/timeline"
 )
 
-// Deadlines are the numbers of keystrokes by which strangers are counted as caught.
+// Deadlines are the numbers of keystrokes by which sessions are counted.
 var Deadlines = []int{50, 100, 200, 300}
 
-// Takeover holds how live sessions fare, at the shipped thresholds.
+// Takeover holds how untrusted live sessions fare, at the shipped thresholds.
 type Takeover struct {
 	Cohort
-	OwnersAlarmed float64         `json:"owners_alarmed"` // who ever reach a mismatch
-	CaughtBy      map[int]float64 `json:"caught_by"`      // strangers who have, by each deadline within the probe
+	OwnersAlarmed    float64         `json:"owners_alarmed"`    // who ever reach a mismatch
+	StrangersAllowed float64         `json:"strangers_allowed"` // who ever reach a match
+	CaughtBy         map[int]float64 `json:"caught_by"`         // strangers who have mismatched, by each deadline within the probe
+	OwnersAllowedBy  map[int]float64 `json:"owners_allowed_by"` // owners who have matched
 
 	// Owners and Strangers are the shares alarmed, by keystrokes typed.
 	Owners    Line `json:"-"`
@@ -27,87 +30,100 @@ type Takeover struct {
 // Takeover plays each probe as a live session, against its own profile and
 // against others'.
 func (c Cohort) Takeover(ctx context.Context, m *model.Model, progress Progress) (Takeover, error) {
-	templates, err := c.templates(m)
+	channels, templates, err := c.templates(m)
 	if err != nil {
 		return Takeover{}, err
 	}
-	type alarms struct {
-		owner     int
-		strangers []int
-	}
-	results, err := ForEach(ctx, c.Subjects, progress, func(i int) (a alarms) {
-		typing, probes := c.trials[i].Probe, probeCache{model: m, probes: map[window]profile.Probe{}}
-		a.owner = probes.firstAlarm(templates[i], typing)
-		for _, j := range strangers(i, c.Subjects) {
-			a.strangers = append(a.strangers, probes.firstAlarm(templates[j], typing.Head(slices.Max(Deadlines))))
+	var owners, impostors outcomes
+	sessions, err := ForEach(ctx, c.Subjects, progress, func(i int) (o outcomes) {
+		windows := liveWindows(channels, keystrokes.Split(c.trials[i].Probe.Unmixed()))
+		for _, j := range slices.Insert(strangers(i, c.Subjects), 0, i) {
+			match, mismatch := play(templates[j], windows)
+			o.add([]int{match}, []int{mismatch})
 		}
-		return a
+		return o
 	})
 	if err != nil {
 		return Takeover{}, err
 	}
-
-	var owners, impostors []int
-	for _, a := range results {
-		owners, impostors = append(owners, a.owner), append(impostors, a.strangers...)
+	for _, o := range sessions {
+		owners.add(o.matches[:1], o.mismatches[:1])
+		impostors.add(o.matches[1:], o.mismatches[1:])
 	}
-	report := Takeover{Cohort: c, OwnersAlarmed: shareAlarmed(owners, c.Probe), CaughtBy: map[int]float64{}}
+
+	report := Takeover{
+		Cohort: c, OwnersAlarmed: shareBy(owners.mismatches, c.Probe), StrangersAllowed: shareBy(impostors.matches, c.Probe),
+		CaughtBy: map[int]float64{}, OwnersAllowedBy: map[int]float64{},
+		Owners: trace(owners.mismatches, c.Probe), Strangers: trace(impostors.mismatches, min(c.Probe, slices.Max(Deadlines))),
+	}
 	for _, deadline := range Deadlines {
 		if deadline <= c.Probe {
-			report.CaughtBy[deadline] = shareAlarmed(impostors, deadline)
+			report.CaughtBy[deadline], report.OwnersAllowedBy[deadline] = shareBy(impostors.mismatches, deadline), shareBy(owners.matches, deadline)
 		}
 	}
-	report.Owners, report.Strangers = traceAlarms(owners, c.Probe), traceAlarms(impostors, min(c.Probe, slices.Max(Deadlines)))
 	return report, nil
 }
 
-// shareAlarmed returns the share of sessions whose first alarm, where zero is
-// none, came by a deadline.
-func shareAlarmed(firstAlarms []int, deadline int) float64 {
-	alarmed := 0
-	for _, at := range firstAlarms {
-		if at > 0 && at <= deadline {
-			alarmed++
-		}
-	}
-	return float64(alarmed) / float64(len(firstAlarms))
+// outcomes hold the positions of each session's first match and first mismatch,
+// where zero is none.
+type outcomes struct{ matches, mismatches []int }
+
+func (o *outcomes) add(matches, mismatches []int) {
+	o.matches, o.mismatches = append(o.matches, matches...), append(o.mismatches, mismatches...)
 }
 
-func traceAlarms(firstAlarms []int, keystrokes int) (line Line) {
-	moments := slices.Compact(slices.Sorted(slices.Values(slices.Concat(firstAlarms, []int{0, keystrokes}))))
-	for _, at := range moments {
-		line.add(float64(at), shareAlarmed(firstAlarms, at-1))
-		line.add(float64(at), shareAlarmed(firstAlarms, at))
+// shareBy returns the share of positions that are from 1 to a deadline.
+func shareBy(positions []int, deadline int) float64 {
+	reached := 0
+	for _, at := range positions {
+		if at > 0 && at <= deadline {
+			reached++
+		}
+	}
+	return float64(reached) / float64(len(positions))
+}
+
+func trace(positions []int, deadline int) (line Line) {
+	for _, at := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(positions, []int{0, deadline})))) {
+		if at <= deadline {
+			line.add(float64(at), shareBy(positions, at-1))
+			line.add(float64(at), shareBy(positions, at))
+		}
 	}
 	return line
 }
 
-// A probeCache embeds each window of one subject's typing once, however many
-// profiles it meets.
-type probeCache struct {
-	model  *model.Model
-	probes map[window]profile.Probe
+// A liveWindow is what a session judges at one position. Long may be empty.
+type liveWindow struct {
+	position    int
+	short, long profile.Probe
 }
 
-type window struct {
-	first  *timeline.Keystroke
-	length int
+// liveWindows prepares a sample of one channel once, however many profiles it meets.
+func liveWindows(channels evidence.Channels, sample evidence.Sample) (windows []liveWindow) {
+	for c, in := range channels.In(sample) {
+		for at := c.Spec().Stride; at <= in.Len(); at += c.Spec().Stride {
+			short, long := c.Spec().At(at)
+			windows = append(windows, liveWindow{at, profile.NewProbe(c, in.Slice(at-short, at)), profile.NewProbe(c, in.Slice(at-long, at))})
+		}
+	}
+	return windows
 }
 
-// firstAlarm returns the number of keystrokes at the first mismatch, or zero.
-func (c probeCache) firstAlarm(template profile.Template, typing timeline.Timeline) int {
-	judge := func(part timeline.Timeline) decide.Result {
-		key := window{&part.Segments[0][0], part.Len()}
-		if _, ok := c.probes[key]; !ok {
-			c.probes[key] = profile.NewProbe(c.model, part)
+// play stops at the first mismatch, which stands for the rest of a session.
+func play(template profile.Template, windows []liveWindow) (firstMatch, firstMismatch int) {
+	var sequence decide.Sequence
+	short, long := make([]decide.Weight, 1), make([]decide.Weight, 1)
+	for _, w := range windows {
+		if short[0] = template.Weigh(w.short); w.long.Count > 0 {
+			long[0] = template.Weigh(w.long)
 		}
-		return template.JudgeProbe(c.probes[key])
-	}
-	var session decide.Sequence
-	for _, look := range session.Advance(typing, typing.Len(), judge) {
-		if look.Verdict == decide.Mismatch {
-			return look.Keystrokes
+		switch verdict := sequence.Step(short, long).Verdict; {
+		case verdict == decide.Mismatch:
+			return firstMatch, w.position
+		case verdict == decide.Match && firstMatch == 0:
+			firstMatch = w.position
 		}
 	}
-	return 0
+	return firstMatch, 0
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/research/report"
-	"github.com/tactus-auth/tactus/touch"
 )
 
 // TouchRates are the error rates of one model of touch.
@@ -74,7 +74,7 @@ func touchRates(scores []touchScores, settings TouchSettings) (t TouchRates) {
 	t.MedianFAR, t.EER = quantile(fars, 0.5), t.all.eer()
 	if settings.Model == TouchModel {
 		verdicts := func(sorted []float64) *TouchVerdicts {
-			return &TouchVerdicts{accepted(sorted, touch.MatchScore), 1 - accepted(sorted, touch.MismatchScore)}
+			return &TouchVerdicts{accepted(sorted, decide.Tuning.Match), 1 - accepted(sorted, decide.Tuning.Mismatch)}
 		}
 		t.Owners, t.Strangers = verdicts(t.all.owners), verdicts(t.all.strangers)
 	}

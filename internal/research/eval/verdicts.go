@@ -3,10 +3,13 @@ package eval
 import (
 	"context"
 
+	"github.com/tactus-auth/tactus/internal/account/profile"
 	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/evidence/channels"
+	"github.com/tactus-auth/tactus/internal/evidence/keystrokes"
 	"github.com/tactus-auth/tactus/internal/lib/parallel"
 	"github.com/tactus-auth/tactus/internal/model"
-	"github.com/tactus-auth/tactus/internal/profile"
 )
 
 // Verdicts holds how often verify gives each answer, at its shipped thresholds.
@@ -31,15 +34,15 @@ type answer struct{ overall, device decide.Verdict }
 
 // Verdicts judges each probe against its own profile and against others'.
 func (c Cohort) Verdicts(ctx context.Context, m *model.Model, progress Progress) (Verdicts, error) {
-	templates, err := c.templates(m)
+	all, templates, err := c.templates(m)
 	if err != nil {
 		return Verdicts{}, err
 	}
 	own := make([]answer, c.Subjects)
 	others, err := ForEach(ctx, c.Subjects, progress, func(i int) map[answer]int {
-		probe := profile.NewProbe(m, c.trials[i].Probe)
+		probes := profile.Probes(all, keystrokes.Split(c.trials[i].Probe))
 		against := func(j int) answer {
-			result := templates[j].JudgeProbe(probe)
+			result := templates[j].Judge(probes)
 			return answer{result.Verdict, result.Device.Verdict}
 		}
 		own[i] = against(i)
@@ -63,11 +66,12 @@ func (c Cohort) Verdicts(ctx context.Context, m *model.Model, progress Progress)
 	return Verdicts{c, sharesOf(owners), sharesOf(impostors)}, nil
 }
 
-func (c Cohort) templates(m *model.Model) ([]profile.Template, error) {
-	if err := m.Calibration.Check(); err != nil {
-		return nil, err
+func (c Cohort) templates(m *model.Model) (evidence.Channels, []profile.Template, error) {
+	all, err := channels.New(channels.Models{Nets: m})
+	if err != nil {
+		return nil, nil, err
 	}
-	return parallel.Map(c.trials, func(t Trial) profile.Template { return profile.TemplateOf(m, t.Enrolled) }), nil
+	return all, parallel.Map(c.trials, func(t Trial) profile.Template { return profile.TemplateOf(all, keystrokes.Split(t.Enrolled)) }), nil
 }
 
 func sharesOf(counts map[answer]int) Shares {

@@ -1,0 +1,71 @@
+package tactus
+
+import (
+	"context"
+	"time"
+
+	"github.com/tactus-auth/tactus/internal/evidence/keystrokes"
+	"github.com/tactus-auth/tactus/timeline"
+)
+
+// An Export is all that is kept under a name, in a form whose JSON includes the timings.
+type Export struct {
+	Account
+	Devices  []DeviceExport  `json:"devices"`
+	Sessions []SessionExport `json:"sessions,omitempty"`
+
+	// Presses are the batches that [Engine.AddPresses] has kept.
+	Presses [][]KeyedPress `json:"presses,omitempty"`
+
+	// ReplayMarks counts the keyed hashes by which earlier input would be known
+	// again. They hold no timings, and mean nothing without the store's key.
+	ReplayMarks    int `json:"replay_marks,omitempty"`
+	FailedAttempts int `json:"failed_attempts,omitempty"` // in a row
+}
+
+// A DeviceExport is a device and its timings, as runs of [press, release].
+type DeviceExport struct {
+	Device
+	Runs [][][2]float64 `json:"runs"`
+
+	// Touches has an entry for each keystroke of the runs, in the mode "touch".
+	Touches []timeline.NullableTouch `json:"touches,omitempty"`
+
+	// Events holds the input of any other channel.
+	Events any `json:"events,omitempty"`
+}
+
+// A SessionExport is a live session, less the ID and the token that control it.
+type SessionExport struct {
+	Started time.Time      `json:"started_at"`
+	Looks   []Window       `json:"looks"`
+	Input   map[string]any `json:"input"` // its latest, by channel
+}
+
+// Export returns a with its timings. [Engine.Export] adds the rest.
+func (a Account) Export() Export {
+	return Export{Account: a, Devices: convert(a.Devices, func(d Device) DeviceExport {
+		runs, touches := keystrokes.Input{Timeline: d.Typing}.Export()
+		return DeviceExport{d, runs, touches, d.events}
+	})}
+}
+
+// Export returns all that is kept under a name, whether or not it was ever
+// enrolled, or [ErrNotFound] if there is nothing. The export is logged.
+func (e *Engine) Export(ctx context.Context, name string) (Export, error) {
+	kept, err := e.accounts.Export(ctx, name)
+	if err != nil {
+		return Export{}, err
+	}
+	export := newAccount(kept.Description).Export()
+	export.ReplayMarks, export.FailedAttempts = kept.ReplayMarks, kept.FailedAttempts
+	for _, s := range kept.Sessions {
+		input := map[string]any{}
+		for channel, in := range s.Input {
+			input[channel] = in
+		}
+		export.Sessions = append(export.Sessions, SessionExport{s.Started, convert(s.History, newWindow), input})
+	}
+	export.Presses, err = decodePresses(kept.Presses)
+	return export, err
+}

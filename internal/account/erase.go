@@ -1,0 +1,75 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/tactus-auth/tactus/internal/account/profile"
+	"github.com/tactus-auth/tactus/internal/store"
+)
+
+// RemoveDevice forgets a device. The sessions that were adding to it lose their
+// trust, or they would bring it back.
+func (s *Service) RemoveDevice(ctx context.Context, name string, id int) error {
+	if _, err := s.load(ctx, name); err != nil {
+		return err
+	}
+	return s.updateOrCreate(ctx, name, func(tx *transaction) error {
+		tx.flush(nil)
+		p := tx.editProfile()
+		for _, live := range tx.sessions {
+			if p.Updates(profile.Source(live.id), id) {
+				live.StopLearning()
+				tx.save(live)
+			}
+		}
+		if !p.Remove(id) {
+			return s.About(name, notFound("it has no device %d", id))
+		}
+		tx.edit.Log = store.DeviceRemoved
+		return nil
+	})
+}
+
+// Erase removes all that is kept under a name, from the store and from memory.
+func (s *Service) Erase(ctx context.Context, name string) error {
+	err := s.Store.Erase(ctx, name)
+	s.states.evict(func(cached string, _ time.Time) bool { return cached == name })
+	if err == nil {
+		err = s.Search.ForgetErased(ctx)
+	}
+	return s.About(name, err)
+}
+
+// Sweep ends the sessions that have expired, and returns how many. It goes on past
+// one that fails, unless the store itself is failing.
+func (s *Service) Sweep(ctx context.Context) (ended int, failures error) {
+	const perClaim, lease = 64, time.Minute
+	now := s.now()
+	defer s.states.evict(func(_ string, used time.Time) bool { return now.Sub(used) > cachedFor })
+	for {
+		due, err := s.Store.Claim(ctx, store.Session, now, now.Add(lease), perClaim)
+		if len(due) == 0 {
+			return ended, errors.Join(failures, err, s.Search.ForgetErased(ctx))
+		}
+		for _, r := range due {
+			var expired bool
+			err := s.update(ctx, r.Account, func(tx *transaction) error {
+				live := tx.find(r.ID)
+				if expired = live != nil && tx.expired(live); expired {
+					tx.end(live)
+				} else if live != nil {
+					tx.schedule(live)
+				}
+				return nil
+			})
+			if errors.Is(err, store.ErrUnavailable) {
+				return ended, err
+			}
+			if failures = errors.Join(failures, err); expired && err == nil {
+				ended++
+			}
+		}
+	}
+}

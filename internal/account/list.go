@@ -1,0 +1,106 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/tactus-auth/tactus/internal/account/profile"
+	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/session"
+	"github.com/tactus-auth/tactus/internal/store"
+)
+
+// A Description is a profile with all that live sessions have added to it.
+type Description struct {
+	Name             string
+	Created, Updated time.Time
+	Devices          []*profile.Device // by ID
+}
+
+func (s *Service) describe(a store.Account) (Description, error) {
+	p, err := profile.Parse(s.Channels, a.Profile)
+	if err != nil {
+		return Description{}, s.About(a.Name, err)
+	}
+	devices := slices.SortedFunc(slices.Values(p.Merged().Devices), func(a, b *profile.Device) int { return a.ID - b.ID })
+	return Description{a.Name, a.Created.UTC(), a.Updated.UTC(), devices}, nil
+}
+
+// Describe returns the named account.
+func (s *Service) Describe(ctx context.Context, name string) (Description, error) {
+	a, err := s.load(ctx, name)
+	if err != nil {
+		return Description{}, err
+	}
+	return s.describe(a)
+}
+
+// All yields every account, sorted by name.
+func (s *Service) All(ctx context.Context) iter.Seq2[Description, error] {
+	return func(yield func(Description, error) bool) {
+		if err := s.flushAll(ctx); err != nil {
+			yield(Description{}, err)
+			return
+		}
+		store.List(ctx, s.Store, s.describe)(yield)
+	}
+}
+
+// Sessions returns the live ones among up to limit sessions before an ID, newest
+// first. Next is zero if there are no more.
+func (s *Service) Sessions(ctx context.Context, before store.ID, limit int) (live []Status, next store.ID, _ error) {
+	records, err := s.Store.Records(ctx, store.Session, before, limit+1)
+	if len(records) > limit {
+		records, next = records[:limit], records[limit-1].ID
+	}
+	for _, r := range records {
+		var status Status
+		err := s.withSession(ctx, r.ID, func(*liveSession) bool { return true }, func(tx *transaction, live *liveSession) error {
+			status = tx.status(live, 0)
+			return nil
+		})
+		if err == nil {
+			live = append(live, status)
+		} else if !errors.Is(err, ErrNoSession) {
+			return nil, 0, err
+		}
+	}
+	return live, next, err
+}
+
+// An Export is all that is kept under a name.
+type Export struct {
+	Description
+	Sessions                    []SessionExport
+	Presses                     []PressBatch
+	ReplayMarks, FailedAttempts int
+}
+
+// A SessionExport is all that is kept of a session.
+type SessionExport struct {
+	Status
+	History []session.Window
+	Input   evidence.Sample
+}
+
+// Export returns all that is kept under a name, enrolled or not, and logs that.
+func (s *Service) Export(ctx context.Context, name string) (export Export, _ error) {
+	used := false
+	err := s.updateIfUsed(ctx, name, func(tx *transaction) {
+		used = tx.version != store.Version{}
+		export = Export{Presses: tx.pressBatches(), ReplayMarks: tx.screening.seen.Marks(), FailedAttempts: len(tx.screening.failed)}
+		for _, live := range tx.sessions {
+			export.Sessions = append(export.Sessions, SessionExport{tx.status(live, 0), live.History(), live.Recent()})
+		}
+	})
+	if err == nil {
+		export.Description, err = s.Describe(ctx, name)
+	}
+	if err == nil || used && errors.Is(err, store.ErrNotFound) {
+		export.Name, err = name, s.Store.Note(ctx, store.Exported, name)
+	}
+	return export, err
+}

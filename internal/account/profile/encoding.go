@@ -1,0 +1,109 @@
+package profile
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/lib/varint"
+)
+
+// A stored profile is this byte, and then packed parts: all the numbers, the
+// sketches, and the planes of all the input.
+const format = 2
+
+var errDamaged = errors.New("the profile is damaged")
+
+// MarshalBinary returns the profile's stored form.
+func (p *Profile) MarshalBinary() (_ []byte, errs error) {
+	var inputs []byte
+	numbers := varint.AppendNumbers(nil, p.LastID, len(p.Devices), len(p.updates))
+	write := func(d *Device) {
+		numbers = varint.AppendBytes(varint.AppendNumbers(numbers, d.ID, d.given, d.matchedGiven), d.Mode)
+		numbers = varint.AppendNumbers(binary.AppendUvarint(numbers, uint64(d.LastUsed.Unix())), len(d.runs))
+		for _, r := range d.runs {
+			numbers = varint.AppendNumbers(numbers, r.start)
+		}
+		for _, in := range []evidence.Input{d.Vouched(), d.matched} {
+			longer, err := in.AppendBinary(inputs)
+			numbers, inputs, errs = varint.AppendNumbers(numbers, len(longer)-len(inputs)), longer, errors.Join(errs, err)
+		}
+	}
+	for _, d := range p.Devices {
+		write(d)
+	}
+	for _, u := range p.updates {
+		provisional := 0
+		if u.provisional {
+			provisional = 1
+		}
+		numbers = varint.AppendNumbers(binary.AppendUvarint(numbers, uint64(u.source)), provisional)
+		write(u.Device)
+	}
+	return appendPacked([]byte{format}, append([][]byte{numbers, p.Sketches}, splitPlanes(inputs)...)...), errs
+}
+
+// Parse reads a profile's stored form. No bytes make an empty profile.
+func Parse(channels evidence.Channels, data []byte) (*Profile, error) {
+	if len(data) == 0 {
+		return &Profile{}, nil
+	}
+	if data[0] != format {
+		return nil, fmt.Errorf("the profile is in format %d, which this version of Tactus does not read", data[0])
+	}
+	parts, ok := unpack(data[1:], 2+planes)
+	if !ok {
+		return nil, errDamaged
+	}
+	numbers, inputs := &varint.Reader{Rest: parts[0]}, &varint.Reader{Rest: joinPlanes([planes][]byte(parts[2:]))}
+	p := &Profile{LastID: numbers.Number(), Sketches: parts[1]}
+	devices, updates := numbers.Count(), numbers.Count()
+	for range devices {
+		d, err := parseDevice(channels, numbers, inputs)
+		if err != nil {
+			return nil, err
+		}
+		p.Devices = append(p.Devices, d)
+	}
+	for range updates {
+		source, provisional := Source(numbers.UpTo(math.MaxUint64)), numbers.Number() == 1
+		d, err := parseDevice(channels, numbers, inputs)
+		if err != nil {
+			return nil, err
+		}
+		p.updates = append(p.updates, update{d, source, provisional})
+	}
+	if numbers.Failed {
+		return nil, errDamaged
+	}
+	return p, nil
+}
+
+func parseDevice(channels evidence.Channels, numbers, inputs *varint.Reader) (*Device, error) {
+	d := &Device{ID: numbers.Number(), reservoir: reservoir{given: numbers.Number()}, matchedGiven: numbers.Number(), Mode: string(numbers.Bytes())}
+	if d.Channel = channels.WithMode(d.Mode); d.Channel == nil {
+		return nil, fmt.Errorf("%w, or its mode %q needs a later version of Tactus", errDamaged, d.Mode)
+	}
+	d.LastUsed = time.Unix(int64(numbers.UpTo(math.MaxUint64)), 0).UTC()
+	for range numbers.Count() {
+		d.runs = append(d.runs, run{start: numbers.Number()})
+	}
+	vouched, err := d.Channel.Parse(inputs.Take(numbers.Number()))
+	if err == nil {
+		d.matched, err = d.Channel.Parse(inputs.Take(numbers.Number()))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", errDamaged, err)
+	}
+	segments := vouched.Segments()
+	if len(segments) != len(d.runs) {
+		return nil, errDamaged
+	}
+	for i, segment := range segments {
+		d.runs[i].Input = segment
+	}
+	return d, nil
+}

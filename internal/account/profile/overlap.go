@@ -1,0 +1,66 @@
+package profile
+
+import "github.com/tactus-auth/tactus/internal/evidence"
+
+// A shingle is this many consecutive events, which only a copy of the same
+// recording repeats.
+const shingleLength = 10
+
+// A location says which device holds a shingle. One at the edge of a run also
+// stands for the events beside it that were learnt and have since been dropped.
+type location struct {
+	device        *Device
+	before, after int
+}
+
+// shingles returns those of a mode, by their digests.
+func (p *Profile) shingles(mode string) map[uint64]location {
+	held := map[uint64]location{}
+	for _, d := range p.Devices {
+		if d.Mode != mode {
+			continue
+		}
+		previousEnd := 0
+		for i, r := range d.runs {
+			n, nextStart := r.Len(), d.given
+			if i+1 < len(d.runs) {
+				nextStart = d.runs[i+1].start
+			}
+			for at := 0; at+shingleLength <= n; at++ {
+				l := location{device: d}
+				if at == 0 {
+					l.before = r.start - previousEnd
+				}
+				if at+shingleLength == n {
+					l.after = nextStart - r.start - n
+				}
+				held[r.Digest(at, at+shingleLength)] = l
+			}
+			previousEnd = r.start + n
+		}
+	}
+	return held
+}
+
+// unseen returns the parts of some input that the profile has not learnt before,
+// as of a log that has grown, and a device that holds some of the rest, if any does.
+func (p *Profile) unseen(c evidence.Channel, mode string, in evidence.Input) (_ evidence.Input, holder *Device) {
+	held := p.shingles(mode)
+	if len(held) == 0 {
+		return in, nil
+	}
+	var parts []evidence.Input
+	for _, segment := range in.Segments() {
+		from := 0
+		for at, n := 0, segment.Len(); at+shingleLength <= n; at++ {
+			if l, ok := held[segment.Digest(at, at+shingleLength)]; ok {
+				if from < at-l.before {
+					parts = append(parts, segment.Slice(from, at-l.before))
+				}
+				from, holder = max(from, at+shingleLength+l.after), l.device
+			}
+		}
+		parts = append(parts, segment.Slice(from, segment.Len()))
+	}
+	return c.Spec().Empty.Join(parts...), holder
+}

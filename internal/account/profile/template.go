@@ -1,0 +1,143 @@
+package profile
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/evidence"
+)
+
+// A Probe is a window of one channel's input, ready to be weighed any number of times.
+type Probe struct {
+	Spec     *evidence.Spec
+	Mode     string
+	Count    int
+	Unusable decide.Reason
+	Features evidence.Features // nil if the input is unusable
+}
+
+// NewProbe prepares a window.
+func NewProbe(c evidence.Channel, in evidence.Input) Probe {
+	p := Probe{Spec: c.Spec(), Count: in.Len()}
+	if p.Mode, p.Unusable = c.Mode(in); p.Unusable == "" && p.Count < p.Spec.MinJudged {
+		p.Unusable = decide.TooFewKeystrokes
+	}
+	if p.Unusable == "" {
+		p.Features = c.Features(p.Mode, in)
+	}
+	return p
+}
+
+// Probes prepares each channel's part of a sample.
+func Probes(channels evidence.Channels, sample evidence.Sample) (probes []Probe) {
+	for c, in := range channels.In(sample) {
+		probes = append(probes, NewProbe(c, in))
+	}
+	return probes
+}
+
+func (p Probe) abstain(reason decide.Reason) decide.Weight {
+	return decide.Weight{Channel: p.Spec.Name, Count: p.Count, Abstained: reason}
+}
+
+type reference struct {
+	evidence.Reference
+	spec    *evidence.Spec
+	mode    string
+	count   int
+	partial bool // it was read from a cache, and cannot weigh
+}
+
+func newReference(d *Device, in evidence.Input) reference {
+	return reference{Reference: d.Channel.Reference(d.Mode, in), spec: d.Channel.Spec(), mode: d.Mode, count: in.Len()}
+}
+
+func (d *Device) reference() reference { return newReference(d, d.Kept()) }
+
+func (r reference) weigh(p Probe) decide.Weight {
+	switch {
+	case p.Unusable != "":
+		return p.abstain(p.Unusable)
+	case r.spec != p.Spec:
+		return p.abstain(decide.NewInputMode)
+	}
+	w := r.Weigh(p.Features)
+	w.Channel, w.Count, w.TooShort, w.Thin = p.Spec.Name, p.Count, p.Count < p.Spec.MinMatch, 2*r.count < 3*r.spec.MinProfile
+	return w
+}
+
+// A Template is a profile as the channels' models see it: a reference for each
+// device that is ready. It never changes, and is safe for concurrent use.
+type Template []reference
+
+// Template returns the template of p with all its updates.
+func (p *Profile) Template() (t Template) {
+	for _, d := range p.Merged().Devices {
+		if d.Ready() {
+			t = append(t, d.reference())
+		}
+	}
+	return t
+}
+
+// TemplateOf returns the template of a new profile that has learnt only a sample.
+func TemplateOf(channels evidence.Channels, sample evidence.Sample) Template {
+	var p Profile
+	for c, in := range channels.In(sample) {
+		if _, unusable := c.Mode(in); unusable == "" {
+			p.Learn(c, in, time.Time{})
+		}
+	}
+	return p.Template()
+}
+
+// Ready reports whether there is anything to judge against.
+func (t Template) Ready() bool { return len(t) > 0 }
+
+// Knows reports whether there is anything to judge a unit of input against.
+func (t Template) Knows(unit string) bool {
+	return slices.ContainsFunc(t, func(r reference) bool { return r.spec.Unit == unit })
+}
+
+// Weigh weighs a probe against the device that suits it best.
+func (t Template) Weigh(p Probe) decide.Weight {
+	best := p.abstain(cmp.Or(p.Unusable, decide.ThinProfile))
+	for _, r := range t {
+		if r.spec.Unit != p.Spec.Unit {
+			continue
+		}
+		if w := r.weigh(p); !best.Compared() || w.Compared() && better(decide.Fuse(w), decide.Fuse(best)) {
+			best = w
+		}
+	}
+	return best
+}
+
+func better(a, b decide.Result) bool {
+	if aMatches, bMatches := a.Verdict == decide.Match, b.Verdict == decide.Match; aMatches != bMatches {
+		return aMatches
+	}
+	return a.Score > b.Score
+}
+
+// WeighAll weighs each of the probes of a sample.
+func (t Template) WeighAll(probes []Probe) []decide.Weight {
+	weights := make([]decide.Weight, len(probes))
+	for i, p := range probes {
+		weights[i] = t.Weigh(p)
+	}
+	return weights
+}
+
+// Judge returns the verdict on the probes of a sample.
+func (t Template) Judge(probes []Probe) decide.Result {
+	r := decide.Fuse(t.WeighAll(probes)...)
+	for _, p := range probes {
+		if p.Spec.Unit == evidence.Keystrokes {
+			r.Keystrokes += p.Count
+		}
+	}
+	return r
+}

@@ -1,0 +1,81 @@
+package forgery
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/tactus-auth/tactus/internal/lib/varint"
+)
+
+// Seen holds the replay sketches of a session or an account, by the unit of
+// their input, such as keystrokes.
+type Seen map[string]*Sketches
+
+// Sketches keep the owner's input apart from the rest, so that no amount of a
+// stranger's can push it out.
+type Sketches struct{ Owner, Other Sketch }
+
+// Of returns the sketches of a unit, which it adds if there are none.
+func (s Seen) Of(unit string) *Sketches {
+	if s[unit] == nil {
+		s[unit] = &Sketches{}
+	}
+	return s[unit]
+}
+
+// Merge adds what other knows to s, as the more recent input.
+func (s Seen) Merge(other Seen) {
+	for unit, sketches := range other {
+		s.Of(unit).Owner.Merge(&sketches.Owner)
+		s.Of(unit).Other.Merge(&sketches.Other)
+	}
+}
+
+// Marks returns the number of hashes held.
+func (s Seen) Marks() (n int) {
+	for _, sketches := range s {
+		n += len(sketches.Owner.marks) + len(sketches.Other.marks)
+	}
+	return n
+}
+
+// Promote counts the latest events as the owner's.
+func (s *Sketches) Promote(events int) {
+	rest := max(len(s.Other.marks)-events/markLength, 0)
+	s.Owner.Merge(&Sketch{marks: s.Other.marks[rest:]})
+	s.Other.marks = s.Other.marks[:rest]
+}
+
+// The binary form is this byte, and then each unit's name and two sketches. Under
+// sketchVersion it is one sketch, of keystrokes.
+const seenVersion = 2
+
+// Bytes returns the binary form of s.
+func (s Seen) Bytes() []byte {
+	b := []byte{seenVersion}
+	for _, unit := range slices.Sorted(maps.Keys(s)) {
+		owner, _ := s[unit].Owner.MarshalBinary() // never fails
+		other, _ := s[unit].Other.MarshalBinary()
+		b = varint.AppendBytes(b, []byte(unit), owner, other)
+	}
+	return b
+}
+
+// ParseSeen reads the binary form. No data holds no sketches.
+func ParseSeen(data []byte) (_ Seen, err error) {
+	s := Seen{}
+	switch {
+	case len(data) == 0:
+		return s, nil
+	case data[0] != seenVersion:
+		return s, s.Of("keystrokes").Owner.UnmarshalBinary(data)
+	}
+	for in := (varint.Reader{Rest: data[1:]}); len(in.Rest) > 0 && err == nil; {
+		sketches := s.Of(string(in.Bytes()))
+		if err = errors.Join(sketches.Owner.UnmarshalBinary(in.Bytes()), sketches.Other.UnmarshalBinary(in.Bytes())); in.Failed {
+			err = errDamaged
+		}
+	}
+	return s, err
+}

@@ -1,0 +1,92 @@
+// Package typing is the channel of free typing. It compares the embeddings that
+// the nets make of when keys go down and up.
+package typing
+
+import (
+	"sync"
+
+	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/evidence/keystrokes"
+	"github.com/tactus-auth/tactus/internal/lib/varint"
+	"github.com/tactus-auth/tactus/internal/model"
+)
+
+// A Channel implements [evidence.Channel].
+type Channel struct {
+	*keystrokes.Base
+	nets *model.Model
+}
+
+// New returns the channel for a model that has a calibration.
+func New(nets *model.Model) Channel {
+	var modes []string
+	for _, mode := range model.Modes {
+		modes = append(modes, string(mode))
+	}
+	return Channel{keystrokes.NewBase(keystrokes.Typing, modes...), nets}
+}
+
+// Mode implements [evidence.Channel].
+func (Channel) Mode(in evidence.Input) (string, decide.Reason) {
+	return string(model.ModeOf(keystrokes.Of(in))), keystrokes.Unusable(in)
+}
+
+type features struct {
+	model.Embedding
+	mode       model.Mode
+	keystrokes int
+}
+
+func (f *features) Vector() []float32 { return f.Both }
+
+// Features implements [evidence.Channel].
+func (c Channel) Features(mode string, window evidence.Input) evidence.Features {
+	return &features{c.nets.Embed(keystrokes.Of(window)), model.Mode(mode), window.Len()}
+}
+
+type reference struct {
+	codes       codes
+	mode        model.Mode
+	keystrokes  int
+	calibration model.Calibration
+	embedding   func() model.Embedding // made on first use, which a search index never makes
+}
+
+// Reference implements [evidence.Channel].
+func (c Channel) Reference(mode string, kept evidence.Input) evidence.Reference {
+	return c.reference(mode, kept.Len(), codesOf(c.nets.Embed(keystrokes.Of(kept))))
+}
+
+// ParseReference implements [evidence.Channel].
+func (c Channel) ParseReference(mode string, events int, cache *varint.Reader) evidence.Reference {
+	return c.reference(mode, events, parseCodes(cache))
+}
+
+func (c Channel) reference(mode string, keystrokes int, codes codes) *reference {
+	return &reference{codes, model.Mode(mode), keystrokes, c.nets.Calibration, sync.OnceValue(codes.embedding)}
+}
+
+func (r *reference) Vector() []float32 { return unitVector(r.codes.both) }
+
+func (r *reference) AppendCache(b []byte) []byte { return r.codes.appendTo(b) }
+
+func (r *reference) Weigh(window evidence.Features) decide.Weight {
+	f := window.(*features)
+	mode, ok := r.mode.Common(f.mode)
+	if !ok {
+		return decide.Weight{Abstained: decide.NewInputMode}
+	}
+	comparison := model.Comparison{Similarity: r.embedding().Similarity(f.Embedding), Profile: r.keystrokes, Probe: f.keystrokes}
+	w := decide.Weight{Evidence: r.calibration[mode].Weigh(comparison), ShowsDevice: mode.ShowsDevice()}
+	if r.mode != f.mode {
+		w.Notes = append(w.Notes, decide.NewInputMode)
+	}
+	if !mode.HasHolds() {
+		w.Notes = append(w.Notes, decide.NoHoldTimes)
+	}
+	if !mode.ShowsDevice() {
+		w.Notes = append(w.Notes, decide.CoarseTimer)
+	}
+	return w
+}

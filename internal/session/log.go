@@ -1,0 +1,126 @@
+package session
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/lib/varint"
+)
+
+// MaxHistory is the number of latest windows whose verdicts a session remembers.
+const MaxHistory = 200
+
+// A Window is the session's verdict at the end of one window of its input.
+type Window struct {
+	Time time.Time
+	decide.Result
+}
+
+// History returns the latest windows, oldest first.
+func (s *Session) History() []Window {
+	windows := make([]Window, len(s.log.windows))
+	for i, packed := range s.log.windows {
+		windows[i] = unpackWindow(packed)
+	}
+	return windows
+}
+
+// A log holds the lists that grow with a session. Now and then they are stored in
+// a record of their own, so that each batch rewrites only their latest entries.
+type log struct {
+	receipts []receipt
+	windows  []string // packed
+
+	storedReceipts, unstoredWindows int
+}
+
+// maxUnstored is the number of entries of either list at which the log is stored.
+const maxUnstored = 24
+
+// A receipt is enough of a batch to know it again.
+type receipt struct {
+	stream        uint64
+	seq, checksum uint32
+}
+
+const receiptSize = 16
+
+func (l *log) addWindow(w Window) {
+	if len(l.windows) == MaxHistory {
+		l.windows = slices.Delete(l.windows, 0, 1)
+	}
+	l.windows, l.unstoredWindows = append(l.windows, packWindow(w)), min(l.unstoredWindows+1, MaxHistory)
+}
+
+func appendEntries(b []byte, receipts []receipt, windows []string) []byte {
+	b = varint.AppendNumbers(b, receiptSize*len(receipts))
+	for _, r := range receipts {
+		b = binary.LittleEndian.AppendUint64(b, r.stream)
+		b = binary.LittleEndian.AppendUint32(b, r.seq)
+		b = binary.LittleEndian.AppendUint32(b, r.checksum)
+	}
+	return varint.AppendBytes(b, windows...)
+}
+
+// readEntries appends the entries in data, and reports whether they were whole.
+func (l *log) readEntries(data []byte) bool {
+	in := varint.Reader{Rest: data}
+	for r := range slices.Chunk(in.Bytes(), receiptSize) {
+		if len(r) < receiptSize {
+			return false
+		}
+		l.receipts = append(l.receipts, receipt{binary.LittleEndian.Uint64(r), binary.LittleEndian.Uint32(r[8:]), binary.LittleEndian.Uint32(r[12:])})
+	}
+	for len(in.Rest) > 0 {
+		packed := in.Bytes()
+		if len(packed) < windowHeader {
+			return false
+		}
+		l.addWindow(unpackWindow(string(packed)))
+	}
+	return !in.Failed
+}
+
+// A packed window is its time, its position, three pairs of verdict and score, and
+// its reasons, each followed by a space. After a zero byte come any channels' parts.
+const windowHeader = 8 + 4 + 3*5
+
+func packWindow(w Window) string {
+	b := binary.LittleEndian.AppendUint64(make([]byte, 0, 3*windowHeader), uint64(w.Time.UnixMilli()))
+	b = binary.LittleEndian.AppendUint32(b, uint32(w.Keystrokes))
+	for _, f := range []decide.Finding{{Verdict: w.Verdict, Score: w.Score}, w.Person, w.Device} {
+		b = append(b, byte(slices.Index(decide.Verdicts, f.Verdict)))
+		b = binary.LittleEndian.AppendUint32(b, math.Float32bits(float32(f.Score)))
+	}
+	for _, reason := range w.Reasons {
+		b = append(append(b, reason...), ' ')
+	}
+	b = append(b, 0)
+	for _, part := range w.Parts {
+		b = varint.AppendNumbers(varint.AppendBytes(b, part.Channel), part.Count)
+		b = binary.AppendUvarint(b, uint64(math.Float32bits(float32(part.Score))))
+	}
+	return string(b)
+}
+
+func unpackWindow(packed string) Window {
+	b := []byte(packed)
+	score := func(bits uint32) float64 { return float64(math.Float32frombits(bits)) }
+	finding := func(at int) decide.Finding {
+		return decide.Finding{Verdict: decide.Verdicts[int(b[at])%len(decide.Verdicts)], Score: score(binary.LittleEndian.Uint32(b[at+1:]))}
+	}
+	overall := finding(12)
+	r := decide.Result{Verdict: overall.Verdict, Score: overall.Score, Person: finding(17), Device: finding(22), Keystrokes: int(binary.LittleEndian.Uint32(b[8:]))}
+	reasons, parts, _ := strings.Cut(packed[windowHeader:], "\x00")
+	for reason := range strings.FieldsSeq(reasons) {
+		r.Reasons = append(r.Reasons, decide.Reason(reason))
+	}
+	for in := (varint.Reader{Rest: []byte(parts)}); len(in.Rest) > 0; {
+		r.Parts = append(r.Parts, decide.Part{Channel: string(in.Bytes()), Count: in.Number(), Score: score(uint32(in.UpTo(math.MaxUint32)))})
+	}
+	return Window{time.UnixMilli(int64(binary.LittleEndian.Uint64(b))).UTC(), r}
+}

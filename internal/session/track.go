@@ -1,0 +1,108 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/evidence"
+)
+
+// A track is one channel's part of a session. Its positions count events from the
+// session's start. The JSON names are stored.
+type track struct {
+	Name    string    `json:"channel"`
+	Count   int       `json:"count"`
+	Skipped int       `json:"skipped,omitzero"` // events too coarse to take in, which have no positions
+	Arrived time.Time `json:"arrived"`          // when the latest events did
+	Marks   []mark    `json:"marks"`
+
+	// No window reaches back before Start. Short and Long are the latest.
+	Start int           `json:"start,omitzero"`
+	Short decide.Weight `json:"short,omitzero"`
+	Long  decide.Weight `json:"long,omitzero"`
+
+	// Input before Accepted has been learnt or ruled out, and that from there to
+	// Provisional is provisionally in the profile. That before Proven was followed
+	// by a window that matched.
+	Accepted    int `json:"accepted,omitzero"`
+	Provisional int `json:"provisional,omitzero"`
+	Proven      int `json:"proven,omitzero"`
+
+	// TimerStep is the coarsest that was claimed lately, and Coarsest the position
+	// at which it last was.
+	TimerStep float64 `json:"timer_step,omitzero"`
+	Coarsest  int     `json:"coarsest,omitzero"`
+
+	channel evidence.Channel
+	recent  evidence.Input // the latest events
+}
+
+// A mark holds a position and a time in Unix milliseconds. No later event came earlier.
+type mark [2]int64
+
+func (m mark) position() int   { return int(m[0]) }
+func (m mark) time() time.Time { return time.UnixMilli(m[1]).UTC() }
+
+func (t *track) spec() *evidence.Spec { return t.channel.Spec() }
+
+func (s *Session) track(c evidence.Channel) *track {
+	for _, t := range s.Tracks {
+		if t.Name == c.Spec().Name {
+			return t
+		}
+	}
+	t := &track{Name: c.Spec().Name, channel: c, recent: c.Spec().Empty}
+	s.Tracks = append(s.Tracks, t)
+	return t
+}
+
+func (t *track) mark(now time.Time) { t.Marks = append(t.Marks, mark{int64(t.Count), now.UnixMilli()}) }
+
+// timeOf returns the earliest time at which the event at a position can have come.
+func (t *track) timeOf(position int) (at time.Time) {
+	for _, m := range t.Marks {
+		if m.position() <= position {
+			at = m.time()
+		}
+	}
+	return at
+}
+
+// firstAfter returns the first position from which all input came after a time.
+func (t *track) firstAfter(at time.Time) int {
+	for _, m := range t.Marks {
+		if m.time().After(at) {
+			return m.position()
+		}
+	}
+	return t.Count
+}
+
+// windowEnd returns where the latest window ended.
+func (t *track) windowEnd() int { return t.Count - (t.Count-t.Start)%t.spec().Stride }
+
+// windowTime returns when most of the latest short window came. A match counts
+// from then, so a few events from a thief cannot renew the owner's.
+func (t *track) windowTime() time.Time { return t.timeOf(max(t.windowEnd()-t.spec().Short/2, t.Start)) }
+
+// between returns the events from one position up to another.
+func (t *track) between(from, to int) evidence.Input {
+	first := t.Count - t.recent.Len()
+	return t.recent.Slice(from-first, to-first).WithTimerStep(t.TimerStep)
+}
+
+// maxUnlearnt is how many long windows of input wait for a confirm to learn them.
+const maxUnlearnt = 3
+
+// trim drops the events that can no longer be judged or learnt.
+func (t *track) trim(unlearnt bool) {
+	keep := t.spec().Long
+	if unlearnt {
+		keep = min(max(t.Count-t.Accepted, keep), maxUnlearnt*keep)
+	}
+	t.recent, t.Accepted = evidence.Tail(t.recent, keep), max(t.Accepted, t.Count-keep)
+	for len(t.Marks) > 1 && t.Marks[1].position() <= t.Count-keep {
+		t.Marks = slices.Delete(t.Marks, 0, 1)
+	}
+}
