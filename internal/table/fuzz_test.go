@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"math"
 	"slices"
@@ -15,31 +16,29 @@ import (
 	"github.com/tactus-auth/tactus/timeline"
 )
 
-// bare rewrites a Parquet file without checksums, which would stop every change
+// withoutChecksums rewrites a Parquet file without checksums, which would stop every change
 // to a page, and without the statistics and indexes that are never read.
-func bare(tb testing.TB, data []byte) []byte {
+func withoutChecksums(tb testing.TB, data []byte) []byte {
 	footer, err := readFooter(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
 	if err != nil {
 		tb.Fatal(err)
 	}
 	var pages []byte
 	for _, group := range footer.RowGroups {
-		for i, chunk := range group.Columns {
-			var old pageReader
-			old.start(&chunk.MetaData)
+		for i := range group.Columns {
+			old := group.Columns[i].MetaData
 			start := len(pages)
-			for rest := data[old.offset:][:old.rest]; len(rest) > 0; {
+			for rest := data[cmp.Or(old.DictionaryPageOffset, old.DataPageOffset):][:old.TotalCompressedSize]; len(rest) > 0; {
 				var header format.PageHeader
-				n, err := decodeThrift(rest, &header)
-				if err != nil {
+				if rest, err = decodeThrift(rest, &header); err != nil {
 					tb.Fatal(err)
 				}
 				header.CRC, header.DataPageHeader.V.Statistics, header.DataPageHeaderV2.V.Statistics = 0, format.Statistics{}, format.Statistics{}
-				pages = slices.Concat(pages, marshalThrift(tb, &header), rest[n:][:header.CompressedPageSize])
-				rest = rest[n:][header.CompressedPageSize:]
+				pages = slices.Concat(pages, marshalThrift(tb, &header), rest[:header.CompressedPageSize])
+				rest = rest[header.CompressedPageSize:]
 			}
 			group.Columns[i] = format.ColumnChunk{MetaData: format.ColumnMetaData{
-				Codec: old.codec, DataPageOffset: int64(len(parquetMagic) + start), TotalCompressedSize: int64(len(pages) - start),
+				Codec: old.Codec, DataPageOffset: int64(len(parquetMagic) + start), TotalCompressedSize: int64(len(pages) - start),
 			}}
 		}
 	}
@@ -50,10 +49,10 @@ func addParquetSeeds(f *testing.F) {
 	keys := typing(1, 5, 0)
 	keys[2].Release = math.NaN()
 	for i, s := range storages() {
-		f.Add(bare(f, s.write(f, keys, parquet.DataPageVersion(1+i%2))), []string{"", "press_ms=press_ms,subject=release_ms"}[i/2%2])
+		f.Add(withoutChecksums(f, s.write(f, keys, parquet.DataPageVersion(1+i%2))), []string{"", "press_ms=press_ms,subject=release_ms"}[i/2%2])
 	}
 	for i, codec := range codecs {
-		f.Add(bare(f, storages()[i].write(f, keys, parquet.Compression(codec), parquet.MaxRowsPerRowGroup(3))), "")
+		f.Add(withoutChecksums(f, storages()[i].write(f, keys, parquet.Compression(codec), parquet.MaxRowsPerRowGroup(3))), "")
 	}
 	type row struct {
 		Press   float64 `parquet:"press_ms"`
@@ -66,8 +65,8 @@ func addParquetSeeds(f *testing.F) {
 	if err := parquet.Write(&data, []row{{Press: 1, Nested: []int{1}}, {Press: 200, Lab: true}}); err != nil {
 		f.Fatal(err)
 	}
-	f.Add(bare(f, data.Bytes()), "")
-	for _, data := range greedyFiles(f) {
+	f.Add(withoutChecksums(f, data.Bytes()), "")
+	for _, data := range hostileFiles(f) {
 		f.Add(data, "")
 	}
 }
@@ -82,7 +81,7 @@ func addTableSeeds(f *testing.F) {
 		for _, format := range []Format{CSV, TSV, JSONL} {
 			f.Add(encode(f, format, s), "")
 		}
-		f.Add(bare(f, encode(f, Parquet, s)), "")
+		f.Add(withoutChecksums(f, encode(f, Parquet, s)), "")
 	}
 	for _, text := range []string{
 		"time_ms;type;key;x;y\r1.000,5;down;\";1;2\r1.090;up;\"\\\"\";1;2",

@@ -9,13 +9,13 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// parquetSource reads the columns that the layout uses, a page at a time. The
-// Parquet library's own reader allocates whatever a file's counts and lengths
-// ask for, so that one wrong byte can take all memory. Here each is checked first.
+// parquetSource reads the columns that the layout uses, a page at a time.
+// parquet-go allocates whatever a file's counts and lengths ask for, so that one
+// wrong byte can take all memory. It therefore sees only [checkedPages].
 type parquetSource struct {
 	layout  *layout
 	groups  []format.RowGroup
-	cursors []pageCursor
+	columns []*parquetColumn
 	row     int
 	left    int64 // Rows of the current group not yet read.
 }
@@ -25,12 +25,13 @@ var errTooDense = fmt.Errorf("the Parquet file is damaged, or unpacks to more th
 
 func damaged(err error) error {
 	if errors.Is(err, errTooDense) {
-		return err
+		return errTooDense
 	}
 	return fmt.Errorf("the Parquet file is damaged or cut short: %q", err.Error())
 }
 
-func openParquet(input io.ReaderAt, size int64, columns Columns) (source, error) {
+func openParquet(input io.ReaderAt, size int64, columns Columns) (_ source, err error) {
+	defer recoverDamage(&err)
 	file := &parquetFile{SectionReader: io.NewSectionReader(input, 0, size), budget: maxExpansion * size}
 	footer, err := readFooter(file.SectionReader)
 	if err != nil {
@@ -62,7 +63,11 @@ func openParquet(input io.ReaderAt, size int64, columns Columns) (source, error)
 		if asNumber && !leaves[i].isNumber() {
 			return nil, fmt.Errorf("column %q: cannot read %s as a number; store it as integers or doubles", names[i], leaves[i].Type.V)
 		}
-		s.cursors = append(s.cursors, pageCursor{leaf: leaves[i], pages: pageReader{file: file}, column: i, asNumber: asNumber})
+		c := &parquetColumn{leaf: leaves[i], position: i, asNumber: asNumber, checked: checkedPages{leaf: leaves[i], file: file}}
+		if err := c.open(); err != nil {
+			return nil, damaged(err)
+		}
+		s.columns = append(s.columns, c)
 	}
 	return s, nil
 }
@@ -84,28 +89,39 @@ func checkGroups(groups []format.RowGroup, chunks int, size int64) error {
 	return nil
 }
 
-func (s *parquetSource) next(b *batch) error {
+// recoverDamage is deferred around parquet-go, which panics on some bad input.
+func recoverDamage(err *error) {
+	if cause := recover(); cause != nil {
+		*err = damaged(fmt.Errorf("%v", cause))
+	}
+}
+
+func (s *parquetSource) next(b *batch) (err error) {
+	defer recoverDamage(&err)
 	for ; s.left == 0; s.groups = s.groups[1:] {
 		if len(s.groups) == 0 {
 			return io.EOF
 		}
-		s.left = s.groups[0].NumRows
-		for i := range s.cursors {
-			s.cursors[i].start(&s.groups[0])
+		if s.left = s.groups[0].NumRows; s.left == 0 {
+			continue
+		}
+		for _, c := range s.columns {
+			if err := c.start(&s.groups[0]); err != nil {
+				return damaged(err)
+			}
 		}
 	}
 	b.reset(s.layout)
 	b.unit = "row"
 	n := int(min(s.left, batchRows))
-	for i := range s.cursors {
-		c := &s.cursors[i]
-		if err := c.load(s.left); err != nil {
+	for _, c := range s.columns {
+		if err := c.load(); err != nil {
 			return fmt.Errorf("row %d, column %q: %w", s.row+1, c.Name, damaged(err))
 		}
 		n = min(n, c.left)
 	}
-	for i := range s.cursors {
-		s.cursors[i].take(&b.columns[s.cursors[i].column], n)
+	for _, c := range s.columns {
+		c.take(&b.columns[c.position], n)
 	}
 	for range n {
 		s.row++

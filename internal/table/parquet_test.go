@@ -112,8 +112,9 @@ func TestDeltasOfEveryWidth(t *testing.T) {
 			want[i] = int64(rng.Uint64() >> (64 - width))
 		}
 		data, _ := parquet.DeltaBinaryPacked.EncodeInt64(nil, want)
-		if got, rest, err := decodeDeltas(nil, append(data, 7), len(want)); err != nil || !slices.Equal(got, want) || len(rest) != 1 {
-			t.Errorf("%d bits: got %v and then %v, %v; want %v", width, got, rest, err, want)
+		pages := checkedPages{declared: int64(len(want))}
+		if got, rest, err := pages.countDeltas(append(data, 7)); err != nil || got != int64(len(want)) || len(rest) != 1 {
+			t.Errorf("%d bits: got %v and then %v, %v; want %v", width, got, rest, err, len(want))
 		}
 	}
 }
@@ -173,8 +174,8 @@ func withFooter(pages, footer []byte) []byte {
 	return slices.Concat([]byte(parquetMagic), pages, footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte(parquetMagic))
 }
 
-// greedyFiles are small, and each asks for a great deal of memory in its own way.
-func greedyFiles(tb testing.TB) map[string][]byte {
+// hostileFiles are small, and each claims far more than it holds, in its own way.
+func hostileFiles(tb testing.TB) map[string][]byte {
 	const many = 1 << 30
 	levels, count := []byte{2, 0, 0, 0, rawRows << 1, 1}, binary.AppendUvarint(nil, many)
 	files := map[string][]byte{
@@ -202,7 +203,16 @@ func greedyFiles(tb testing.TB) map[string][]byte {
 			e := &f.footer.Schema[1]
 			e.Type.V, e.TypeLength, e.LogicalType.Value = format.FixedLenByteArray, thrift.New[int32](many), &format.DecimalType{}
 		},
-		"snappy length": func(f *rawFile) { f.setPage(format.Snappy, format.Plain, count) },
+		"run of nulls": func(f *rawFile) {
+			f.setPage(format.Uncompressed, format.Plain, slices.Concat([]byte{6, 0, 0, 0}, count, []byte{0}))
+		},
+		"lengths of text": func(f *rawFile) {
+			f.footer.Schema[1].Type.V = format.ByteArray
+			lengths, _ := parquet.DeltaBinaryPacked.EncodeInt32(nil, []int32{0, many, 0})
+			f.setPage(format.Uncompressed, format.DeltaByteArray, slices.Concat(levels, lengths, lengths))
+		},
+		"too few values": func(f *rawFile) { f.setPage(format.Uncompressed, format.Plain, f.page[:len(f.page)-8]) },
+		"snappy length":  func(f *rawFile) { f.setPage(format.Snappy, format.Plain, count) },
 		"zstd length": func(f *rawFile) {
 			f.setPage(format.Zstd, format.Plain, []byte("\x28\xb5\x2f\xfd\x80\x00\x00\x00\x00\x40\x01\x00\x00"))
 		},
@@ -222,11 +232,11 @@ func greedyFiles(tb testing.TB) map[string][]byte {
 	return files
 }
 
-func TestGreedyParquetIsRefused(t *testing.T) {
+func TestHostileParquetIsRefused(t *testing.T) {
 	if _, report := mustRead(t, string(newRawFile().bytes(t)), ""); report.Keystrokes != rawRows {
 		t.Fatalf("the undamaged file gives %v", report)
 	}
-	for name, data := range greedyFiles(t) {
+	for name, data := range hostileFiles(t) {
 		t.Run(name, func(t *testing.T) {
 			fuzztest.Allowance{Fixed: 8 << 20}.Run(t, len(data), func() {
 				if _, _, err := readText(string(data), ""); err == nil || !strings.Contains(err.Error(), "Parquet file is damaged") {
@@ -242,7 +252,7 @@ func TestLongTextCountsEachTimeItIsUsed(t *testing.T) {
 	for i, subject := 0, strings.Repeat("s", 1<<16); i < len(samples); i++ {
 		samples[i] = Sample{Subject: subject, Session: fmt.Sprint(i), Timeline: of(typing(1, 1, 0))}
 	}
-	if _, _, err := readText(string(bare(t, encode(t, Parquet, samples...))), ""); !errors.Is(err, errTooDense) {
+	if _, _, err := readText(string(withoutChecksums(t, encode(t, Parquet, samples...))), ""); !errors.Is(err, errTooDense) {
 		t.Errorf("got %v", err)
 	}
 }

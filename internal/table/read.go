@@ -264,3 +264,6 @@ func (r *reader) finish() ([]Sample, error) {
 	}
 	return samples, r.checkYield()
 }
+
+// resized returns a slice of n elements, with whatever content.
+func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -32,16 +32,16 @@ func readFooter(file *io.SectionReader) (*format.FileMetaData, error) {
 	return footer, err
 }
 
-// decodeThrift decodes the structure that data starts with, and returns its
-// length. The decoder believes the size of any list, and nests without end, so
-// the structure is walked first.
-func decodeThrift(data []byte, into any) (int, error) {
+// decodeThrift decodes the structure that data starts with, and returns what
+// follows. The library's decoder allocates for any list's declared size, and
+// recurses without limit, so the structure is walked first.
+func decodeThrift(data []byte, into any) (rest []byte, _ error) {
 	protocol := new(thrift.CompactProtocol)
 	r := protocol.NewReaderFromBytes(data)
 	if err := skipThrift(r, thrift.STRUCT, 0); err != nil {
-		return 0, err
+		return nil, err
 	}
-	return r.BytesRead(), thrift.NewDecoder(protocol.NewReaderFromBytes(data)).Decode(into)
+	return data[r.BytesRead():], thrift.NewDecoder(protocol.NewReaderFromBytes(data)).Decode(into)
 }
 
 func skipThrift(r thrift.Reader, t thrift.Type, depth int) (err error) {
@@ -102,6 +102,30 @@ func flatLeaves(schema []format.SchemaElement) (leaves []leaf) {
 		nested = max(nested-1, 0) + int64(max(e.NumChildren.V, 0))
 	}
 	return leaves
+}
+
+// width returns the bytes in a value, or zero if they vary or are less than one.
+func (l leaf) width() int {
+	switch l.Type.V {
+	case format.Int32, format.Float:
+		return 4
+	case format.Int64, format.Double:
+		return 8
+	case format.Int96:
+		return 12
+	case format.FixedLenByteArray:
+		return max(int(l.TypeLength.V), 0)
+	}
+	return 0
+}
+
+func (l leaf) isBytes() bool {
+	return l.Type.V == format.ByteArray || l.Type.V == format.FixedLenByteArray || l.Type.V == format.Int96
+}
+
+func (l leaf) isNumber() bool {
+	_, isDecimal := l.decimals()
+	return l.Type.V != format.Boolean && (!l.isBytes() || isDecimal)
 }
 
 // decimals returns how many of a decimal column's digits follow the point.
