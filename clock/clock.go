@@ -18,7 +18,7 @@ import (
 
 // A Clock is a periodic process that holds events back until its next tick.
 type Clock struct {
-	// Hz is the frequency, as measured by the timer that stamped the events.
+	// Hz is the frequency, as measured by the timer that timestamped the events.
 	Hz float64
 
 	// NominalHz is the standard frequency that the clock is meant to have, and
@@ -29,7 +29,7 @@ type Clock struct {
 	Drift Drift
 
 	// JitterMS is the standard deviation of the events around the ticks. It
-	// includes the rounding of the stamps, and what any later clock adds.
+	// includes the rounding of the timestamps, and what any later clock adds.
 	JitterMS float64
 
 	// Strength runs from 0 to 1, where every event lies on a tick.
@@ -42,12 +42,12 @@ type Clock struct {
 // [Analyze] finds one.
 const FalseAlarmRate = 0.01
 
-// RhythmHz is the frequency under which a pattern is taken for the person's
-// own, unless the events lie right on its ticks.
+// RhythmHz is the frequency under which a pattern is taken to be the person's
+// own rhythm, unless the events lie right on its ticks.
 const RhythmHz = 20
 
 const (
-	steadiestHandMS  = 5.5 // of jitter, beyond which a line may be someone keeping time
+	steadiestHandMS  = 5.5 // of jitter; with more, a line may come from a person's steady rhythm
 	slowestPollHz    = 45  // of common hardware
 	roundingStrength = 0.3
 )
@@ -75,7 +75,7 @@ func Analyze(segments ...[]float64) Analysis {
 	var all windows
 	var longest []float64
 	for _, segment := range segments {
-		// Events that share a stamp are one sighting of a tick.
+		// Events with the same timestamp count as one tick.
 		times := slices.DeleteFunc(slices.Clone(segment), func(t float64) bool { return math.IsNaN(t - t) })
 		slices.Sort(times)
 		times = slices.Compact(times)
@@ -87,14 +87,14 @@ func Analyze(segments ...[]float64) Analysis {
 		return Analysis{}
 	}
 
-	s := newSurvey(all.fullest())
+	s := newPeriodogram(all.fullest())
 	a := Analysis{Power: s.power, StepHz: s.step, Threshold: s.threshold}
 	for _, l := range s.fundamentals() {
-		c := Clock{Hz: min(sharpen(longest, all.polish(l.hz, s.step/2)), s.topHz)}
+		c := Clock{Hz: min(refineCoherently(longest, all.refinePeak(l.hz, s.step/2)), s.topHz)}
 		c.Strength, c.JitterMS = all.strength(c.Hz), all.jitter(c.Hz)
 		byHand := c.Hz < slowestPollHz && c.JitterMS > steadiestHandMS || c.Hz < RhythmHz && c.JitterMS > onGridMS
-		// Rounding halves to even makes even stamps a little more common.
-		byRounding := math.Abs(c.Hz-s.stampHz/2) < s.step && c.Strength < roundingStrength
+		// Rounding halves to even makes even timestamps a little more common.
+		byRounding := math.Abs(c.Hz-s.timerHz/2) < s.step && c.Strength < roundingStrength
 		if byHand || byRounding {
 			continue
 		}
@@ -105,16 +105,16 @@ func Analyze(segments ...[]float64) Analysis {
 	return a
 }
 
-// sharpen measures a frequency across all the windows of rising times at once,
+// refineCoherently measures a frequency across all the windows of sorted times at once,
 // which is far more exact, if the clock kept its phase throughout.
-func sharpen(times []float64, hz float64) float64 {
+func refineCoherently(times []float64, hz float64) float64 {
 	const reachHz, keptShare = 0.002, 0.9
 	pieces := cut(times)
 	if len(pieces) < 2 {
 		return hz
 	}
 	whole := windows{times}
-	best := whole.polish(summit(times, hz, reachHz), 100/(times[len(times)-1]-times[0]))
+	best := whole.refinePeak(peakWithin(times, hz, reachHz), 100/(times[len(times)-1]-times[0]))
 	if whole.strength(best) > keptShare*pieces.strength(hz) {
 		return best
 	}

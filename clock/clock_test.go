@@ -41,11 +41,13 @@ func poll(rng *rand.Rand, hz float64) stage {
 	return func(t float64) float64 { return (math.Ceil(t*hz/1000-start) + start) * 1000 / hz }
 }
 
-func shake(rng *rand.Rand, ms float64) stage {
+func addJitter(rng *rand.Rand, ms float64) stage {
 	return func(t float64) float64 { return t + ms*rng.NormFloat64() }
 }
 
-func stamp(step float64) stage { return func(t float64) float64 { return step * math.Floor(t/step) } }
+func roundDown(step float64) stage {
+	return func(t float64) float64 { return step * math.Floor(t/step) }
+}
 
 func found(clocks []Clock, tolerance float64, want ...float64) bool {
 	return len(clocks) == len(want) && !slices.ContainsFunc(want, func(hz float64) bool {
@@ -57,7 +59,7 @@ func TestSkewedUSBClock(t *testing.T) {
 	const hz = 125.04465
 	for seed := range uint64(20) {
 		rng := rand.New(rand.NewPCG(seed, 1))
-		times := typed(rng, 600, poll(rng, hz), shake(rng, 0.4), stamp(1))
+		times := typed(rng, 600, poll(rng, hz), addJitter(rng, 0.4), roundDown(1))
 		if got := Refine(times, 125); math.Abs(got-hz) > 0.001 {
 			t.Errorf("seed %d: the fine search gave %v", seed, got)
 		}
@@ -79,7 +81,7 @@ func TestOneClockAtAnyRateIsFoundAlone(t *testing.T) {
 		rng := rand.New(rand.NewPCG(seed, 2))
 		hz := 25 * math.Pow(18, rng.Float64())
 		jitter, step := [...]float64{0, 0.1, 0.3}[seed%3], [...]float64{1, 1, 1, 0.1, 0.001}[seed%5]
-		if clocks := Analyze(typed(rng, 600, poll(rng, hz), shake(rng, jitter), stamp(step))).Clocks; !found(clocks, 0.002, hz) {
+		if clocks := Analyze(typed(rng, 600, poll(rng, hz), addJitter(rng, jitter), roundDown(step))).Clocks; !found(clocks, 0.002, hz) {
 			t.Logf("%v Hz, jitter %v, step %v: got %+v", hz, jitter, step, clocks)
 			wrong++
 		}
@@ -100,7 +102,7 @@ func TestTwoClocksInSeries(t *testing.T) {
 			if pair[0] > pair[1] { // a slower clock leaves little of a faster one
 				events = 3000
 			}
-			times := typed(rng, events, poll(rng, pair[0]), poll(rng, pair[1]), shake(rng, 0.2*float64(seed%3)), stamp(1))
+			times := typed(rng, events, poll(rng, pair[0]), poll(rng, pair[1]), addJitter(rng, 0.2*float64(seed%3)), roundDown(1))
 			if clocks := Analyze(times).Clocks; !found(clocks, 0.005, pair[:]...) {
 				t.Errorf("%v, seed %d: got %+v", pair, seed, clocks)
 			}
@@ -113,7 +115,7 @@ func TestFalseAlarms(t *testing.T) {
 	alarms := 0
 	for seed := range uint64(trials) {
 		rng := rand.New(rand.NewPCG(seed, 4))
-		times := typed(rng, [...]int{60, 300, 600, 600, 1500}[seed%5], stamp([...]float64{1, 1, 1, 0.1}[seed%4]))
+		times := typed(rng, [...]int{60, 300, 600, 600, 1500}[seed%5], roundDown([...]float64{1, 1, 1, 0.1}[seed%4]))
 		if len(Analyze(times).Clocks) > 0 {
 			alarms++
 		}
@@ -133,7 +135,7 @@ func TestSteadyRhythmIsNoClock(t *testing.T) {
 			metronome, steady = append(metronome, beat, beat+80+8*rng.NormFloat64()), append(steady, at, at+80)
 		}
 		for _, times := range [][]float64{metronome, steady} {
-			if clocks := Analyze(through(times, stamp(1))).Clocks; len(clocks) > 0 {
+			if clocks := Analyze(through(times, roundDown(1))).Clocks; len(clocks) > 0 {
 				t.Errorf("seed %d: got %+v", seed, clocks)
 			}
 		}
@@ -154,16 +156,16 @@ func TestSources(t *testing.T) {
 		source  Source
 		stages  []stage
 	}{
-		{10, CoarseTimer, []stage{stamp(100)}},
-		{50, CoarseTimer, []stage{stamp(20)}},
-		{500, CoarseTimer, []stage{stamp(2)}},
-		{60, DisplayOrTimer, []stage{stamp(16.667)}},
-		{60, DisplayRefresh, []stage{poll(rng, 59.95), shake(rng, 1), stamp(1)}},
-		{64, WindowsTick, []stage{stamp(15.625), stamp(1)}},
-		{125, USBPolling, []stage{poll(rng, 125), stamp(1)}},
-		{1000, StampsOrUSB, []stage{poll(rng, 1000.03), shake(rng, 0.05), stamp(0.1)}},
-		{0, DeviceScan, []stage{poll(rng, 183), stamp(1)}},
-		{1000, StampsOrUSB, []stage{stamp(1), shake(rng, 0.05), stamp(0.1)}},
+		{10, CoarseTimer, []stage{roundDown(100)}},
+		{50, CoarseTimer, []stage{roundDown(20)}},
+		{500, CoarseTimer, []stage{roundDown(2)}},
+		{60, DisplayOrTimer, []stage{roundDown(16.667)}},
+		{60, DisplayRefresh, []stage{poll(rng, 59.95), addJitter(rng, 1), roundDown(1)}},
+		{64, WindowsTick, []stage{roundDown(15.625), roundDown(1)}},
+		{125, USBPolling, []stage{poll(rng, 125), roundDown(1)}},
+		{1000, StampsOrUSB, []stage{poll(rng, 1000.03), addJitter(rng, 0.05), roundDown(0.1)}},
+		{0, DeviceScan, []stage{poll(rng, 183), roundDown(1)}},
+		{1000, StampsOrUSB, []stage{roundDown(1), addJitter(rng, 0.05), roundDown(0.1)}},
 	} {
 		clocks := Analyze(typed(rng, 600, c.stages...)).Clocks
 		if len(clocks) != 1 || clocks[0].NominalHz != c.nominal || clocks[0].Source != c.source {
@@ -182,7 +184,7 @@ func TestPointerInBursts(t *testing.T) {
 				times = append(times, at)
 			}
 		}
-		if clocks := Analyze(through(times, poll(rng, 59.97), shake(rng, 0.3), stamp(0.1))).Clocks; !found(clocks, 0.005, 59.97) {
+		if clocks := Analyze(through(times, poll(rng, 59.97), addJitter(rng, 0.3), roundDown(0.1))).Clocks; !found(clocks, 0.005, 59.97) {
 			t.Errorf("seed %d: got %+v", seed, clocks)
 		}
 	}
@@ -192,7 +194,7 @@ func TestSegmentsAddUp(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 8))
 	var segments [][]float64
 	for range 40 {
-		segments = append(segments, typed(rng, 16, poll(rng, 125), shake(rng, 0.8), stamp(1)))
+		segments = append(segments, typed(rng, 16, poll(rng, 125), addJitter(rng, 0.8), roundDown(1)))
 	}
 	if clocks := Analyze(segments...).Clocks; !found(clocks, 0.02, 125) {
 		t.Errorf("got %+v", clocks)
@@ -201,7 +203,7 @@ func TestSegmentsAddUp(t *testing.T) {
 
 func TestLongSampleGivesAFinerSkew(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 11))
-	if clocks := Analyze(typed(rng, 6000, poll(rng, 125.0011), shake(rng, 1), stamp(1))).Clocks; !found(clocks, 2e-5, 125.0011) {
+	if clocks := Analyze(typed(rng, 6000, poll(rng, 125.0011), addJitter(rng, 1), roundDown(1))).Clocks; !found(clocks, 2e-5, 125.0011) {
 		t.Errorf("got %+v", clocks)
 	}
 }
@@ -210,7 +212,7 @@ func TestLongSampleGivesAFinerSkew(t *testing.T) {
 func drifting() []float64 {
 	rng := rand.New(rand.NewPCG(1, 9))
 	late := func(t float64) float64 { return t + 2e-6*t*t/3.6e6/2 }
-	return typed(rng, 100_000, poll(rng, 125), late, shake(rng, 0.3), stamp(1))
+	return typed(rng, 100_000, poll(rng, 125), late, addJitter(rng, 0.3), roundDown(1))
 }
 
 func TestDriftOverHours(t *testing.T) {
@@ -222,7 +224,7 @@ func TestDriftOverHours(t *testing.T) {
 
 func TestJumpOfPhaseIsNoDrift(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 10))
-	times := typed(rng, 3000, poll(rng, 125), stamp(1))
+	times := typed(rng, 3000, poll(rng, 125), roundDown(1))
 	for i := range times[2500:] {
 		times[2500+i] += 4
 	}

@@ -15,7 +15,7 @@ type Drift struct {
 	Error float64
 }
 
-// MeasureDrift fits a parabola to the unwrapped phase of rising times under a
+// MeasureDrift fits a parabola to the unwrapped phase of sorted times under a
 // clock of about hz.
 func MeasureDrift(times []float64, hz float64) Drift {
 	const leastRuns = 6
@@ -61,7 +61,7 @@ func unwrap(times []float64, hz float64) (hours, cycles []float64) {
 		var sum complex128
 		var middle float64
 		for _, t := range run {
-			sin, cos := turn((t - times[0]) * hz / 1000)
+			sin, cos := sincos((t - times[0]) * hz / 1000)
 			sum, middle = sum+complex(cos, sin), middle+(t-times[0])/float64(len(run))
 		}
 		step := math.Remainder(cmplx.Phase(sum)/(2*math.Pi)-last, 1)

@@ -8,7 +8,7 @@ import (
 	"github.com/tactus-auth/tactus/clock"
 )
 
-// keyTimes returns 600 events that waited for a clock and were then stamped in
+// keyTimes returns 600 events that waited for a clock and were then timestamped in
 // whole milliseconds.
 func keyTimes(hz float64) []float64 {
 	rng, times, t := rand.New(rand.NewPCG(1, 1)), make([]float64, 600), 0.0

@@ -12,7 +12,7 @@ import (
 
 const mostClocks = 4
 
-func (s *survey) fundamentals() []line {
+func (s *periodogram) fundamentals() []line {
 	var clocks []line
 	for _, l := range s.lines() {
 		if len(clocks) == mostClocks {
@@ -21,7 +21,7 @@ func (s *survey) fundamentals() []line {
 		if s.explains(clocks, l) {
 			continue
 		}
-		l.hz = s.polish(l.hz, s.step/2)
+		l.hz = s.refinePeak(l.hz, s.step/2)
 		l = s.lowestOfSeries(l)
 		if len(clocks) > 0 {
 			l = s.likeliestCopy(l, clocks[0])
@@ -29,8 +29,8 @@ func (s *survey) fundamentals() []line {
 		if s.explains(clocks, l) {
 			continue
 		}
-		// A faint clock may turn out to account for an earlier one. A standard
-		// rate still stands, unless it is a harmonic of another.
+		// A faint clock may turn out to account for an earlier one. An earlier one at a
+		// standard rate is kept, unless the new one is standard too.
 		for i, earlier := range slices.Backward(clocks) {
 			others := slices.Delete(slices.Clone(clocks), i, i+1)
 			if (!common(earlier.hz) || common(l.hz)) && s.explains(append(others, l), earlier) {
@@ -45,7 +45,7 @@ func (s *survey) fundamentals() []line {
 
 // lowestOfSeries returns the lowest line that l is a harmonic of and that is
 // about as strong, or else l.
-func (s *survey) lowestOfSeries(l line) line {
+func (s *periodogram) lowestOfSeries(l line) line {
 	const slowestHz = 0.9
 	strong := func(hz float64) bool { return s.near(hz) > max(l.power/2, s.threshold) }
 	for k := math.Floor(l.hz / slowestHz); k > 1; k-- {
@@ -57,16 +57,16 @@ func (s *survey) lowestOfSeries(l line) line {
 	return l
 }
 
-func (s *survey) measure(hz float64) line {
+func (s *periodogram) measure(hz float64) line {
 	l := s.lineAt(hz)
-	l.hz = s.polish(l.hz, s.step/2)
+	l.hz = s.refinePeak(l.hz, s.step/2)
 	return l
 }
 
 // likeliestCopy chooses among l and its copies at multiples of a known clock's
 // frequency from it. Any of them could be the other clock, before or after the
 // known one, so it takes the arrangement that best predicts all their strengths.
-func (s *survey) likeliestCopy(l, known line) line {
+func (s *periodogram) likeliestCopy(l, known line) line {
 	type copied struct{ hz, strength float64 } // hz is negative for a mirrored one
 	var copies []copied
 	for k := -8.0; k <= 8; k++ {
@@ -115,7 +115,7 @@ func sinc(x float64) float64 {
 // explains reports whether l lies at a sum of multiples of the clocks and of
 // the timer's rate. High multiples make only faint lines, so a strong line must
 // be a simple sum.
-func (s *survey) explains(clocks []line, l line) bool {
+func (s *periodogram) explains(clocks []line, l line) bool {
 	budget := max(int(1.5*math.Sqrt(s.topPower/l.power)), 1)
 	for i, c := range clocks {
 		// The first harmonics of a clock that wanders, and their aliases, peak a
@@ -124,12 +124,12 @@ func (s *survey) explains(clocks []line, l line) bool {
 			k := math.Round(hz / c.hz)
 			return k <= 10 && math.Abs(hz-k*c.hz) < tolerance*hz
 		}
-		if l.power < c.power && (harmonic(l.hz, 2e-3) || harmonic(s.stampHz-l.hz, 2e-4)) {
+		if l.power < c.power && (harmonic(l.hz, 2e-3) || harmonic(s.timerHz-l.hz, 2e-4)) {
 			return true
 		}
 		others := slices.Delete(slices.Clone(clocks), i, i+1)
-		if s.stampHz > 0 {
-			others = append(others, line{hz: s.stampHz})
+		if s.timerHz > 0 {
+			others = append(others, line{hz: s.timerHz})
 		}
 		if reaches(l.hz, s.step+l.errorHz, c, others, budget) {
 			return true

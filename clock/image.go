@@ -27,15 +27,15 @@ func PhaseImage(dst []float32, times []float64) {
 	dst = dst[: ImageRows*n : len(dst)]
 	buffer := make([]uint64, min(n, ImageEvents))
 	for first := 0; first < n; first += len(buffer) {
-		turns := buffer[:min(n-first, len(buffer))]
+		phases := buffer[:min(n-first, len(buffer))]
 		fill := wholePhaseRow
-		for i, t := range times[first:][:len(turns)] {
-			if turns[i] = partOfSecond(t); t != math.Floor(t) {
+		for i, t := range times[first:][:len(phases)] {
+			if phases[i] = partOfSecond(t); t != math.Floor(t) {
 				fill = phaseRow
 			}
 		}
 		for row := range ImageRows {
-			fill(dst[row*n+first:], turns, uint64(ImageLowHz+row))
+			fill(dst[row*n+first:], phases, uint64(ImageLowHz+row))
 		}
 	}
 }
@@ -51,12 +51,12 @@ func partOfSecond(t float64) uint64 {
 	return part
 }
 
-func centred(turn uint64) float32 { return float32(int32(turn>>32^1<<31)) * 0x1p-32 }
+func centred(phase uint64) float32 { return float32(int32(phase>>32^1<<31)) * 0x1p-32 }
 
-func phaseRow(dst []float32, turns []uint64, hz uint64) {
-	dst = dst[:len(turns)]
-	for i, turn := range turns {
-		dst[i] = centred(turn * hz)
+func phaseRow(dst []float32, phases []uint64, hz uint64) {
+	dst = dst[:len(phases)]
+	for i, phase := range phases {
+		dst[i] = centred(phase * hz)
 	}
 }
 
@@ -67,16 +67,16 @@ const wholeShift = 64 - 10
 var wholePhases = sync.OnceValue(func() *[1 << 10]float32 {
 	var table [1 << 10]float32
 	for ms := range 1000 {
-		turn := partOfSecond(float64(ms))
-		table[turn>>wholeShift] = centred(turn)
+		phase := partOfSecond(float64(ms))
+		table[phase>>wholeShift] = centred(phase)
 	}
 	return &table
 })
 
-func wholePhaseRow(dst []float32, turns []uint64, hz uint64) {
+func wholePhaseRow(dst []float32, phases []uint64, hz uint64) {
 	table, i := wholePhases(), 0
-	for ; i+8 <= len(turns); i += 8 {
-		to, from := (*[8]float32)(dst[i:]), (*[8]uint64)(turns[i:])
+	for ; i+8 <= len(phases); i += 8 {
+		to, from := (*[8]float32)(dst[i:]), (*[8]uint64)(phases[i:])
 		to[0] = table[from[0]*hz>>wholeShift]
 		to[1] = table[from[1]*hz>>wholeShift]
 		to[2] = table[from[2]*hz>>wholeShift]
@@ -86,5 +86,5 @@ func wholePhaseRow(dst []float32, turns []uint64, hz uint64) {
 		to[6] = table[from[6]*hz>>wholeShift]
 		to[7] = table[from[7]*hz>>wholeShift]
 	}
-	phaseRow(dst[i:], turns[i:], hz)
+	phaseRow(dst[i:], phases[i:], hz)
 }

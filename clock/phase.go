@@ -37,7 +37,7 @@ func Offsets(times []float64, hz float64) []float64 {
 	return offsets
 }
 
-// Jitter returns the standard deviation of rising times around the ticks of a
+// Jitter returns the standard deviation of sorted times around the ticks of a
 // clock, in milliseconds. It comes from the changes of phase between nearby events,
 // so slow wandering does not count.
 func Jitter(times []float64, hz float64) float64 { return cut(times).jitter(hz) }

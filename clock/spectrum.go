@@ -14,32 +14,32 @@ const NyquistHz = 500
 func Power(times []float64, hz float64) float64 {
 	var re, im float64
 	for _, t := range times {
-		sin, cos := turn((t - times[0]) * hz / 1000)
+		sin, cos := sincos((t - times[0]) * hz / 1000)
 		re, im = re+cos, im+sin
 	}
 	return (re*re + im*im) / float64(max(len(times), 1))
 }
 
-// turn returns the sine and cosine of a number of cycles, as exactly as
+// sincos returns the sine and cosine of a number of cycles, as exactly as
 // [math.Sincos], whose branches cost the most when phases come at random. It
-// goes on from the nearest mark on a dial by Taylor's series.
-func turn(cycles float64) (sin, cos float64) {
-	marks := fraction(cycles) * dialMarks
-	nearest := int(marks + 0.5)
-	x := (marks - float64(nearest)) * (2 * math.Pi / dialMarks)
+// starts from the nearest entry of a table, and adds a Taylor series.
+func sincos(cycles float64) (sin, cos float64) {
+	steps := fraction(cycles) * sincosSteps
+	nearest := int(steps + 0.5)
+	x := (steps - float64(nearest)) * (2 * math.Pi / sincosSteps)
 	z := x * x
 	sin, cos = x*(1-z*(1.0/6-z*(1.0/120))), 1-z*(1.0/2-z*(1.0/24-z*(1.0/720)))
-	mark := dial[nearest&(dialMarks-1)]
-	return mark.sin*cos + mark.cos*sin, mark.cos*cos - mark.sin*sin
+	entry := sincosTable[nearest&(sincosSteps-1)]
+	return entry.sin*cos + entry.cos*sin, entry.cos*cos - entry.sin*sin
 }
 
-const dialMarks = 256
+const sincosSteps = 256
 
-var dial = func() (marks [dialMarks]struct{ sin, cos float64 }) {
-	for i := range marks {
-		marks[i].sin, marks[i].cos = math.Sincos(2 * math.Pi * float64(i) / dialMarks)
+var sincosTable = func() (steps [sincosSteps]struct{ sin, cos float64 }) {
+	for i := range steps {
+		steps[i].sin, steps[i].cos = math.Sincos(2 * math.Pi * float64(i) / sincosSteps)
 	}
-	return marks
+	return steps
 }()
 
 func fraction(x float64) float64 { return x - math.Floor(x) }
@@ -60,10 +60,10 @@ func Scan(times []float64, fromHz, stepHz float64, count int) []float64 {
 // Refine returns the frequency with the most power within 1 Hz of hz. This is
 // the paper's fine search, in steps of 0.0005 Hz or what a longer sample needs,
 // and then between the steps.
-func Refine(times []float64, hz float64) float64 { return summit(times, hz, 1) }
+func Refine(times []float64, hz float64) float64 { return peakWithin(times, hz, 1) }
 
-// summit returns the frequency with the most power within reach of hz.
-func summit(times []float64, hz, reach float64) float64 {
+// peakWithin returns the frequency with the most power within reach of hz.
+func peakWithin(times []float64, hz, reach float64) float64 {
 	const paperStep, mostSteps = 0.0005, 1 << 20
 	if len(times) < 2 {
 		return hz

@@ -10,12 +10,12 @@ import (
 
 func usbSample() []float64 {
 	rng := rand.New(rand.NewPCG(1, 1))
-	return typed(rng, 600, poll(rng, 125.04465), shake(rng, 0.4), stamp(1))
+	return typed(rng, 600, poll(rng, 125.04465), addJitter(rng, 0.4), roundDown(1))
 }
 
 func TestScanFollowsTheEquation(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	times := typed(rng, 200, poll(rng, 125), shake(rng, 0.3))
+	times := typed(rng, 200, poll(rng, 125), addJitter(rng, 0.3))
 	for _, grid := range []struct {
 		from, step float64
 		count      int
@@ -42,7 +42,7 @@ func TestRefineFindsANarrowLine(t *testing.T) {
 	for i, at := range times {
 		times[i] = (at - epoch) * 100
 	}
-	if got := Refine(through(times, poll(rng, hz), stamp(1)), 125); math.Abs(got-hz) > 1e-5 {
+	if got := Refine(through(times, poll(rng, hz), roundDown(1)), 125); math.Abs(got-hz) > 1e-5 {
 		t.Errorf("got %v", got)
 	}
 }
@@ -73,7 +73,7 @@ func TestPhase(t *testing.T) {
 func TestJitter(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	// A frequency that is a little off makes the phase wander, which is no jitter.
-	if got := Jitter(typed(rng, 5000, poll(rng, 60), shake(rng, 1.5)), 60.003); math.Abs(got-1.5) > 0.06 {
+	if got := Jitter(typed(rng, 5000, poll(rng, 60), addJitter(rng, 1.5)), 60.003); math.Abs(got-1.5) > 0.06 {
 		t.Errorf("got %v, want 1.5", got)
 	}
 	var frames []float64
@@ -99,16 +99,16 @@ func BenchmarkRefine(b *testing.B) {
 	}
 }
 
-func TestTurnIsSincos(t *testing.T) {
+func TestSincosAgreesWithMath(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	cases := []float64{0, 0.25, -0.5, 1 - 1e-16, -1e-20, 0.5 / dialMarks, 1e15}
+	cases := []float64{0, 0.25, -0.5, 1 - 1e-16, -1e-20, 0.5 / sincosSteps, 1e15}
 	for range 10_000 {
 		cases = append(cases, 1000*rng.NormFloat64())
 	}
 	for _, cycles := range cases {
-		sin, cos := turn(cycles)
+		sin, cos := sincos(cycles)
 		if want := cmplx.Rect(1, 2*math.Pi*fraction(cycles)); cmplx.Abs(complex(cos, sin)-want) > 2e-15 {
-			t.Fatalf("turn(%v) = %v, %v; want %v", cycles, sin, cos, want)
+			t.Fatalf("sincos(%v) = %v, %v; want %v", cycles, sin, cos, want)
 		}
 	}
 }

@@ -81,7 +81,7 @@ func addPower(power, times []float64, fromHz, stepHz, weight float64) {
 		centreHz := fromHz + float64(first+size/2)*stepHz
 		for _, t := range times {
 			seconds := (t - times[0]) / 1000
-			sin, cos := turn(-seconds * centreHz)
+			sin, cos := sincos(-seconds * centreHz)
 			x, y := float32(cos), float32(sin)
 			position := fraction(seconds*stepHz) * float64(cells*bumpSteps)
 			at := int(position)

@@ -14,7 +14,7 @@ const (
 	mostWindows = 48
 )
 
-// windows are runs of rising times, each of two or more.
+// windows are runs of sorted times, each of two or more.
 type windows [][]float64
 
 func cut(times []float64) (all windows) {
@@ -57,8 +57,9 @@ func (all windows) strength(hz float64) float64 {
 	return math.Sqrt(min(max((all.power(hz)-1)/(full-1), 0), 1))
 }
 
-// polish climbs to the top of the line that lies within about reach of hz.
-func (all windows) polish(hz, reach float64) float64 {
+// refinePeak returns the frequency of the top of the line that lies within about
+// reach of hz.
+func (all windows) refinePeak(hz, reach float64) float64 {
 	for range 3 {
 		hz += reach * vertex(all.power(hz-reach), all.power(hz), all.power(hz+reach))
 		reach /= 2
@@ -75,7 +76,7 @@ func (all windows) jitter(hz float64) float64 {
 	var sum, steps float64
 	for _, w := range all {
 		for i, t := range w[:len(w)-1] {
-			_, cos := turn((w[min(i+1+i%reach, len(w)-1)] - t) * hz / 1000)
+			_, cos := sincos((w[min(i+1+i%reach, len(w)-1)] - t) * hz / 1000)
 			sum, steps = sum+cos, steps+1
 		}
 	}
@@ -87,9 +88,9 @@ func (all windows) jitter(hz float64) float64 {
 	return math.Sqrt(math.Log(1/agreement)) * 1000 / (2 * math.Pi * hz)
 }
 
-// stampHz returns the rate of the timer if it counts in a round step of a
+// timerHz returns the rate of the timer if it counts in a round step of a
 // millisecond or less, and otherwise zero.
-func (all windows) stampHz() float64 {
+func (all windows) timerHz() float64 {
 	for _, hz := range [...]float64{1000, 2000, 4000, 5000, 8000, 10_000, 50_000} {
 		if all.strength(hz) > 0.999 {
 			return hz

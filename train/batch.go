@@ -64,7 +64,7 @@ func newBatch(steps []model.Step, pairs, sampled int) *batch {
 
 // fill draws the batch for a step. The same seed and step give the same batch,
 // on any number of cores.
-func (b *batch) fill(l lesson, subjects []Subject, weights model.Weights, seed uint64, step int) {
+func (b *batch) fill(job task, subjects []Subject, weights model.Weights, seed uint64, step int) {
 	kind := step % len(cropLengths)
 	clear(b.inputs[lengthsInput].Values)
 	b.inputs[lengthsInput].Values[kind] = 1
@@ -83,13 +83,13 @@ func (b *batch) fill(l lesson, subjects []Subject, weights model.Weights, seed u
 		wg.Go(func() {
 			w := &rowWriter{batch: b, poolers: poolers}
 			for i := 2 * worker; i < len(b.pairs); i += 2 * workers {
-				rng, in := stream(seed, step, i), l.roomOf(i, len(b.pairs), seed, step)
-				couple := [2]Subject{subjects[chosen[i]], subjects[chosen[i+1]]}
-				for j, p := range l.draw(rng, couple, cropLengths[kind], in) {
+				rng, group := stream(seed, step, i), job.groupOf(i, len(b.pairs), seed, step)
+				two := [2]Subject{subjects[chosen[i]], subjects[chosen[i+1]]}
+				for j, p := range job.draw(rng, two, cropLengths[kind], group) {
 					b.pairs[i+j] = p
 					w.write(rng, i+j, p.profile)
 					w.write(rng, len(b.pairs)+i+j, p.probe)
-					b.writeTargets(i+j, in)
+					b.writeTargets(i+j, group)
 				}
 			}
 		})
@@ -108,7 +108,7 @@ func (b *batch) row(name string, i int) []float32 {
 	return t.Values[i*t.Shape[1]:][:t.Shape[1]]
 }
 
-func (b *batch) writeTargets(i int, in *room) {
+func (b *batch) writeTargets(i int, group *sameDeviceGroup) {
 	for _, s := range b.steps {
 		if s.Op != model.Head {
 			continue
@@ -119,8 +119,8 @@ func (b *batch) writeTargets(i int, in *room) {
 		}
 		j, ignored := partner(s.Name, i, b.pairs[i])
 		near[j], far[j], far[ignored] = 1, 0, 0
-		if in != nil {
-			in.weigh(far)
+		if group != nil {
+			group.weigh(far)
 		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 func calibrate(network *model.Network, subjects []Subject, prior decide.Calibration, seed uint64) (decide.Calibration, error) {
 	calibration := decide.Calibration{}
 	for i, mode := range decide.Modes {
-		trials := stageTrials(stream(seed, -2, i), network, subjects, mode)
+		trials := drawTrials(stream(seed, -2, i), network, subjects, mode)
 		curves, err := fitCurves(trials, mode, prior[mode], priorStrength/float64(len(subjects)))
 		if err != nil {
 			return nil, fmt.Errorf("calibrating %s typing: %w", mode, err)
@@ -28,7 +28,7 @@ func calibrate(network *model.Network, subjects []Subject, prior decide.Calibrat
 
 const priorStrength = 0.002
 
-// A slope is one free part of a curve: the case that it speaks for, and the
+// A slope is one fitted term of a curve: the case whose logit it adds to, and the
 // cosine that it multiplies.
 type slope struct {
 	noise  *decide.Noise
@@ -36,9 +36,9 @@ type slope struct {
 	cosine func(decide.Similarity) float64
 }
 
-// freeSlopes says what each case may be told by. A stranger on the owner's
-// device is told by the person's cosine alone, so that the device never vouches
-// for the person, and a new device by the device's alone.
+// freeSlopes says which cosines each case may depend on. A stranger on the
+// owner's device depends only on the person's, so that the device never vouches
+// for the person. A new device depends only on the device's.
 func freeSlopes(c *decide.Curves, mode decide.Mode) []slope {
 	one := func(decide.Similarity) float64 { return 1 }
 	person := func(s decide.Similarity) float64 { return s.Person }

@@ -63,8 +63,8 @@ func (c checkpoint) restore(s *state) error {
 
 // WriteFile replaces the file at path, so that a crash leaves the old or the new.
 func WriteFile(path string, data []byte) error {
-	return atomicfile.Write(path, func(draft *os.File) error {
-		_, err := draft.Write(data)
+	return atomicfile.Write(path, func(file *os.File) error {
+		_, err := file.Write(data)
 		return err
 	})
 }
@@ -72,8 +72,8 @@ func WriteFile(path string, data []byte) error {
 // RemoveCheckpoints deletes a finished run's checkpoints, and their directory
 // if that leaves it empty.
 func RemoveCheckpoints(dir string) error {
-	for _, l := range lessons {
-		if err := os.Remove(l.checkpointPath(dir)); err != nil {
+	for _, job := range tasks {
+		if err := os.Remove(job.checkpointPath(dir)); err != nil {
 			return err
 		}
 	}
@@ -81,4 +81,4 @@ func RemoveCheckpoints(dir string) error {
 	return nil
 }
 
-func (l lesson) checkpointPath(dir string) string { return filepath.Join(dir, l.name+".safetensors") }
+func (job task) checkpointPath(dir string) string { return filepath.Join(dir, job.name+".safetensors") }

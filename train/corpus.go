@@ -48,8 +48,9 @@ func (c *Corpus) Add(file string, samples []table.Sample) {
 	c.sources = append(c.sources, model.Source{File: file, Samples: len(samples), SHA256: fmt.Sprintf("%x", hash.Sum(nil))})
 }
 
-// split parts the subjects who have typed enough. A subject's side depends on
-// their name, so that it stays the same when other data is added.
+// split divides the subjects who have typed enough into training and held-out
+// sets. A subject's set depends on a hash of their name, so that it stays the
+// same when other data is added.
 func (c *Corpus) split() (training, heldOut []Subject, err error) {
 	var subjects []Subject
 	for name, typing := range c.typing {
@@ -61,13 +62,13 @@ func (c *Corpus) split() (training, heldOut []Subject, err error) {
 		return nil, nil, fmt.Errorf("training needs %d subjects with %d usable keystrokes each, and only %d of the %d have that many",
 			MinSubjects, MinKeystrokes, len(subjects), len(c.typing))
 	}
-	slices.SortFunc(subjects, func(a, b Subject) int { return cmp.Compare(lot(a), lot(b)) })
-	cut := slices.IndexFunc(subjects, func(s Subject) bool { return lot(s) > math.MaxUint64/heldOutShare })
+	slices.SortFunc(subjects, func(a, b Subject) int { return cmp.Compare(nameHash(a), nameHash(b)) })
+	cut := slices.IndexFunc(subjects, func(s Subject) bool { return nameHash(s) > math.MaxUint64/heldOutShare })
 	cut = max(cut, minHeldOut)
 	return subjects[cut:], subjects[:cut], nil
 }
 
-func lot(s Subject) uint64 {
+func nameHash(s Subject) uint64 {
 	sum := sha256.Sum256([]byte("held out:" + s.Name))
 	return binary.BigEndian.Uint64(sum[:])
 }

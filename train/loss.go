@@ -30,7 +30,7 @@ func (n nodes) loss(steps []model.Step) *graph.Node {
 	return total
 }
 
-// falseMatchCost is how many missed owners weigh as much as one passed stranger.
+// falseMatchCost is how many rejected owners cost as much as one accepted stranger.
 const falseMatchCost = 30
 
 // headLoss adds two losses on the same log odds. The logistic one asks that a

@@ -36,7 +36,7 @@ func newState(rng *rand.Rand, steps []model.Step) *state {
 				draw = func() float64 { return (2*rng.Float64() - 1) / math.Sqrt(float64(fanIn)) }
 			}
 			values := s.add(p.Name, draw, p.Shape...)
-			if step.Op == model.LSTM && !isMatrix { // cells begin by remembering
+			if step.Op == model.LSTM && !isMatrix { // the forget gates start open
 				copy(values[step.Units:], slices.Repeat([]float32{1}, step.Units))
 			}
 		}

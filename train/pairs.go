@@ -12,17 +12,17 @@ import (
 // A pairMethod trains nets that read whole timelines, by comparing every
 // profile in a batch with every probe.
 type pairMethod struct {
-	course
-	lesson lesson
-	batch  *batch
-	d      *differentiator
+	run
+	task  task
+	batch *batch
+	d     *differentiator
 }
 
-func newPairMethod(c course, l lesson) (m *pairMethod, err error) {
+func newPairMethod(r run, job task) (m *pairMethod, err error) {
 	const sampledWindows = 24
-	c.state.addOdds(c.steps)
-	m = &pairMethod{course: c, lesson: l, batch: newBatch(c.steps, c.Pairs, sampledWindows)}
-	m.d, err = newDifferentiator(c.Backend, m.batch.objective(c.state.weights))
+	r.state.addOdds(r.steps)
+	m = &pairMethod{run: r, task: job, batch: newBatch(r.steps, r.Pairs, sampledWindows)}
+	m.d, err = newDifferentiator(r.Backend, m.batch.objective(r.state.weights))
 	return m, err
 }
 
@@ -43,7 +43,7 @@ func (b *batch) objective(weights model.Weights) objective {
 
 func (m *pairMethod) step(_ context.Context, check bool) (float64, error) {
 	s := m.state
-	m.batch.fill(m.lesson, m.subjects, s.weights, m.Seed, s.step)
+	m.batch.fill(m.task, m.subjects, s.weights, m.Seed, s.step)
 	loss, err := m.d.run()
 	if err == nil && check {
 		err = m.d.checkOnCPU()

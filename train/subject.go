@@ -50,7 +50,7 @@ func (s Subject) crops(rng *rand.Rand, l lengths) (a, b timeline.Timeline) {
 }
 
 // ends returns the subject's first keystrokes, and a stretch from near the end.
-// Stretches that lie side by side are far more alike than a login is to a profile.
+// Adjacent stretches would be far more alike than a later session is to a profile.
 func (s Subject) ends(rng *rand.Rand, l lengths) (profile, probe timeline.Timeline) {
 	total := s.Typing.Len()
 	l = l.within(total)
@@ -77,11 +77,12 @@ const holdSpan = 1024
 
 var holdFFT = kernel.NewFFT(holdSpan)
 
-// clockPeriod finds the slowest clock that leaves a comb in the hold times.
+// clockPeriod finds the slowest clock whose period shows in the histogram of
+// hold times.
 func clockPeriod(t timeline.Timeline) float64 {
 	const (
 		slowestBin = 40  // slower ripples are the typist's own
-		faintest   = 0.1 // a perfect comb has strength 1
+		faintest   = 0.1 // a perfect clock has strength 1
 	)
 	re, im := make([]float32, holdSpan), make([]float32, holdSpan)
 	for _, segment := range t.Segments {

@@ -40,7 +40,7 @@ type Config struct {
 	Backend compute.Backend
 	// Checkpoints is a directory. A run that finds its own checkpoints there goes on from them.
 	Checkpoints string
-	// Progress is told of each step, on one goroutine for each net.
+	// Progress is called after each step, on one goroutine for each net.
 	Progress func(net string, step int, loss float64)
 }
 
@@ -90,15 +90,15 @@ func trainNets(ctx context.Context, card model.Card, base model.Weights, subject
 		return nil, err
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	trained := make([]model.Weights, len(lessons))
-	for i, l := range lessons {
+	trained := make([]model.Weights, len(tasks))
+	for i, job := range tasks {
 		if cfg.Benchmark {
-			l.draw, l.rooms = drawAsRecorded, 0
+			job.draw, job.groups = drawAsRecorded, 0
 		}
-		saved := checkpoint{l.checkpointPath(cfg.Checkpoints), fmt.Sprintf("%x", sha256.Sum256(settings))}
+		saved := checkpoint{job.checkpointPath(cfg.Checkpoints), fmt.Sprintf("%x", sha256.Sum256(settings))}
 		group.Go(func() (err error) {
-			if trained[i], err = l.teach(ctx, card.Architecture, base, subjects, saved, cfg); err != nil {
-				return fmt.Errorf("%s net: %w", l.name, err)
+			if trained[i], err = job.train(ctx, card.Architecture, base, subjects, saved, cfg); err != nil {
+				return fmt.Errorf("%s net: %w", job.name, err)
 			}
 			return nil
 		})
@@ -116,25 +116,25 @@ type method interface {
 	step(ctx context.Context, check bool) (loss float64, err error)
 }
 
-// A course is what a method works with.
-type course struct {
+// A run is the settings, state and data of one net's training.
+type run struct {
 	Config
 	steps    []model.Step
 	state    *state
 	subjects []Subject
 }
 
-func (l lesson) teach(ctx context.Context, a model.Architecture, base model.Weights, subjects []Subject, saved checkpoint, cfg Config) (model.Weights, error) {
-	steps, err := a.Plan(l.net(a))
+func (job task) train(ctx context.Context, a model.Architecture, base model.Weights, subjects []Subject, saved checkpoint, cfg Config) (model.Weights, error) {
+	steps, err := a.Plan(job.net(a))
 	if err != nil {
 		return nil, err
 	}
 	s := newState(stream(cfg.Seed, -1, 0), steps)
 	var m method
-	if c := (course{cfg, steps, s, subjects}); a.Events > 0 {
-		m, err = newTripletMethod(c, a.Events)
+	if r := (run{cfg, steps, s, subjects}); a.Events > 0 {
+		m, err = newTripletMethod(r, a.Events)
 	} else {
-		m, err = newPairMethod(c, l)
+		m, err = newPairMethod(r, job)
 	}
 	if err != nil {
 		return nil, err
@@ -157,7 +157,7 @@ func (l lesson) teach(ctx context.Context, a model.Architecture, base model.Weig
 		if math.IsNaN(loss) || math.IsInf(loss, 0) {
 			return nil, fmt.Errorf("the loss became %v at step %d; try a lower rate", loss, s.step)
 		}
-		cfg.Progress(l.name, s.step, loss)
+		cfg.Progress(job.name, s.step, loss)
 		if time.Since(lastSave) > checkpointInterval {
 			if err := saved.save(s); err != nil {
 				return nil, err

@@ -18,25 +18,19 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/lib/kernel"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/research/eval"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/table"
 )
 
-var crowd = simulate.Population{Seed: 11}
-
-func got[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+var population = simulate.Population{Seed: 11}
 
 func simulatedCorpus(subjects int) *Corpus {
 	samples := make([]table.Sample, subjects)
 	for i := range samples {
-		samples[i] = table.Sample{Subject: fmt.Sprint(i), Timeline: crowd.Session(i, 0, 1200)}
+		samples[i] = table.Sample{Subject: fmt.Sprint(i), Timeline: population.Session(i, 0, 1200)}
 	}
 	var c Corpus
 	c.Add("simulated", samples)
@@ -45,22 +39,22 @@ func simulatedCorpus(subjects int) *Corpus {
 
 func testConfig(t *testing.T, steps int) Config {
 	return Config{
-		Architecture: model.Standard(), Steps: steps, Pairs: 32, Rate: 1, Backend: got(gobackend.New("")),
+		Architecture: model.Standard(), Steps: steps, Pairs: 32, Rate: 1, Backend: must.Get(gobackend.New("")),
 		Checkpoints: t.TempDir(), Progress: func(string, int, float64) {},
 	}
 }
 
 // serial returns a backend that always adds in the same order. The usual one
 // divides its sums among whichever cores are free, which moves the last bits.
-func serial() compute.Backend { return got(gobackend.New("parallelism=0")) }
+func serial() compute.Backend { return must.Get(gobackend.New("parallelism=0")) }
 
 func cohortError(t *testing.T, network *model.Network, kind eval.Kind) float64 {
 	var profiles, probes [][]float32
 	for unseen := 10_000; unseen < 10_150; unseen++ {
-		profiles = append(profiles, kind.Vector(network.Embed(crowd.Session(unseen, 0, 300))))
-		probes = append(probes, kind.Vector(network.Embed(crowd.Session(unseen, 1, 300))))
+		profiles = append(profiles, kind.Vector(network.Embed(population.Session(unseen, 0, 300))))
+		probes = append(probes, kind.Vector(network.Embed(population.Session(unseen, 1, 300))))
 	}
-	return got(eval.Measure(t.Context(), profiles, probes, nil)).EER
+	return must.Get(eval.Measure(t.Context(), profiles, probes, nil)).EER
 }
 
 func TestTrainingLowersTheErrorAndCalibrates(t *testing.T) {
@@ -70,7 +64,7 @@ func TestTrainingLowersTheErrorAndCalibrates(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return got(model.New(got(f.Encode())))
+		return must.Get(model.New(must.Get(f.Encode())))
 	}
 	untrained, trained := modelAfter(0), modelAfter(120)
 	if before, after := cohortError(t, untrained.Network, eval.Both), cohortError(t, trained.Network, eval.Both); after > before/2 {
@@ -80,7 +74,7 @@ func TestTrainingLowersTheErrorAndCalibrates(t *testing.T) {
 	var owners, strangers float64
 	for unseen := 10_000; unseen < 10_050; unseen++ {
 		score := func(typist int) float64 {
-			similarity := trained.Embed(crowd.Session(unseen, 0, 900)).Similarity(trained.Embed(crowd.Session(typist, 1, 300)))
+			similarity := trained.Embed(population.Session(unseen, 0, 900)).Similarity(trained.Embed(population.Session(typist, 1, 300)))
 			return trained.Calibration.Judge(decide.Comparison{Similarity: similarity, Profile: 900, Probe: 300}, decide.Full, decide.Full).Score
 		}
 		owners, strangers = owners+score(unseen)/50, strangers+score(unseen+1)/50
@@ -91,13 +85,13 @@ func TestTrainingLowersTheErrorAndCalibrates(t *testing.T) {
 }
 
 func TestResumingGivesTheSameModel(t *testing.T) {
-	corpus, base := simulatedCorpus(MinSubjects), got(model.ReadFile(model.DefaultName))
+	corpus, base := simulatedCorpus(MinSubjects), must.Get(model.ReadFile(model.DefaultName))
 	tune := func(ctx context.Context, cfg Config) (model.File, error) {
 		cfg.Base, cfg.Backend = &base, serial()
 		f, _, err := Train(ctx, corpus, cfg)
 		return f, err
 	}
-	want := got(tune(t.Context(), testConfig(t, 6)))
+	want := must.Get(tune(t.Context(), testConfig(t, 6)))
 
 	cfg := testConfig(t, 6)
 	ctx, interrupt := context.WithCancel(t.Context())
@@ -114,7 +108,7 @@ func TestResumingGivesTheSameModel(t *testing.T) {
 	if _, err := tune(t.Context(), other); err == nil || !strings.Contains(err.Error(), "other data or settings") {
 		t.Errorf("resuming with another seed: %v", err)
 	}
-	if resumed := got(tune(t.Context(), cfg)); !reflect.DeepEqual(resumed, want) {
+	if resumed := must.Get(tune(t.Context(), cfg)); !reflect.DeepEqual(resumed, want) {
 		t.Error("the resumed run gave another model")
 	}
 	if want.Provenance.Base.Name != base.Provenance.Name {
@@ -134,12 +128,12 @@ func forEachNet(t *testing.T, check func(t *testing.T, b *batch, weights model.W
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, l := range lessons {
-		t.Run(l.name, func(t *testing.T) {
-			steps := got(model.Standard().Plan(l.net(model.Standard())))
+	for _, job := range tasks {
+		t.Run(job.name, func(t *testing.T) {
+			steps := must.Get(model.Standard().Plan(job.net(model.Standard())))
 			b, s := newBatch(steps, 8, 16), newState(stream(1, 0, 0), steps)
 			s.addOdds(steps)
-			b.fill(l, subjects, s.weights, 1, 0)
+			b.fill(job, subjects, s.weights, 1, 0)
 			check(t, b, s.weights)
 		})
 	}
@@ -163,10 +157,10 @@ func poolSampledWindows(b *batch, weights model.Weights) {
 
 func TestGradientsAgreeWithFiniteDifferences(t *testing.T) {
 	forEachNet(t, func(t *testing.T, b *batch, weights model.Weights) {
-		d := got(newDifferentiator(got(gobackend.New("")), b.objective(weights)))
+		d := must.Get(newDifferentiator(must.Get(gobackend.New("")), b.objective(weights)))
 		loss := func() float64 {
 			poolSampledWindows(b, weights)
-			return got(d.run())
+			return must.Get(d.run())
 		}
 		loss()
 		checkGradients(t, weights, d.gradients.Clone(), loss)
@@ -196,7 +190,7 @@ func TestGraphAgreesWithInference(t *testing.T) {
 	architecture, weights := model.Standard(), model.Weights{}
 	heads, crops := map[string][]float32{}, map[string]pair{}
 	forEachNet(t, func(_ *testing.T, b *batch, w model.Weights) {
-		outputs := graph.MustExecOnceN(got(gobackend.New("")), func(g *graph.Graph) (outputs []*graph.Node) {
+		outputs := graph.MustExecOnceN(must.Get(gobackend.New("")), func(g *graph.Graph) (outputs []*graph.Node) {
 			n := nodes{}
 			for _, from := range []model.Weights{w, b.inputs} {
 				for name, tensor := range from {
@@ -231,7 +225,7 @@ func TestGraphAgreesWithInference(t *testing.T) {
 		}
 	})
 
-	network := got(model.NewNetwork(architecture, weights, kernel.Float32))
+	network := must.Get(model.NewNetwork(architecture, weights, kernel.Float32))
 	person := kernel.Dot(heads[model.PersonHead], network.Embed(crops[model.PersonHead].profile).Person)
 	device := kernel.Dot(heads[model.DeviceHead], network.Embed(crops[model.DeviceHead].profile).Device)
 	if person < 0.999 || device < 0.9999 {
@@ -240,14 +234,14 @@ func TestGraphAgreesWithInference(t *testing.T) {
 }
 
 func TestBackendsAgree(t *testing.T) {
-	backends := map[string]compute.Backend{"cpu": got(gobackend.New(""))}
+	backends := map[string]compute.Backend{"cpu": must.Get(gobackend.New(""))}
 	if gpu, err := cuda.New("notf32"); err == nil {
 		backends["gpu"] = gpu
 	}
 	for name, backend := range backends {
 		forEachNet(t, func(t *testing.T, b *batch, weights model.Weights) {
-			d := got(newDifferentiator(backend, b.objective(weights)))
-			got(d.run())
+			d := must.Get(newDifferentiator(backend, b.objective(weights)))
+			must.Get(d.run())
 			if err := d.checkOnCPU(); err != nil {
 				t.Errorf("%s: %v", name, err)
 			}

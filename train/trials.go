@@ -25,23 +25,23 @@ const (
 // trials are comparisons whose true scenario is known.
 type trials [scenarios][]decide.Comparison
 
-// trialLengths span what verdicts are asked about.
+// trialLengths cover the sizes of profile and probe that verdicts meet.
 var trialLengths = []lengths{
 	{900, 300}, {900, 100}, {900, 50}, {900, 25}, {600, 600}, {600, 200},
 	{300, 300}, {300, 100}, {300, 40}, {200, 200}, {200, 20}, {200, 600},
 }
 
-// groupSize is how many people are compared with each other, and share one
+// trialGroupSize is how many people are compared with each other, and share one
 // simulated device.
-const groupSize = 6
+const trialGroupSize = 6
 
-// laggingOneIn is how rare a lagging device is among those shared.
+// One shared device in laggingOneIn lags.
 const laggingOneIn = 5
 
-// stageTrials compares subjects' early typing with their late typing and with
+// drawTrials compares subjects' early typing with their late typing and with
 // other people's. No recording has one person on two devices or two on one, so
 // those cases use simulated devices.
-func stageTrials(rng *rand.Rand, network *model.Network, subjects []Subject, mode decide.Mode) (t trials) {
+func drawTrials(rng *rand.Rand, network *model.Network, subjects []Subject, mode decide.Mode) (t trials) {
 	type embedded struct {
 		model.Embedding
 		keystrokes int
@@ -57,7 +57,7 @@ func stageTrials(rng *rand.Rand, network *model.Network, subjects []Subject, mod
 	subjects = slices.Clone(subjects)
 	for _, l := range trialLengths {
 		rng.Shuffle(len(subjects), func(i, j int) { subjects[i], subjects[j] = subjects[j], subjects[i] })
-		for group := range slices.Chunk(subjects, groupSize) {
+		for group := range slices.Chunk(subjects, trialGroupSize) {
 			shared := simulate.RandomDevice(rng)
 			if rng.IntN(laggingOneIn) == 0 {
 				shared = simulate.LaggingDevice(rng)

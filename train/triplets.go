@@ -17,7 +17,7 @@ import (
 // chunk, which gives the loss's gradient for each embedding, and a second pass
 // takes those back through the net, again chunk by chunk.
 type tripletMethod struct {
-	course
+	run
 	events    int
 	pieces    [][]float64 // those of one subject lie side by side
 	extractor model.Extractor
@@ -33,30 +33,30 @@ type tripletMethod struct {
 
 const upstreamInput = "/upstream"
 
-func newTripletMethod(c course, events int) (m *tripletMethod, err error) {
-	first, head := c.steps[0], c.steps[len(c.steps)-1]
-	if len(c.steps) != 2 || first.Op != model.Conv && first.Op != model.LSTM || first.Dropout+head.Dropout > 0 || !slices.Equal(head.Inputs, []string{first.Name}) {
+func newTripletMethod(r run, events int) (m *tripletMethod, err error) {
+	first, head := r.steps[0], r.steps[len(r.steps)-1]
+	if len(r.steps) != 2 || first.Op != model.Conv && first.Op != model.LSTM || first.Dropout+head.Dropout > 0 || !slices.Equal(head.Inputs, []string{first.Name}) {
 		return nil, fmt.Errorf("a net that reads pieces can be trained only as one %s or %s layer and a head, without dropout", model.Conv, model.LSTM)
 	}
 	// The limits keep the paper's two nets under 3 GB together.
 	const mostRows, mostValues = 32, 1 << 19
-	m = &tripletMethod{course: c, events: events, pieces: make([][]float64, 2*c.Pairs), feature: first.Inputs[0], gradients: c.state.weights.Clone()}
+	m = &tripletMethod{run: r, events: events, pieces: make([][]float64, 2*r.Pairs), feature: first.Inputs[0], gradients: r.state.weights.Clone()}
 	m.chunk = min(max(mostValues/first.In.Size(), 1), mostRows)
 	for len(m.pieces)%m.chunk != 0 {
 		m.chunk--
 	}
 	m.input, m.output = model.NewTensor(m.chunk, first.In.Size()), model.NewTensor(m.chunk, head.Units)
 
-	arguments := merge(c.state.weights, model.Weights{m.feature: m.input})
-	m.forward, err = newProgram(c.Backend, arguments, model.Weights{head.Name: m.output}, func(n nodes) nodes {
-		n.forward(c.steps)
+	arguments := merge(r.state.weights, model.Weights{m.feature: m.input})
+	m.forward, err = newProgram(r.Backend, arguments, model.Weights{head.Name: m.output}, func(n nodes) nodes {
+		n.forward(r.steps)
 		return n
 	})
 	if err != nil {
 		return nil, err
 	}
-	m.backward, err = newDifferentiator(c.Backend, objective{
-		c.steps, c.state.weights, model.Weights{m.feature: m.input, upstreamInput: m.output},
+	m.backward, err = newDifferentiator(r.Backend, objective{
+		r.steps, r.state.weights, model.Weights{m.feature: m.input, upstreamInput: m.output},
 		func(n nodes) *graph.Node { return graph.ReduceAllSum(graph.Mul(n[head.Name], n[upstreamInput])) },
 	})
 	return m, err

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus/internal/lib/kernel"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/research/eval"
 )
@@ -32,9 +33,9 @@ func trainingSubjects(t *testing.T, n int) []Subject {
 func tripletMethods(t *testing.T, a model.Architecture, pairs int) (methods []*tripletMethod) {
 	cfg, subjects := testConfig(t, 1), trainingSubjects(t, MinSubjects)
 	cfg.Pairs = pairs
-	for _, l := range lessons {
-		steps := got(a.Plan(l.net(a)))
-		m := got(newTripletMethod(course{cfg, steps, newState(stream(1, 0, 0), steps), subjects}, a.Events))
+	for _, job := range tasks {
+		steps := must.Get(a.Plan(job.net(a)))
+		m := must.Get(newTripletMethod(run{cfg, steps, newState(stream(1, 0, 0), steps), subjects}, a.Events))
 		m.draw()
 		methods = append(methods, m)
 	}
@@ -67,14 +68,14 @@ func TestCachedGradientsAgreeWithFiniteDifferences(t *testing.T) {
 				copy(w.Values, slices.Repeat([]float32{0.1}, len(w.Values)))
 			}
 		}
-		embeddings := got(m.embed(t.Context()))
+		embeddings := must.Get(m.embed(t.Context()))
 		triplets := semiHard(embeddings)
 		_, upstream := tripletLoss(embeddings, triplets)
 		if err := m.propagate(t.Context(), upstream); err != nil || len(triplets) == 0 {
 			t.Fatalf("%d triplets: %v", len(triplets), err)
 		}
 		checkGradients(t, m.state.weights, m.gradients, func() float64 {
-			loss, _ := tripletLoss(got(m.embed(t.Context())), triplets)
+			loss, _ := tripletLoss(must.Get(m.embed(t.Context())), triplets)
 			return loss
 		})
 	}
@@ -83,17 +84,17 @@ func TestCachedGradientsAgreeWithFiniteDifferences(t *testing.T) {
 func TestFullSizePaperNetsAgreeWithInferenceAndLearn(t *testing.T) {
 	a := model.Paper()
 	methods := tripletMethods(t, a, 2)
-	network := got(model.NewNetwork(a, merge(methods[0].state.weights, methods[1].state.weights), kernel.Float32))
+	network := must.Get(model.NewNetwork(a, merge(methods[0].state.weights, methods[1].state.weights), kernel.Float32))
 	for i, m := range methods {
-		before := got(m.embed(t.Context()))
+		before := must.Get(m.embed(t.Context()))
 		m.extractor.LoadPiece(m.pieces[0])
 		if cosine := kernel.Dot(before[0], eval.Kinds[i].Vector(network.Run(m.extractor.Feature))); !(cosine > 0.9999) {
 			t.Errorf("%s: the cosine with inference is %f", m.steps[0].Name, cosine)
 		}
 
 		m.Rate = 0.001 // so that one step stays where the gradient holds
-		triplets, loss := semiHard(before), got(m.step(t.Context(), false))
-		if after, _ := tripletLoss(got(m.embed(t.Context())), triplets); !(after < loss) {
+		triplets, loss := semiHard(before), must.Get(m.step(t.Context(), false))
+		if after, _ := tripletLoss(must.Get(m.embed(t.Context())), triplets); !(after < loss) {
 			t.Errorf("%s: a step took the loss from %f to %f", m.steps[0].Name, loss, after)
 		}
 	}
@@ -102,18 +103,18 @@ func TestFullSizePaperNetsAgreeWithInferenceAndLearn(t *testing.T) {
 func TestTripletTrainingLowersTheError(t *testing.T) {
 	subjects := trainingSubjects(t, 400)
 	for i, c := range []struct{ events, steps int }{{50, 200}, {40, 150}} {
-		a, l := smallPaper(), lessons[i]
+		a, job := smallPaper(), tasks[i]
 		a.Events = c.events
 		errorAfter := func(steps int) float64 {
 			cfg := testConfig(t, steps)
 			cfg.Pairs, cfg.Rate, cfg.Backend = 16, 2, serial()
-			trained := got(l.teach(t.Context(), a, nil, subjects, checkpoint{path: l.checkpointPath(cfg.Checkpoints)}, cfg))
-			untrained := newState(stream(1, 0, 0), got(a.Plan(a.Person, a.Device))).weights
-			return cohortError(t, got(model.NewNetwork(a, merge(untrained, trained), kernel.Int8)), eval.Kinds[i])
+			trained := must.Get(job.train(t.Context(), a, nil, subjects, checkpoint{path: job.checkpointPath(cfg.Checkpoints)}, cfg))
+			untrained := newState(stream(1, 0, 0), must.Get(a.Plan(a.Person, a.Device))).weights
+			return cohortError(t, must.Get(model.NewNetwork(a, merge(untrained, trained), kernel.Int8)), eval.Kinds[i])
 		}
 		before, after := errorAfter(0), errorAfter(c.steps)
-		if t.Logf("%s net: the EER on unseen devices went from %.3f to %.3f", l.name, before, after); after > 0.9*before {
-			t.Errorf("the %s net learnt too little", l.name)
+		if t.Logf("%s net: the EER on unseen devices went from %.3f to %.3f", job.name, before, after); after > 0.9*before {
+			t.Errorf("the %s net learnt too little", job.name)
 		}
 	}
 }
@@ -125,7 +126,7 @@ func TestInterruptedTripletTrainingResumes(t *testing.T) {
 		cfg.Pairs, cfg.Backend = 4, serial()
 		return cfg
 	}
-	want, cfg := got(trainNets(t.Context(), card, nil, subjects, config())), config()
+	want, cfg := must.Get(trainNets(t.Context(), card, nil, subjects, config())), config()
 	ctx, interrupt := context.WithCancel(t.Context())
 	cfg.Progress = func(_ string, step int, _ float64) {
 		if step == 2 {
@@ -135,7 +136,7 @@ func TestInterruptedTripletTrainingResumes(t *testing.T) {
 	if _, err := trainNets(ctx, card, nil, subjects, cfg); !errors.Is(err, context.Canceled) {
 		t.Fatalf("interrupted: %v", err)
 	}
-	if resumed := got(trainNets(t.Context(), card, nil, subjects, cfg)); !reflect.DeepEqual(resumed, want) {
+	if resumed := must.Get(trainNets(t.Context(), card, nil, subjects, cfg)); !reflect.DeepEqual(resumed, want) {
 		t.Error("the resumed run gave other weights")
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 const onDevice = `kb.start({account: "ann", onDevice: true, send: "nothing"})`
 
-var tappers = simulate.Population{Seed: 1}
+var population = simulate.Population{Seed: 1}
 
 func (p *phone) reload() {
 	p.Do(chromedp.Reload())
@@ -27,7 +27,7 @@ func TestWasmFitsIn1MB(t *testing.T) {
 	}
 }
 
-const lesson = 210
+const enrolmentPresses = 210
 
 // distinctOwners returns the first n typists whom the model, run natively, clearly tells from the
 // next. So a failure is the page's; package mobile tests how often the model itself errs.
@@ -37,11 +37,11 @@ func distinctOwners(t *testing.T, n int) (owners []int) {
 			t.Fatal("the model tells too few typists apart")
 		}
 		model := touch.NewModel(nil)
-		for _, press := range tappers.Presses(owner, 0, lesson) {
+		for _, press := range population.Presses(owner, 0, enrolmentPresses) {
 			model.Learn(press)
 		}
-		if model.Judge(tappers.Presses(owner, 1, 15)).Score > touch.MatchScore+1 &&
-			model.Judge(tappers.Presses(owner+1, 1, 15)).Score < touch.MismatchScore-1 {
+		if model.Judge(population.Presses(owner, 1, 15)).Score > touch.MatchScore+1 &&
+			model.Judge(population.Presses(owner+1, 1, 15)).Score < touch.MismatchScore-1 {
 			owners = append(owners, owner)
 		}
 	}
@@ -59,20 +59,20 @@ func TestOfflineTheOwnerIsAcceptedAndAStrangerFlagged(t *testing.T) {
 		p.offline.Store(true)
 
 		p.Run(`kb.vouch()`)
-		p.play(tappers.Taps(owner, 0, lesson))
+		p.play(population.Taps(owner, 0, enrolmentPresses))
 		p.Run(`kb.reset()`)
 		p.reload()
 		p.Run(onDevice)
-		p.play(tappers.Taps(owner, 1, 15))
+		p.play(population.Taps(owner, 1, 15))
 		p.want(`verdicts.splice(0).at(-1) === "match" && strangers.length === 0`)
 
-		p.play(tappers.Taps(owner+1, 1, 15))
+		p.play(population.Taps(owner+1, 1, 15))
 		p.want(`strangers[0] <= 15`)
 		p.tb.Logf("typist %d's stranger was flagged at press %v", owner, browsertest.Eval[[]int](p.Tab, `strangers.slice(0, 1)`))
 		p.Run(`kb.flush()`)
 		p.reload()
 		p.Run(onDevice)
-		p.want(fmt.Sprint(`kb.flagged && strangers.length === 1 && kb.learnt === `, lesson))
+		p.want(fmt.Sprint(`kb.flagged && strangers.length === 1 && kb.learnt === `, enrolmentPresses))
 	})
 }
 
@@ -89,7 +89,7 @@ func TestTheModelIsEncryptedLearnsWhenVouchedForAndCanBeErased(t *testing.T) {
 	p.tap("w h o")
 	p.Run(`kb.reset()`)
 	p.want(`kb.learnt === 3 && verdicts.length === 12 && timers === 0`)
-	p.Run(`(async () => { [record] = ` + vaults + ` })()`)
+	p.Run(`(async () => { [record] = ` + storedRecords + ` })()`)
 	p.want(`!record.key.extractable && !new TextDecoder().decode(record.sealed).includes("TTM")`)
 
 	// A second keyboard stands for another tab, which must not bring the model back.
@@ -98,7 +98,7 @@ func TestTheModelIsEncryptedLearnsWhenVouchedForAndCanBeErased(t *testing.T) {
 	p.tap("a n n")
 	p.Run(`other.erase()`)
 	p.Run(`kb.reset()`)
-	p.want(`kb.learnt === 6 && ` + vaults + `.length === 0`)
+	p.want(`kb.learnt === 6 && ` + storedRecords + `.length === 0`)
 	p.Run(onDevice)
 	p.want(`kb.learnt === 0`)
 	if n := len(p.received("/tactus-keyboard.wasm")); n != 1 {
@@ -110,14 +110,14 @@ func TestAPINLeavesNoTraceOfItsDigits(t *testing.T) {
 	t.Parallel()
 	p := newPhone(t)
 	p.Run(`kb.setAttribute("layout", "pin")`)
-	p.look()
+	p.findKeys()
 	var sizes []int
 	for _, digits := range []string{"1 1 1 1 1 1", "2 7 0 9 4 3"} {
 		p.Run(onDevice)
 		p.tap(digits)
 		p.Run(`kb.confirm()`)
 		p.want(`kb.learnt === 6`)
-		sizes = append(sizes, browsertest.Eval[int](p.Tab, `(async () => `+vaults+`[0].sealed.byteLength)()`))
+		sizes = append(sizes, browsertest.Eval[int](p.Tab, `(async () => `+storedRecords+`[0].sealed.byteLength)()`))
 		p.Run(`kb.erase()`)
 	}
 	if sizes[0] != sizes[1] {

@@ -123,7 +123,7 @@ func TestInterruptions(t *testing.T) {
 		{"the page cache", `dispatchEvent(new PageTransitionEvent("pageshow", {persisted: true}))`, []stream{before, after}},
 	} {
 		tab.Run("Tactus.stop(); Tactus.start()")
-		// A late start keeps the stamps ahead of the present, so that the two calls are 1 s apart.
+		// A late start keeps the timestamps ahead of the present, so that the two calls are 1 s apart.
 		const late = 6e5
 		tab.Send(a.Down(late), a.Up(late+80), b.Down(late+100))
 		tab.Run(test.script)

@@ -115,11 +115,11 @@ func (p *phone) loaded() {
 		kb.addEventListener("tactus-stranger", () => strangers.push(verdicts.length));
 		kb.addEventListener("tactus-error", (e) => reportError(e.detail));
 		text.focus()`)
-	p.look()
+	p.findKeys()
 }
 
-// look finds the keys that show, by their labels in lower case.
-func (p *phone) look() {
+// findKeys finds the keys that show, by their labels in lower case.
+func (p *phone) findKeys() {
 	p.keys = browsertest.Eval[map[string]box](p.Tab, `Object.fromEntries([...kb.shadowRoot.querySelectorAll("button")]
 		.filter((b) => b.offsetWidth).map((b) => {
 			const {x: X, y: Y, width: Width, height: Height} = b.getBoundingClientRect();
@@ -210,8 +210,8 @@ func (p *phone) want(condition string) {
 	}
 }
 
-// vaults is the browser's records of the keyboard, as a script for [phone.want].
-const vaults = `(await new Promise((resolve) => {
+// storedRecords is the browser's records of the keyboard, as a script for [phone.want].
+const storedRecords = `(await new Promise((resolve) => {
 	const open = indexedDB.open("tactus-keyboard");
 	open.onsuccess = () => open.result.transaction("vaults").objectStore("vaults").getAll().onsuccess = (e) => resolve(e.target.result);
 }))`

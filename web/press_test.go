@@ -38,7 +38,7 @@ func benchmarkReplay(b *testing.B, presses int) {
 			while (rounds--) for (const event of events) handlers[event.type](event);
 			done(kb.flush());
 		}))`)
-	p.play(tappers.Taps(0, 0, recorded))
+	p.play(population.Taps(0, 0, recorded))
 	p.Run(learning)
 	p.Run(replay)
 	p.measure(b, presses, func() { p.Run(replay) })
@@ -53,7 +53,7 @@ func BenchmarkPressTouched(b *testing.B) {
 			const presses = 220
 			p := newPhone(b)
 			p.Run(start)
-			taps := tappers.Taps(0, 0, 2*presses)
+			taps := population.Taps(0, 0, 2*presses)
 			p.play(taps[:presses])
 			p.measure(b, presses, func() { p.play(taps[presses:]) })
 		})

@@ -26,12 +26,12 @@ func TestKeyboardTypesAndRecordsNothingUnstarted(t *testing.T) {
 	p.Touch(p.at(land, 0, "shift", 0), p.at(land, 1, "f", 50), p.at(lift, 1, "f", 90),
 		p.at(land, 1, "g", 150), p.at(lift, 1, "g", 190), p.at(lift, 0, "shift", 250))
 	p.tap("h numbers")
-	p.look()
+	p.findKeys()
 	p.tap("4 ?")
 	p.Touch(p.at(land, 0, "more symbols", 0), p.at(lift, 0, "more symbols", 50))
-	p.look()
+	p.findKeys()
 	p.tap("€ letters")
-	p.look()
+	p.findKeys()
 	p.wantText("text", "thes AbCDeFGh4?€")
 
 	// A finger slides to another key, another off the board, and the system takes a third.
@@ -91,7 +91,7 @@ func TestSecretsGetNoPreview(t *testing.T) {
 	p.wantText("word", "q")
 
 	p.Run(`kb.setAttribute("layout", "pin"); kb.setAttribute("for", "text")`)
-	p.look()
+	p.findKeys()
 	p.tap("1 0 backspace")
 	p.Touch(p.at(land, 0, "7", 0))
 	p.want("!" + previewed)

@@ -50,10 +50,10 @@ func (p *phone) typeSecrets() {
 	p.wantText("word", "zzzzzz")
 
 	p.Run(`text.focus(); kb.setAttribute("layout", "pin"); kb.flush()`)
-	p.look()
+	p.findKeys()
 	p.tap("1 2 3 4")
 	p.Run(`kb.removeAttribute("layout"); kb.flush()`)
-	p.look()
+	p.findKeys()
 }
 
 func TestTouchesJoinTheSessionInAStreamOfTheirOwn(t *testing.T) {
@@ -146,8 +146,8 @@ func guess(typists [][]example) (accuracy, spaces float64) {
 	return right / all, spaces
 }
 
-// overhear types taps, and returns them with exact lengths and as they were uploaded.
-func (p *phone) overhear(taps []touch.Tap) (exact, blurred []example) {
+// captureUploads types taps, and returns them with exact lengths and as they were uploaded.
+func (p *phone) captureUploads(taps []touch.Tap) (exact, blurred []example) {
 	before := len(p.touches())
 	p.play(taps)
 	uploaded := p.touches()[before:]
@@ -188,7 +188,7 @@ func TestAnUploadWithoutKeysDoesNotNameThem(t *testing.T) {
 	together(t, phones, func(p *phone, first int) {
 		p.Run(`Tactus.start({token: "ann"}); kb.start()`)
 		for i := first; i < typists; i += phones {
-			exact[i], blurred[i] = p.overhear(tappers.Taps(i, 0, presses))
+			exact[i], blurred[i] = p.captureUploads(population.Taps(i, 0, presses))
 		}
 	})
 
@@ -227,7 +227,7 @@ func TestAnUploadWithKeysHasNoTimesOrderOrSecrets(t *testing.T) {
 	p.Run(start)
 	press(0, 110)
 	p.typeSecrets()
-	p.want(`!new TextDecoder().decode(` + vaults + `[0].sealed).includes("hold_ms")`)
+	p.want(`!new TextDecoder().decode(` + storedRecords + `[0].sealed).includes("hold_ms")`)
 	p.reload()
 	p.Run(start)
 	press(110, 199)
@@ -268,5 +268,5 @@ func TestAnUploadWithKeysHasNoTimesOrderOrSecrets(t *testing.T) {
 	}
 
 	p.Run(`kb.stop()`)
-	p.want(fmt.Sprint(vaults, `.length === 0`))
+	p.want(fmt.Sprint(storedRecords, `.length === 0`))
 }

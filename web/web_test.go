@@ -40,7 +40,7 @@ func TestTimesArriveAsPlayedAndNothingElseDoes(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	tab := s.open()
-	// The stamps start ten minutes behind the page's clock and end far ahead of it.
+	// The timestamps start ten minutes behind the page's clock and end far ahead of it.
 	tab.Run(`{ const now = performance.now.bind(performance); performance.now = () => now() + 6e5 }`)
 	played := typing(300)
 	var want [][2]float64

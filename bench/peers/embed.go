@@ -44,20 +44,20 @@ func (b *bench) samples() ([]table.Sample, error) {
 	return samples, nil
 }
 
-// embed races the whole command, from its start to its last line, against the
+// embed compares the whole command, from its start to its last line, against the
 // arithmetic alone of the paper's pipeline.
 func (b *bench) embed() error {
 	samples, err := b.samples()
 	if err != nil {
 		return err
 	}
-	var contests []contest
+	var comparisons []comparison
 	for _, format := range []string{"CSV", "Parquet"} {
 		path := b.path("samples." + strings.ToLower(format))
 		if err := table.WriteFile(path, slices.Values(samples)); err != nil {
 			return err
 		}
-		contests = append(contests, contest{
+		comparisons = append(comparisons, comparison{
 			name: "`embed --json`, for each sample", input: meter.Count(len(samples), "samples in "+format),
 			ours: func() (float64, error) {
 				u, err := b.program.Run("embed", "--json", path)
@@ -66,5 +66,5 @@ func (b *bench) embed() error {
 			peers: []string{"phase_image", "fpnet", "taunet"},
 		})
 	}
-	return b.race(contests...)
+	return b.compare(comparisons...)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/model"
 )
 
-// nets races the default model's nets, on features that both sides are given.
+// nets times the default model's nets, on features that both sides are given.
 func (b *bench) nets() error {
 	const inputs = 256 // too many to stay in cache
 	samples, err := b.samples()
@@ -51,5 +51,5 @@ func (b *bench) nets() error {
 	if err := b.share("nets", f.Weights, map[string]any{"steps": steps, "blend": f.Architecture.Blend}); err != nil {
 		return err
 	}
-	return b.race(contest{name: "The built-in nets alone", input: meter.Count(sampleLength, "keystrokes"), ours: perItem(2*inputs, func(i int) { run(i) }), peers: []string{"nets"}})
+	return b.compare(comparison{name: "The built-in nets alone", input: meter.Count(sampleLength, "keystrokes"), ours: perItem(2*inputs, func(i int) { run(i) }), peers: []string{"nets"}})
 }

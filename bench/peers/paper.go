@@ -20,7 +20,7 @@ func piece() []float64 {
 	return model.Pieces(simulate.Population{Seed: 1}.Session(0, 0, sampleLength), clock.ImageEvents)[0]
 }
 
-// paper races each of the paper's nets, with random weights and its input ready.
+// paper times each of the paper's nets, with random weights and its input ready.
 func (b *bench) paper() error {
 	var extractor model.Extractor
 	extractor.LoadPiece(piece())
@@ -33,7 +33,7 @@ func (b *bench) paper() error {
 	fpnet, taunet := model.Paper(), model.Paper()
 	fpnet.Person = model.Net{{Name: model.PersonHead, Op: model.Head, Inputs: []string{model.Length}, Units: 1}}
 	taunet.Device = model.Net{{Name: model.DeviceHead, Op: model.Head, Inputs: []string{model.Length}, Units: 1}}
-	contests := []contest{
+	comparisons := []comparison{
 		{name: "FPNET", input: pieceInput, peers: []string{"fpnet"}},
 		{name: "TAUNET", input: pieceInput, peers: []string{"taunet"}},
 	}
@@ -43,9 +43,9 @@ func (b *bench) paper() error {
 		if err != nil {
 			return err
 		}
-		contests[i].ours = perItem(repeats[i], func(int) { network.Run(func(name string) []float32 { return features[name] }) })
+		comparisons[i].ours = perItem(repeats[i], func(int) { network.Run(func(name string) []float32 { return features[name] }) })
 	}
-	return b.race(contests...)
+	return b.compare(comparisons...)
 }
 
 func randomNetwork(a model.Architecture) (*model.Network, error) {
@@ -66,7 +66,7 @@ func randomNetwork(a model.Architecture) (*model.Network, error) {
 	return model.NewNetwork(a, weights, kernel.Int8)
 }
 
-// clock races the paper's coarse and fine searches for a clock's frequency.
+// clock times the paper's coarse and fine searches for a clock's frequency.
 func (b *bench) clock() error {
 	const repeats = 200
 	times := piece()
@@ -81,10 +81,10 @@ func (b *bench) clock() error {
 	if err := b.share("clock", nil, notes); err != nil {
 		return err
 	}
-	return b.race(contest{
+	return b.compare(comparison{
 		name: "`clock.Spectrum`", input: pieceInput, peers: []string{"spectrum"},
 		ours: perItem(repeats, func(int) { clock.Spectrum(times) }),
-	}, contest{
+	}, comparison{
 		name: "`clock.Refine`", input: pieceInput, peers: []string{"fine_search"},
 		ours: perItem(repeats, func(int) { clock.Refine(times, float64(coarse)) }),
 	})

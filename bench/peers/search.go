@@ -14,7 +14,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/simulate"
 )
 
-// search races the index, on simulated typists and their later typing.
+// search times the index, on simulated typists and their later typing.
 func (b *bench) search() error {
 	const profileCount, queryCount, singles, top = 100_000, 2000, 50, 10
 	m, err := model.Load(model.DefaultName)
@@ -48,11 +48,11 @@ func (b *bench) search() error {
 		return err
 	}
 	batch := perItem(1, func(int) { x.SearchBatch(queries, top) })
-	return b.race(contest{
+	return b.compare(comparison{
 		name: fmt.Sprint("Search for the top ", top), input: input,
 		ours:  perItem(singles, func(i int) { x.Search(queries[i], top) }),
 		peers: []string{"search"}, bytes: size,
-	}, contest{
+	}, comparison{
 		name: "The same, for each of " + meter.Count(queryCount, "at once"), input: input,
 		ours: func() (float64, error) {
 			seconds, err := batch()

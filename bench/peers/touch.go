@@ -13,7 +13,7 @@ import (
 	"github.com/tactus-auth/tactus/touch"
 )
 
-// touch races the training of the discriminant model, on the paper's 3,000
+// touch times the training of the discriminant model, on the paper's 3,000
 // presses by the owner and 2,000 by each of three others.
 func (b *bench) touch() error {
 	sittings := func(subject, count int) (presses []touch.Press) {
@@ -38,7 +38,7 @@ func (b *bench) touch() error {
 	}
 	var err error
 	train := perItem(1, func(int) { _, err = keysens.TrainDiscriminant(rand.New(rand.NewPCG(1, 1)), owner, others) })
-	return b.race(contest{
+	return b.compare(comparison{
 		name: "Training KeySens's nets", input: "9,000 presses", peers: []string{"key_nets"},
 		ours: func() (float64, error) {
 			seconds, timing := train()

@@ -23,14 +23,14 @@ type Device struct {
 	Spacing      float64 // least time between two reports on the wire
 	Poll         float64 // period at which the host asks for reports
 
-	PressJitter   float64 // mean of the random wait before a press is stamped
+	PressJitter   float64 // mean of the random wait before a press is timestamped
 	ReleaseJitter float64 // the same for a release
 	StallRate     float64 // share of events that also wait for a busy page
-	Handling      float64 // how long a press keeps the page from stamping the next event
+	Handling      float64 // how long a press keeps the page from timestamping the next event
 	Lag           float64 // the same for every event, on a page too slow to keep up
 
-	Tick  float64 // step of the clock that stamps events
-	Frame float64 // period of the repaints that set that clock right after a press
+	Tick  float64 // step of the clock that timestamps events
+	Frame float64 // period of the repaints after a press, each of which corrects that clock
 }
 
 // RandomDevice draws a keyboard and computer from a mix like that of the web.
@@ -74,7 +74,7 @@ func RandomDevice(rng *rand.Rand) Device {
 	return d
 }
 
-// LaggingDevice draws a device whose events queue up before they are stamped,
+// LaggingDevice draws a device whose events queue up before they are timestamped,
 // which distorts holds and overlaps far more than any clock does.
 func LaggingDevice(rng *rand.Rand) Device {
 	d := RandomDevice(rng)
@@ -87,7 +87,7 @@ func LaggingDevice(rng *rand.Rand) Device {
 func (d Device) Record(rng *rand.Rand, t timeline.Timeline) timeline.Timeline {
 	recorded := t.Map(func(k timeline.Keystroke) timeline.Keystroke { return k })
 	for _, segment := range recorded.Segments {
-		d.stamp(rng, segment)
+		d.timestamp(rng, segment)
 	}
 	return recorded
 }
@@ -100,7 +100,7 @@ type event struct {
 
 const meanStall = 12
 
-func (d Device) stamp(rng *rand.Rand, segment timeline.Segment) {
+func (d Device) timestamp(rng *rand.Rand, segment timeline.Segment) {
 	start := func(period float64) clock { return clock{period, rng.Float64() * period} }
 	scan, poll, tick, frame := start(d.Scan), start(d.Poll), start(d.Tick), start(d.Frame)
 
@@ -112,7 +112,7 @@ func (d Device) stamp(rng *rand.Rand, segment timeline.Segment) {
 	}
 	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(*a.time, *b.time) })
 
-	wireFree, pageFree, stamped := math.Inf(-1), math.Inf(-1), math.Inf(-1)
+	wireFree, pageFree, timestamped := math.Inf(-1), math.Inf(-1), math.Inf(-1)
 	for _, e := range events {
 		now := poll.next(max(*e.time, wireFree))
 		wireFree = now + d.Spacing
@@ -130,8 +130,8 @@ func (d Device) stamp(rng *rand.Rand, segment timeline.Segment) {
 			pageFree += d.Lag * (0.85 + 0.15*rng.ExpFloat64())
 		}
 
-		stamped = max(stamped, math.Floor(tick.next(now)))
-		*e.time = stamped
+		timestamped = max(timestamped, math.Floor(tick.next(now)))
+		*e.time = timestamped
 		if e.press && d.Frame > 0 {
 			tick.phase = frame.next(now)
 		}

@@ -117,11 +117,11 @@ func spell(rng *rand.Rand, length int) []key {
 	return keys
 }
 
-// compose appends to dst the keys that type w and what follows it, with slips
+// compose appends to dst the keys that type w and what follows it, with typos
 // at the given rate a letter, each noticed a little late and erased.
-func compose(dst []key, rng *rand.Rand, w *word, slipRate float64) []key {
+func compose(dst []key, rng *rand.Rand, w *word, typoRate float64) []key {
 	for i, k := range w.keys {
-		if rng.Float64() < slipRate {
+		if rng.Float64() < typoRate {
 			late := w.keys[i+1:][:min(int(2*rng.ExpFloat64()), len(w.keys)-i-1)]
 			dst = append(append(dst, key(rng.IntN(int(comma)))), late...)
 			dst = append(dst, slices.Repeat([]key{backspace}, 1+len(late))...)
@@ -133,7 +133,7 @@ func compose(dst []key, rng *rand.Rand, w *word, slipRate float64) []key {
 		dst = append(dst, fullStop)
 	case chance < 0.1:
 		dst = append(dst, comma)
-	case chance < 0.1+2*slipRate: // second thoughts about the whole word
+	case chance < 0.1+2*typoRate: // the whole word is erased
 		return append(dst, slices.Repeat([]key{backspace}, len(w.keys))...)
 	}
 	return append(dst, space)

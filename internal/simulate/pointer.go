@@ -35,7 +35,7 @@ func (p Population) PointerOn(m Mouse, subject, session, events int) []timeline.
 type Mouse struct {
 	Poll   float64 // period at which the host asks for reports
 	Frame  float64 // period at which the browser passes moves on, or zero for every report
-	Jitter float64 // mean of the random wait before an event is stamped
+	Jitter float64 // mean of the random wait before an event is timestamped
 	Gain   float64 // pixels for each count of the sensor
 }
 
@@ -51,7 +51,7 @@ func (p Population) Mouse(subject int) Mouse {
 	}
 }
 
-// A mouseRecorder stamps what a hand does. Places are complex numbers of pixels.
+// A mouseRecorder records a hand's events. Positions are complex numbers of pixels.
 type mouseRecorder struct {
 	Mouse
 	rng         *rand.Rand
@@ -72,7 +72,7 @@ func (r *mouseRecorder) follow(duration float64, path func(progress float64) com
 		counts := complex(math.Round(real(at)/r.Gain), math.Round(imag(at)/r.Gain))
 		if place := counts * complex(r.Gain, 0); place != r.place {
 			r.place = place
-			r.stamp(timeline.Move)
+			r.timestamp(timeline.Move)
 		}
 	}
 }
@@ -80,10 +80,10 @@ func (r *mouseRecorder) follow(duration float64, path func(progress float64) com
 // button presses or releases the button after a wait.
 func (r *mouseRecorder) button(wait float64, t timeline.PointerType) {
 	r.now = r.poll.next(r.now + wait)
-	r.stamp(t)
+	r.timestamp(t)
 }
 
-func (r *mouseRecorder) stamp(t timeline.PointerType) {
+func (r *mouseRecorder) timestamp(t timeline.PointerType) {
 	time := math.Floor(r.now + r.Jitter*r.rng.ExpFloat64())
 	if len(r.events) > 0 {
 		time = max(time, r.events[len(r.events)-1].Time)

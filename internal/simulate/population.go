@@ -1,5 +1,5 @@
 // Package simulate makes lifelike typing from a seed: typists with habits of
-// their own, and the devices that stamp their keystrokes.
+// their own, and the devices that timestamp their keystrokes.
 package simulate
 
 import (

@@ -71,14 +71,14 @@ func (t *traits) add(rng *rand.Rand, spreads *traits, scale float64) {
 	}
 }
 
-// A tapper is someone typing on a phone, at one sitting.
+// A tapper is someone typing on a phone, in one session.
 type tapper struct {
 	usual, noise traits
 	habits       map[[2]key]traits
 	thumbsApart  float64 // on the keys that either thumb may take; zero for one finger
 	tilt         [2]float64
 	session      int
-	habitShift   float64 // how far this sitting moves the habits on keys
+	habitShift   float64 // how far this session moves the habits on keys
 
 	pace     pace
 	rng      *rand.Rand
@@ -86,7 +86,7 @@ type tapper struct {
 	released float64
 }
 
-// A pace is how someone's tempo drifts within a sitting, and when they stop to think.
+// A pace is how someone's tempo drifts within a session, and when they stop to think.
 type pace struct {
 	rng   *rand.Rand
 	drift float64 // standard normal; it lasts for a few words
@@ -106,13 +106,13 @@ func (p *pace) stretch(gap float64, startsWord bool) float64 {
 	return gap
 }
 
-// Taps returns one of a subject's sittings at a drawn keyboard. Everyone has the
+// Taps returns one of a subject's sessions at a drawn keyboard. Everyone has the
 // same model of phone.
 func (p Population) Taps(subject, session, count int) []touch.Tap {
 	return p.RestlessTaps(subject, session, count, 1)
 }
 
-// RestlessTaps is like Taps, for someone whose sittings differ by a multiple of the usual.
+// RestlessTaps is like Taps, for someone whose sessions differ by a multiple of the usual.
 func (p Population) RestlessTaps(subject, session, count int, change float64) []touch.Tap {
 	own, rng := p.random(tapperStream, subject, 0), p.random(tappingStream, subject, session)
 	t := tapper{rng: rng, pace: pace{rng: p.random(paceStream, subject, session)}, usual: usualTap, habits: map[[2]key]traits{}}
@@ -201,7 +201,7 @@ func (t *tapper) tap(k key, v traits) bool {
 	return hit == k
 }
 
-// Presses returns the same sitting as a [touch.Tracker] sees it.
+// Presses returns the same session as a [touch.Tracker] sees it.
 func (p Population) Presses(subject, session, count int) []touch.Press {
 	return new(touch.Tracker).Replay(nil, p.Taps(subject, session, count))
 }

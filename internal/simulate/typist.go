@@ -22,11 +22,11 @@ type Typist struct {
 	coupling    float64 // how much a long hold delays the next press
 	linger      float64 // how much a long reach for the next key prolongs a hold
 	lift        float64 // share of the gap for which a finger stays down before it strikes again
-	moodiness   float64 // how much a hard word or a pause slows the keys around it
+	slowdown    float64 // how much a hard word or a pause slows the keys around it
 
-	glanceRate, lingerRate, chordRate float64 // chances of the oddities in strike and gapBefore
+	shortHoldRate, longHoldRate, chordRate float64 // chances of a very short hold, a very long one, and two keys at once
 
-	slipRate  float64
+	typoRate  float64
 	pauseRate float64 // chance of stopping to think before a word
 	pause     float64
 }
@@ -57,21 +57,21 @@ func RandomTypist(rng *rand.Rand) Typist {
 	slowness += 0.38 * slowness * slowness // slow typists trail further than fast ones lead
 	heaviness := normal(0, 0.22)
 	t := Typist{
-		holdNoise:   around(0.11, 0.4) * math.Exp(-0.42*heaviness),
-		holdCarry:   math.Tanh(normal(0.32, 0.18)),
-		digraphSeed: rng.Uint64(),
-		digraphSpan: around(0.17, 0.45),
-		noise:       around(0.11, 0.39) * math.Exp(0.25*slowness),
-		coupling:    normal(0.26, 0.38),
-		linger:      normal(0.033, 0.16),
-		lift:        0.26 + 0.41*rng.Float64(),
-		moodiness:   around(0.57, 0.36),
-		glanceRate:  min(around(0.011, 0.87), 0.1),
-		lingerRate:  min(around(0.015, 1), 0.093),
-		chordRate:   min(around(0.019, 0.89), 0.18),
-		slipRate:    min(around(0.049, 0.46), 0.11),
-		pauseRate:   min(around(0.255, 0.18), 0.38),
-		pause:       normal(math.Log(565), 0.32) + 1.3*slowness,
+		holdNoise:     around(0.11, 0.4) * math.Exp(-0.42*heaviness),
+		holdCarry:     math.Tanh(normal(0.32, 0.18)),
+		digraphSeed:   rng.Uint64(),
+		digraphSpan:   around(0.17, 0.45),
+		noise:         around(0.11, 0.39) * math.Exp(0.25*slowness),
+		coupling:      normal(0.26, 0.38),
+		linger:        normal(0.033, 0.16),
+		lift:          0.26 + 0.41*rng.Float64(),
+		slowdown:      around(0.57, 0.36),
+		shortHoldRate: min(around(0.011, 0.87), 0.1),
+		longHoldRate:  min(around(0.015, 1), 0.093),
+		chordRate:     min(around(0.019, 0.89), 0.18),
+		typoRate:      min(around(0.049, 0.46), 0.11),
+		pauseRate:     min(around(0.255, 0.18), 0.38),
+		pause:         normal(math.Log(565), 0.32) + 1.3*slowness,
 	}
 
 	var fingers [8]float64
@@ -101,7 +101,7 @@ func RandomTypist(rng *rand.Rand) Typist {
 	return t
 }
 
-// digraph returns the typist's fixed quirk for a pair of keys. Hashing spares
+// digraph returns the typist's fixed quirk for a pair of keys. Hashing avoids
 // drawing a thousand of them for someone who types only a few hundred keys.
 func (t *Typist) digraph(from, to key) float64 {
 	bits := scramble(t.digraphSeed + uint64(from)<<8 + uint64(to))
@@ -109,12 +109,12 @@ func (t *Typist) digraph(from, to key) float64 {
 	return t.digraphSpan * math.Sqrt(6) * triangular
 }
 
-// Type returns one sitting of fresh text, in exact finger times.
+// Type returns one session of fresh text, in exact finger times.
 func (t Typist) Type(rng *rand.Rand, keystrokes int) timeline.Timeline {
 	if keystrokes <= 0 {
 		return timeline.Timeline{}
 	}
-	s := sitting{
+	s := session{
 		Typist: &t, rng: rng, last: space,
 		typed:      make(timeline.Segment, 0, keystrokes),
 		tempoShift: 0.04 * rng.NormFloat64(),
@@ -126,8 +126,8 @@ func (t Typist) Type(rng *rand.Rand, keystrokes int) timeline.Timeline {
 	for len(s.typed) < keystrokes {
 		w := text[rng.IntN(len(text))]
 		s.drift = wander(rng, s.drift, 0.95)
-		s.struggle = wander(rng, s.struggle, 0.3)
-		keys = compose(keys[:0], rng, w, t.slipRate)
+		s.difficulty = wander(rng, s.difficulty, 0.3)
+		keys = compose(keys[:0], rng, w, t.typoRate)
 		for _, k := range keys[:min(len(keys), keystrokes-len(s.typed))] {
 			s.strike(k, w.effort)
 		}
@@ -140,19 +140,19 @@ func wander(rng *rand.Rand, value, correlation float64) float64 {
 	return correlation*value + math.Sqrt(1-correlation*correlation)*rng.NormFloat64()
 }
 
-// A sitting is the state of a typist at work.
-type sitting struct {
+// A session is the state of a typist at work.
+type session struct {
 	*Typist
 	rng   *rand.Rand
 	typed timeline.Segment
 	last  key
 
-	tempoShift, holdShift  float64 // today's form
-	drift, struggle, touch float64 // standard normal; they last for sentences, a word and a key or two
-	hesitation             float64 // one after a pause, and fading with each key
+	tempoShift, holdShift    float64 // offsets for the whole session
+	drift, difficulty, touch float64 // standard normal; they last for sentences, a word and a key or two
+	hesitation               float64 // one after a pause, and fading with each key
 }
 
-func (s *sitting) strike(k key, effort float64) {
+func (s *session) strike(k key, effort float64) {
 	m := moveBetween(s.last, k)
 	press := 0.0
 	if len(s.typed) > 0 {
@@ -170,24 +170,24 @@ func (s *sitting) strike(k key, effort float64) {
 	s.touch = wander(s.rng, s.touch, s.holdCarry)
 	hold := math.Exp(s.hold[k] + s.holdAfter[m] + s.holdShift + 0.048*s.drift + s.holdNoise*s.touch)
 	switch chance := s.rng.Float64(); {
-	case chance < s.glanceRate: // a glancing blow
+	case chance < s.shortHoldRate: // a key barely touched
 		hold *= 0.23 + 0.73*s.rng.Float64()
-	case chance > 1-s.lingerRate: // a lingering finger
+	case chance > 1-s.longHoldRate: // a key held too long
 		hold *= 1.4 + 0.95*s.rng.Float64()
 	}
 	s.typed = append(s.typed, timeline.Keystroke{Press: press, Release: press + hold})
 	s.last = k
 }
 
-func (s *sitting) gapBefore(k key, m move, effort float64) float64 {
+func (s *session) gapBefore(k key, m move, effort float64) float64 {
 	habit := s.reach[k] + s.digraph(s.last, k) + s.noise*s.rng.NormFloat64()
 	if m == sameKey || m == keepErasing {
 		habit *= 0.29
 	}
-	mood := s.tempoShift + 0.057*s.drift + s.moodiness*(0.09*s.struggle+0.3*s.hesitation) + s.coupling*s.holdNoise*s.touch
+	mood := s.tempoShift + 0.057*s.drift + s.slowdown*(0.09*s.difficulty+0.3*s.hesitation) + s.coupling*s.holdNoise*s.touch
 	gap := math.Exp(s.latency[m] + habit + mood + effort)
 
-	pauseChance := s.pauseRate * (moves[m].pauses*(1+0.68*s.struggle) + 0.44*s.hesitation)
+	pauseChance := s.pauseRate * (moves[m].pauses*(1+0.68*s.difficulty) + 0.44*s.hesitation)
 	s.hesitation *= 0.32
 	switch chance := s.rng.Float64(); {
 	case chance < pauseChance:

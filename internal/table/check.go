@@ -10,24 +10,24 @@ import (
 	"github.com/tactus-auth/tactus/timeline"
 )
 
-// dropFooter takes a last row that would be a sample by itself, with no time or
-// with a name like "Total", for a note or a sum below the table.
+// dropFooter drops a note or a sum below the table: a last row that would be a
+// sample by itself, and has no time or a name like "Total".
 func (r *reader) dropFooter() {
-	if len(r.drafts) < 2 {
+	if len(r.builders) < 2 {
 		return
 	}
-	d := r.drafts[len(r.drafts)-1]
+	d := r.builders[len(r.builders)-1]
 	keys := d.parts[0].keys
 	if d.rows == 1 && len(keys) == 1 && (math.IsNaN(keys[0].Press) || slices.Contains(footerNames, fold(d.subject))) {
-		r.drafts = r.drafts[:len(r.drafts)-1]
+		r.builders = r.builders[:len(r.builders)-1]
 		r.report.Drops[timeline.NotKeystroke]++
 	}
 }
 
 var footerNames = []string{"total", "totals", "grandtotal", "sum", "average", "mean"}
 
-// checkRows refuses a file with more than the odd unreadable row: the rest of
-// it is then likely to be misread too.
+// checkRows refuses a file in which over 5% of rows are unreadable, since the
+// rest is then likely to be misread too.
 func (r *reader) checkRows() error {
 	switch {
 	case r.report.Rows == 0:
@@ -38,7 +38,7 @@ func (r *reader) checkRows() error {
 	return nil
 }
 
-// checkYield refuses a file in which cleaning found mostly damage.
+// checkYield refuses a file of which cleaning dropped most of the typing.
 func (r *reader) checkYield() error {
 	drops := r.report.Drops
 	typing := r.report.Rows - drops[timeline.Modifier] - drops[timeline.AutoRepeat] - drops[timeline.Click] - drops[timeline.NotKeystroke]
@@ -56,15 +56,15 @@ func (r *reader) checkYield() error {
 	return nil
 }
 
-// A pace is the typical raw timing of some rows. What is unknown is NaN.
-type pace struct {
+// A typicalTiming holds medians of the raw times of some rows. What is unknown is NaN.
+type typicalTiming struct {
 	hold, interval, release float64
 	motion                  float64 // between the events of a pointer
 }
 
-// measurePace takes medians over the first rows of each part, up to a number
+// measureTiming takes medians over the first rows of each part, up to a number
 // that is ample for telling units apart.
-func measurePace(parts []*part) pace {
+func measureTiming(parts []*part) typicalTiming {
 	const perPart, enough, fewIntervals = 256, 2048, 4
 	var holds, intervals, releases, presses, motions []float64
 	for _, p := range parts {
@@ -101,7 +101,7 @@ func measurePace(parts []*part) pace {
 	if len(motions) < fewRows {
 		motions = nil
 	}
-	return pace{quantile(holds, 0.5), quantile(intervals, 0.5), quantile(releases, 0.5), quantile(motions, 0.5)}
+	return typicalTiming{quantile(holds, 0.5), quantile(intervals, 0.5), quantile(releases, 0.5), quantile(motions, 0.5)}
 }
 
 func quantile(values []float64, share float64) float64 {
@@ -115,7 +115,7 @@ func quantile(values []float64, share float64) float64 {
 // unit returns the unit that the times seem to be in, if they are taken to be
 // milliseconds. People hold keys for about 100 ms and press one every 200;
 // a moving pointer reports every 0.125 to 200.
-func (p pace) unit() string {
+func (p typicalTiming) unit() string {
 	held, alone := p.hold > 0, math.IsNaN(p.interval)
 	switch {
 	case alone && p.motion < 0.11:
@@ -138,7 +138,7 @@ var unitNames = map[string]string{"s": "seconds", "us": "microseconds", "ns": "n
 
 // checkTimes refuses times in the wrong unit or the wrong columns.
 func (r *reader) checkTimes(parts []*part) error {
-	l, p := r.layout, measurePace(parts)
+	l, p := r.layout, measureTiming(parts)
 	if looksSwapped(parts) {
 		return fmt.Errorf("releases come before their presses, so down and up look swapped in column %q; exchange them", l.nameOf(roleType))
 	}
@@ -168,7 +168,7 @@ func (r *reader) checkTimes(parts []*part) error {
 		}
 	}
 	otherwise := "or :ms, if they are right as they are"
-	if unit == "s" && !r.notation.settled && len(r.text[rolePress])+len(r.text[roleTime]) > 0 {
+	if unit == "s" && !r.notation.detected && len(r.text[rolePress])+len(r.text[roleTime]) > 0 {
 		otherwise += "; if their points separate thousands, save them without"
 	}
 	return fmt.Errorf("the times look like %s, not milliseconds; if so, use --columns %s (%s)", unitNames[unit], strings.Join(fix, ","), otherwise)
@@ -176,13 +176,13 @@ func (r *reader) checkTimes(parts []*part) error {
 
 // checkSamples finds a sample in seconds among others in milliseconds.
 func (r *reader) checkSamples() error {
-	for _, d := range r.drafts {
+	for _, d := range r.builders {
 		keys := d.parts[0].keys
-		// The first rows spare nearly every sample the measuring.
+		// The first rows show quickly that a sample is in milliseconds.
 		if len(keys) < fewRows || math.Abs(keys[fewRows-1].Press-keys[0].Press) > 10*fewRows {
 			continue
 		}
-		if p := measurePace(d.parts); p.unit() == "s" && p.hold > 0 && p.hold < 1 {
+		if p := measureTiming(d.parts); p.unit() == "s" && p.hold > 0 && p.hold < 1 {
 			return fmt.Errorf("the times of subject %.40q look like seconds, but the others like milliseconds; give the whole file one unit", d.subject)
 		}
 	}

@@ -28,7 +28,7 @@ const maxTitleLines = 100
 // when split at one of the usual separators.
 func openDelimited(w window, columns Columns) (source, error) {
 	s := &delimitedSource{window: w}
-	var refusal error
+	var headerErr error
 	widest := 0
 	for len(s.rest) > 0 && s.line <= maxTitleLines {
 		line, rest, ok := cutLine(s.rest, s.atEOF)
@@ -50,14 +50,14 @@ func openDelimited(w window, columns Columns) (source, error) {
 				return s, nil
 			}
 			// Blame the first line that is split like a table, not a title.
-			if width := min(len(slices.DeleteFunc(names, func(name string) bool { return name == "" })), 2); width > widest || refusal == nil {
-				widest, refusal = width, fmt.Errorf("line %d: %w", s.line, err)
+			if width := min(len(slices.DeleteFunc(names, func(name string) bool { return name == "" })), 2); width > widest || headerErr == nil {
+				widest, headerErr = width, fmt.Errorf("line %d: %w", s.line, err)
 			}
 		}
 		s.rest = rest
 		s.line++
 	}
-	return nil, refusal
+	return nil, headerErr
 }
 
 func (s *delimitedSource) next(b *batch) error {
@@ -83,10 +83,10 @@ func (s *delimitedSource) addRow(b *batch) {
 		return
 	}
 	if len(cells) == s.width+1 && s.layout.hasKeys() {
-		cells = mendTypedSeparator(cells)
+		cells = joinTypedSeparator(cells)
 	}
 	if len(cells) > s.width && slices.ContainsFunc(cells[s.width:], filled) {
-		b.broken = append(b.broken, fault{s.line, fmt.Sprintf(
+		b.broken = append(b.broken, badRow{s.line, fmt.Sprintf(
 			"more fields than the %d of the header; put quotation marks around values that contain %q", s.width, s.separator)})
 		return
 	}
@@ -99,9 +99,9 @@ func (s *delimitedSource) isHeader(cells [][]byte) bool {
 	return i < len(cells) && string(cells[i]) == s.layout.names[i]
 }
 
-// mendTypedSeparator rejoins the two empty cells that a logger leaves when the
+// joinTypedSeparator rejoins the two empty cells that a logger leaves when the
 // key it writes, unquoted, is the separator.
-func mendTypedSeparator(cells [][]byte) [][]byte {
+func joinTypedSeparator(cells [][]byte) [][]byte {
 	for i := 1; i < len(cells) && filled(cells[len(cells)-1]); i++ {
 		if !filled(cells[i-1]) && !filled(cells[i]) {
 			return slices.Delete(cells, i, i+1)
@@ -123,7 +123,7 @@ func (s *delimitedSource) split(text []byte, atEOF bool) (size, lines int, ok bo
 				return 0, 0, false
 			}
 			lines += bytes.Count(cell, []byte{'\n'})
-			cell, i = unguard(cell), i+length
+			cell, i = unescapeFormula(cell), i+length
 		}
 		if length == 0 {
 			start := i
@@ -131,7 +131,7 @@ func (s *delimitedSource) split(text []byte, atEOF bool) (size, lines int, ok bo
 				i++
 			}
 			if cell = text[start:i]; i > start && (!isPlain(cell[0]) || !isPlain(text[i-1])) {
-				cell = unguard(bytes.TrimSpace(cell))
+				cell = unescapeFormula(bytes.TrimSpace(cell))
 			}
 		}
 		if len(cells) <= maxColumns {
@@ -145,7 +145,8 @@ func (s *delimitedSource) split(text []byte, atEOF bool) (size, lines int, ok bo
 	}
 }
 
-// isPlain reports whether c can be no part of a space, nor a guard.
+// isPlain reports whether c is neither part of a space nor the apostrophe that
+// escapes a formula.
 func isPlain(c byte) bool { return c > '\'' && c < utf8.RuneSelf }
 
 func skipSpaces(text []byte, i int) int {
@@ -189,8 +190,8 @@ func (s *delimitedSource) quoted(text []byte, atEOF bool) (cell []byte, length i
 // is not escaped, or len(text) if there is none so far. It returns -1 if the
 // field cannot be a quoted one.
 func (s *delimitedSource) closingQuote(text []byte, escape byte) (end int, escaped bool) {
-	// A mark alone in its field is the key itself, if reading on to the next
-	// one would swallow a whole row.
+	// A quotation mark alone in its field is a typed key, if the next one is a whole
+	// row or more away.
 	alone := len(text) > 1 && s.ends[text[1]]
 	separators, multiline := 0, false
 	for i := 1; i < len(text); i++ {
@@ -215,16 +216,16 @@ func (s *delimitedSource) closingQuote(text []byte, escape byte) (end int, escap
 }
 
 // A spreadsheet runs a cell that starts like a formula, unless an apostrophe
-// comes first. The apostrophe is guarded too, so that guarding can be undone.
+// comes first. A leading apostrophe is escaped too, so that escaping can be undone.
 const formulaStarts = "=+-@\t\r\n'"
 
-func needsGuard(text string) bool {
+func needsEscape(text string) bool {
 	text = strings.TrimLeft(text, " ")
 	return text != "" && strings.IndexByte(formulaStarts, text[0]) >= 0
 }
 
-func unguard(cell []byte) []byte {
-	if len(cell) > 1 && cell[0] == '\'' && needsGuard(string(cell[1:])) {
+func unescapeFormula(cell []byte) []byte {
+	if len(cell) > 1 && cell[0] == '\'' && needsEscape(string(cell[1:])) {
 		return cell[1:]
 	}
 	return cell

@@ -40,7 +40,7 @@ func (c *textCache) get(column int, text string) []byte {
 // delimitedCell quotes text that has any of the usual separators, since a
 // spreadsheet may split at another than ours and so start a formula mid-cell.
 func delimitedCell(text string) []byte {
-	if needsGuard(text) {
+	if needsEscape(text) {
 		text = "'" + text
 	}
 	if strings.ContainsAny(text, "\",;|\t\r\n") || text != strings.TrimSpace(text) {

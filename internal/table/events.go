@@ -78,7 +78,7 @@ func (r *reader) addEvent(p *part, row int) {
 	}
 }
 
-// addLift keeps where a finger lifted as its last move, if it had moved on.
+// addLift keeps where a finger lifted as its last move, if that is a new position.
 func (r *reader) addLift(p *part, row int) {
 	lift := timeline.PointerEvent{
 		Time: r.numbers[roleTime][row], X: r.number(roleX, row), Y: r.number(roleY, row),
@@ -95,7 +95,7 @@ func (r *reader) addLift(p *part, row int) {
 // isButton reports whether a row that says only down or up is a pointer's.
 func (r *reader) isButton(p *part, row int) bool {
 	x, y := r.number(roleX, row), r.number(roleY, row)
-	// Zeros stand for no place, unless the pointer really is in that corner.
+	// Zeros stand for no position, unless the pointer really is in that corner.
 	placed := math.Abs(x)+math.Abs(y) > 0
 	if last := len(p.pointer) - 1; last >= 0 && p.pointer[last].X == x && p.pointer[last].Y == y {
 		placed = true
@@ -113,17 +113,17 @@ func (r *reader) isButton(p *part, row int) bool {
 
 var buttonSides = []string{"left", "middle", "right"}
 
-// claimButtons settles a file with neither keys nor places, where nothing in a
-// row tells a button from a key: among mostly moves, they are buttons.
-func (r *reader) claimButtons(parts []*part) {
+// inferButtons handles a file with neither keys nor positions, whose rows do not
+// tell a button from a key. If most rows are moves, presses are buttons.
+func (r *reader) inferButtons(parts []*part) {
 	if r.layout.hasKeys() || r.layout.has(roleX) || r.namesKeyboard {
 		return
 	}
-	lead := 0
+	excessMoves := 0
 	for _, p := range parts {
-		lead += len(p.pointer) - len(p.events)
+		excessMoves += len(p.pointer) - len(p.events)
 	}
-	if lead <= 0 {
+	if excessMoves <= 0 {
 		return
 	}
 	for _, p := range parts {
@@ -136,14 +136,14 @@ func (r *reader) claimButtons(parts []*part) {
 			p.pointer = append(p.pointer, button)
 		}
 		if p.events != nil {
-			slices.SortStableFunc(p.pointer, func(a, b timeline.PointerEvent) int { return cmp.Compare(a.Time, b.Time) })
+			slices.SortStableFunc(p.pointer, byTime)
 		}
 		p.events = nil
 	}
 }
 
 // looksSwapped reports whether keys and buttons tend to start by coming up,
-// and then pause while down and not while up, which is the reverse of a hand.
+// and spend longer down than up. Real typing does the reverse.
 func looksSwapped(parts []*part) bool {
 	const perPart, enough, few = 512, 4096, 8
 	var whileDown, whileUp []float64

@@ -19,7 +19,7 @@ type jsonSource struct {
 }
 
 func (s *jsonSource) next(b *batch) error {
-	if s.outgrown || s.layout == nil {
+	if s.needsColumn || s.layout == nil {
 		if err := s.learnFields(); err != nil {
 			return err
 		}
@@ -27,17 +27,17 @@ func (s *jsonSource) next(b *batch) error {
 	b.reset(s.layout)
 	return s.fill(b, func() bool {
 		line, rest, ok := cutLine(s.rest, s.atEOF)
-		if !ok || s.outgrown {
+		if !ok || s.needsColumn {
 			return false
 		}
 		switch line = bytes.TrimSpace(line); {
 		case len(line) == 0:
 		case !isObject(line):
-			b.broken = append(b.broken, fault{s.line, notAnObject})
+			b.broken = append(b.broken, badRow{s.line, notAnObject})
 		case s.split(line):
 			b.addRow(s.line, s.cells)
 		default:
-			s.outgrown = true
+			s.needsColumn = true
 			return false
 		}
 		s.rest = rest
@@ -71,7 +71,7 @@ func (s *jsonSource) learnFields() (err error) {
 	if s.layout, err = newLayout(slices.Clone(s.names), s.columns); err != nil {
 		return fmt.Errorf("line %d: %w", s.line, err)
 	}
-	s.cells, s.outgrown = make([][]byte, len(s.names)), false
+	s.cells, s.needsColumn = make([][]byte, len(s.names)), false
 	return nil
 }
 

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -11,7 +10,7 @@ import (
 )
 
 // offsetKey stands for any key, in a table of touches that are offsets already.
-// Its centre keeps them away from zero, which is no place.
+// Its centre keeps them away from (0, 0), which means no position.
 var offsetKey = touch.Key{Name: "(offset)", X: 2, Y: 2, Width: 1, Height: 1}
 
 // InPixels reports whether the touch has a key and a place on the screen.
@@ -27,8 +26,7 @@ func (keys Keys) Keyless(s Sample, offsets bool) timeline.Timeline {
 	if len(s.Touches) == 0 || len(s.Touches) != t.Len() {
 		return t
 	}
-	moves := slices.DeleteFunc(slices.Clone(s.Pointer), func(e timeline.PointerEvent) bool { return e.Type != timeline.Move })
-	slices.SortStableFunc(moves, func(a, b timeline.PointerEvent) int { return cmp.Compare(a.Time, b.Time) })
+	moves := s.moves()
 	pressure := sensorOf(s.Touches, func(t Touch) float64 { return t.Pressure })
 	size := sensorOf(s.Touches, func(t Touch) float64 { return t.Size })
 	rng := rand.New(rand.NewPCG(1, uint64(t.Len())))
@@ -54,7 +52,8 @@ func (keys Keys) Keyless(s Sample, offsets bool) timeline.Timeline {
 	return t
 }
 
-// sensorOf returns read, for a sensor that counts as missing if it is constant.
+// sensorOf wraps read so that it gives NaN if the sensor is constant, as a
+// missing one is.
 func sensorOf(touches []Touch, read func(Touch) float64) func(Touch) float32 {
 	least, most := math.Inf(1), 0.0
 	for _, t := range touches {

@@ -100,7 +100,7 @@ func newLayout(names []string, columns Columns) (*layout, error) {
 		}
 		l.index[r] = i
 	}
-	if err := l.settleKind(); err != nil {
+	if err := l.chooseKind(); err != nil {
 		return nil, err
 	}
 	if isKnown {
@@ -121,9 +121,9 @@ func newLayout(names []string, columns Columns) (*layout, error) {
 	return l, nil
 }
 
-// settleKind decides between keystrokes and events, and lets go of the roles
-// that the kind has no use for.
-func (l *layout) settleKind() error {
+// chooseKind decides between keystrokes and events, and drops the roles that the
+// chosen kind does not use.
+func (l *layout) chooseKind() error {
 	var unused []role
 	switch {
 	case l.has(rolePress) && l.has(roleTime) && l.has(roleType):

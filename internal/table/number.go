@@ -18,7 +18,7 @@ var (
 
 // A notation is how one file writes its numbers.
 type notation struct {
-	settled      bool
+	detected     bool
 	decimalComma bool
 }
 
@@ -33,12 +33,12 @@ var (
 	blanks = []string{"", "na", "n/a", "#n/a", "nan", "null", "none", "-", `\n`}
 )
 
-// settle looks for a cell that can be read in only one notation. Until there is
+// detect looks for a cell that can be read in only one notation. Until there is
 // one, "1.234" has a decimal point, and "1,234" is a whole number unless it is
 // in seconds.
-func (n *notation) settle(cells [][]byte, inSeconds bool) {
+func (n *notation) detect(cells [][]byte, inSeconds bool) {
 	for _, cell := range cells {
-		if n.settled {
+		if n.detected {
 			return
 		}
 		if _, ok := parseDigits(cell, 0); ok || len(cell) == 0 {
@@ -47,7 +47,7 @@ func (n *notation) settle(cells [][]byte, inSeconds bool) {
 		text := unspaced(cell)
 		point, comma := withPoint.MatchString(text), withComma.MatchString(text)
 		if point != comma {
-			*n = notation{settled: true, decimalComma: comma}
+			*n = notation{detected: true, decimalComma: comma}
 		} else if comma && inSeconds && strings.Contains(text, ",") {
 			n.decimalComma = true
 		}

@@ -21,28 +21,28 @@ type reader struct {
 	report      Report
 
 	batch
-	text       [roleCount][][]byte
-	numbers    [roleCount][]float64
-	unreadable []bool
-	notation   notation
-	firstFault int
+	text        [roleCount][][]byte
+	numbers     [roleCount][]float64
+	unreadable  []bool
+	notation    notation
+	firstBadRow int
 
 	keyboard      timeline.Keyboard
 	keys          map[string]*namedKey
 	namesKeyboard bool // Some event's type says that it is a key's.
 
-	drafts   []*draft
-	byName   map[string]*draft
+	builders []*sampleBuilder
+	byName   map[string]*sampleBuilder
 	nameKey  []byte
-	newest   *part                // The part that is filling the spare buffer.
-	spare    []timeline.Keystroke // Saves growing a slice for every sample.
+	newest   *part                // The part whose keys are in the buffer.
+	buffer   []timeline.Keystroke // Saves growing a slice for every sample.
 	variable map[string]bool      // The labels that vary within some sample.
 }
 
 func newReader(fileSubject string) *reader {
 	return &reader{
 		fileSubject: fileSubject,
-		keys:        map[string]*namedKey{}, byName: map[string]*draft{}, variable: map[string]bool{},
+		keys:        map[string]*namedKey{}, byName: map[string]*sampleBuilder{}, variable: map[string]bool{},
 	}
 }
 
@@ -64,7 +64,7 @@ func (r *reader) addBatch() error {
 		return errTooManyRows
 	}
 	for _, f := range r.broken {
-		r.noteFault(f.position, func() string { return f.cause })
+		r.noteBadRow(f.position, func() string { return f.cause })
 	}
 	r.unreadable = resized(r.unreadable, n)
 	clear(r.unreadable)
@@ -83,10 +83,10 @@ func (r *reader) addBatch() error {
 	return nil
 }
 
-// noteFault counts an unreadable row, and describes it only if it is the first.
-func (r *reader) noteFault(position int, cause func() string) {
-	if r.report.Unreadable++; r.report.Unreadable == 1 || position < r.firstFault {
-		r.firstFault = position
+// noteBadRow counts an unreadable row, and describes it only if it is the first.
+func (r *reader) noteBadRow(position int, cause func() string) {
+	if r.report.Unreadable++; r.report.Unreadable == 1 || position < r.firstBadRow {
+		r.firstBadRow = position
 		r.report.FirstUnreadable = fmt.Sprintf("%s %d: %s", r.unit, position, cause())
 	}
 }
@@ -97,7 +97,7 @@ func (r *reader) reject(row int, of role, cause error) {
 		return
 	}
 	r.unreadable[row] = true
-	r.noteFault(r.positions[row], func() string {
+	r.noteBadRow(r.positions[row], func() string {
 		return fmt.Sprintf("%.40q in column %.40q %v", r.text[of][row], r.layout.names[r.layout.index[of]], cause)
 	})
 }
@@ -109,7 +109,7 @@ func (r *reader) parseColumns() {
 			r.text[of] = r.columns[r.layout.index[of]].text
 		}
 		if of.isNumber() {
-			r.notation.settle(r.text[of], r.layout.scales[of] > 1)
+			r.notation.detect(r.text[of], r.layout.scales[of] > 1)
 		}
 	}
 	for of := rolePress; of < roleCount; of++ {
@@ -171,7 +171,7 @@ func (r *reader) addRun(from, to int) error {
 		}
 		return nil
 	}
-	d, err := r.draftOf(from)
+	d, err := r.builderOf(from)
 	if err != nil {
 		return err
 	}
@@ -194,7 +194,7 @@ func (r *reader) addRun(from, to int) error {
 	return nil
 }
 
-func (r *reader) draftOf(row int) (*draft, error) {
+func (r *reader) builderOf(row int) (*sampleBuilder, error) {
 	subject, session := r.cell(roleSubject, row), r.cell(roleSession, row)
 	r.nameKey = append(strconv.AppendInt(r.nameKey[:0], int64(len(subject)), 10), ':')
 	r.nameKey = append(append(r.nameKey, subject...), session...)
@@ -204,27 +204,27 @@ func (r *reader) draftOf(row int) (*draft, error) {
 	if !utf8.Valid(subject) || !utf8.Valid(session) {
 		return nil, fmt.Errorf("subject %.40q or session %.40q is not UTF-8; save the file as UTF-8", subject, session)
 	}
-	if len(r.drafts) == maxSamples {
+	if len(r.builders) == maxSamples {
 		return nil, fmt.Errorf("more than %d samples; split the file", maxSamples)
 	}
-	d := &draft{subject: string(subject), session: string(session)}
+	d := &sampleBuilder{subject: string(subject), session: string(session)}
 	if !r.layout.has(roleSubject) {
 		d.subject = r.fileSubject
 	}
-	r.drafts, r.byName[string(r.nameKey)] = append(r.drafts, d), d
+	r.builders, r.byName[string(r.nameKey)] = append(r.builders, d), d
 	return d, nil
 }
 
 // partOf returns the part of d with the given value in the segment column.
-func (r *reader) partOf(d *draft, segment []byte) *part {
+func (r *reader) partOf(d *sampleBuilder, segment []byte) *part {
 	if len(d.parts) > 0 && d.parts[0].segment == string(segment) {
 		return d.parts[0]
 	}
 	if p := d.laterParts[string(segment)]; p != nil {
 		return p
 	}
-	r.takeBackSpare()
-	p := &part{segment: string(segment), keys: r.spare}
+	r.releaseBuffer()
+	p := &part{segment: string(segment), keys: r.buffer}
 	if d.parts = append(d.parts, p); len(d.parts) > 1 {
 		if d.laterParts == nil {
 			d.laterParts = map[string]*part{}
@@ -235,31 +235,32 @@ func (r *reader) partOf(d *draft, segment []byte) *part {
 	return p
 }
 
-// takeBackSpare gives the newest part a slice of its own, of just the right size.
-func (r *reader) takeBackSpare() {
+// releaseBuffer copies the newest part's keys to a slice of just the right size,
+// so that the buffer can be reused.
+func (r *reader) releaseBuffer() {
 	if p := r.newest; p != nil {
-		r.spare, p.keys = p.keys[:0], append([]timeline.Keystroke(nil), p.keys...)
+		r.buffer, p.keys = p.keys[:0], append([]timeline.Keystroke(nil), p.keys...)
 	}
 }
 
 func (r *reader) finish() ([]Sample, error) {
-	if len(r.drafts) > 1 {
-		r.takeBackSpare()
+	if len(r.builders) > 1 {
+		r.releaseBuffer()
 	}
 	r.dropFooter()
 	if err := r.checkRows(); err != nil {
 		return nil, err
 	}
 	var parts []*part
-	for _, d := range r.drafts {
+	for _, d := range r.builders {
 		parts = append(parts, d.parts...)
 	}
-	r.claimButtons(parts)
+	r.inferButtons(parts)
 	if err := r.checkTimes(parts); err != nil {
 		return nil, err
 	}
-	samples := make([]Sample, len(r.drafts))
-	for i, d := range r.drafts {
+	samples := make([]Sample, len(r.builders))
+	for i, d := range r.builders {
 		samples[i] = d.finish(&r.report, r.variable)
 	}
 	return samples, r.checkYield()

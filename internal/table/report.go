@@ -55,8 +55,8 @@ func (r Report) reasons() string {
 	return strings.Join(parts, ", ")
 }
 
-// A fault is why one row cannot be read.
-type fault struct {
+// A badRow is why one row cannot be read.
+type badRow struct {
 	position int
 	cause    string
 }

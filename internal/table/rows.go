@@ -51,7 +51,7 @@ type namedKey struct {
 	name    string
 	key     timeline.Key
 	touched timeline.Key // On a drawn keyboard, where nothing is a modifier.
-	isSide  bool         // It names a button if it has a place, and else an arrow.
+	isSide  bool         // "left" and the like: a button if the row has a position, and else an arrow key.
 }
 
 // tag identifies the key of a row. If the row is a press on a drawn keyboard,

@@ -116,7 +116,7 @@ type batch struct {
 	positions []int
 
 	// broken are the rows that could not be split into cells.
-	broken []fault
+	broken []badRow
 }
 
 // A column holds text, or numbers if its source has them ready.

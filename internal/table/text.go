@@ -18,11 +18,11 @@ type window struct {
 	atEOF  bool
 	line   int // The number of the line that rest starts with.
 
-	// outgrown means that the next row has a column which the batch lacks.
-	outgrown bool
+	// needsColumn means that the next row has a column which the batch lacks.
+	needsColumn bool
 }
 
-// slide reads more text, which ends the life of every slice of the old.
+// slide reads more text, which invalidates every slice of the buffer.
 func (w *window) slide() error {
 	if len(w.rest) == len(w.buffer) {
 		if len(w.buffer) >= maxLineBytes {
@@ -42,14 +42,14 @@ func (w *window) slide() error {
 	return nil
 }
 
-// fill calls parse until it has filled b or the window has run dry. Parse takes
+// fill calls parse until it has filled b or the window is used up. Parse takes
 // one row off w.rest, or returns false if not all of the row is there yet.
 func (w *window) fill(b *batch, parse func() bool) error {
 	b.unit = "line"
 	for len(b.positions)+len(b.broken) < batchRows {
 		switch {
 		case len(w.rest) > 0 && parse():
-		case len(b.positions)+len(b.broken) > 0 || w.outgrown:
+		case len(b.positions)+len(b.broken) > 0 || w.needsColumn:
 			return nil
 		case w.atEOF:
 			return io.EOF

@@ -82,8 +82,7 @@ func (keys Keys) pitch(miss float64) float64 {
 // Presses returns the presses of a sample, as a [touch.Tracker] would have seen
 // them. Keystrokes that have no place on the keyboard are left out.
 func (keys Keys) Presses(s Sample) []touch.Press {
-	moves := slices.DeleteFunc(slices.Clone(s.Pointer), func(e timeline.PointerEvent) bool { return e.Type != timeline.Move })
-	slices.SortStableFunc(moves, func(a, b timeline.PointerEvent) int { return cmp.Compare(a.Time, b.Time) })
+	moves := s.moves()
 	var (
 		tracker touch.Tracker
 		presses []touch.Press
@@ -108,6 +107,15 @@ func (keys Keys) Presses(s Sample) []touch.Press {
 	}
 	return presses
 }
+
+// moves returns the sample's pointer moves, in order of time.
+func (s Sample) moves() []timeline.PointerEvent {
+	moves := slices.DeleteFunc(slices.Clone(s.Pointer), func(e timeline.PointerEvent) bool { return e.Type != timeline.Move })
+	slices.SortStableFunc(moves, byTime)
+	return moves
+}
+
+func byTime(a, b timeline.PointerEvent) int { return cmp.Compare(a.Time, b.Time) }
 
 // tapOf follows a finger through the moves made while it was down. Files do not
 // number fingers, so a move is this one's if it is close to where it last was.
@@ -143,6 +151,6 @@ func (s *Sample) SetTaps(taps []touch.Tap) {
 			s.Pointer = append(s.Pointer, timeline.PointerEvent{Time: e.Time, X: e.X, Y: e.Y, Pressure: e.Pressure, Size: e.Size})
 		}
 	}
-	slices.SortStableFunc(s.Pointer, func(a, b timeline.PointerEvent) int { return cmp.Compare(a.Time, b.Time) })
+	slices.SortStableFunc(s.Pointer, byTime)
 	s.Timeline = timeline.Timeline{Segments: []timeline.Segment{segment}}
 }

@@ -61,7 +61,7 @@ func WriteFile(path string, samples iter.Seq[Sample]) error {
 	if err != nil {
 		return err
 	}
-	if err := atomicfile.Write(path, func(draft *os.File) error { return Write(draft, format, samples) }); err != nil {
+	if err := atomicfile.Write(path, func(file *os.File) error { return Write(file, format, samples) }); err != nil {
 		return fileError(path, err)
 	}
 	return nil

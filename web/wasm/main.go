@@ -1,6 +1,6 @@
 //go:build wasip1
 
-// Command wasm exports one [mobile.Guard] to src/keyboard/guard.ts. It is built
+// Command wasm exports one [mobile.Guard] to src/keyboard/wasm.ts. It is built
 // as a WASI reactor: calls pass plain numbers, and nothing runs between them.
 // Text and bytes cross in one buffer.
 package main

@@ -8,19 +8,19 @@ import (
 	"runtime"
 )
 
-// Write has fill write a draft that only its owner can read, and then durably
-// moves it to path.
-func Write(path string, fill func(draft *os.File) error) error {
+// Write calls fill on a temporary file that only its owner can read, and then
+// durably moves that to path.
+func Write(path string, fill func(temp *os.File) error) error {
 	dir := filepath.Dir(path)
-	draft, err := os.CreateTemp(dir, ".tactus-draft-")
+	temp, err := os.CreateTemp(dir, ".tactus-draft-")
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(fill(draft), draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
+	if err = errors.Join(fill(temp), temp.Sync(), temp.Close()); err == nil {
+		err = os.Rename(temp.Name(), path)
 	}
 	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
+		return errors.Join(err, os.Remove(temp.Name()))
 	}
 	return SyncDir(dir)
 }

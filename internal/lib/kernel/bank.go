@@ -22,7 +22,7 @@ const (
 type Bank struct {
 	dim       int
 	used      int        // slots from here on have never been set
-	coarse    codeMatrix // an empty slot has a step of NaN, and so passes no floor
+	coarse    codeMatrix // an empty slot has a step of NaN, so its score exceeds no floor
 	residuals []int8     // [slot][dim]
 }
 
@@ -83,8 +83,8 @@ func (b *Bank) Score(slot int, query []float32) float32 {
 type Queries struct {
 	// Losses holds the distance between each query and what Scan sees of it.
 	Losses []float32
-	// Floors holds the score that each query asks a slot to exceed. It starts
-	// at minus infinity, and may be raised during a scan.
+	// Floors holds, for each query, the score that a slot must exceed to be
+	// reported. It starts at minus infinity, and may be raised during a scan.
 	Floors []float32
 
 	steps []float32

@@ -15,7 +15,7 @@ var layouts = [...]layout{
 	sdot:    {name: "sdot", lanes: 4, widePanel: 16, pooledPanel: 16},
 }
 
-// Every arm64 processor has NEON, so the kernels on whole vectors need no
+// Every arm64 processor has NEON, so the kernels that take whole vectors need no
 // dispatch, and the assembly defines them itself.
 func detect() instructionSet {
 	if cpu.ARM64.HasASIMDDP {

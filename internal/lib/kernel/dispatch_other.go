@@ -6,7 +6,7 @@ var layouts = [...]layout{plainGo: plainLayout}
 
 func detect() instructionSet { return plainGo }
 
-// The kernels on whole vectors are given no values.
+// Without vector instructions, these kernels are called only with empty slices.
 
 func asinhVector(_ []float32) {}
 

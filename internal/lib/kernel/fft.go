@@ -18,7 +18,7 @@ type fftPass struct {
 	// in cache, but runs shorter than a vector have theirs repeated for each pair.
 	cos, sin []float32
 
-	order []int32 // for runs shorter than a vector, the shuffle that weaves them
+	order []int32 // for runs shorter than a vector, the shuffle that interleaves them
 }
 
 // NewFFT prepares transforms of length n, a power of two no less than 32.

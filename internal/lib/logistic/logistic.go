@@ -9,7 +9,7 @@ import "math"
 // first input of every example must be 1. The cost is the mean log loss plus
 // penalty/2 times the squares of the other weights. Both classes need an example.
 func Fit(positives, negatives [][]float64, penalty float64) []float64 {
-	const rounds, settled = 50, 1e-9
+	const rounds, epsilon = 50, 1e-9
 	n := len(positives[0])
 	weights := make([]float64, n)
 	for range rounds {
@@ -17,9 +17,9 @@ func Fit(positives, negatives [][]float64, penalty float64) []float64 {
 		system := make([][]float64, n)
 		for i := range system {
 			system[i] = make([]float64, n+1)
-			system[i][i] = settled
+			system[i][i] = epsilon
 			if i > 0 {
-				system[i][i], system[i][n] = penalty+settled, penalty*weights[i]
+				system[i][i], system[i][n] = penalty+epsilon, penalty*weights[i]
 			}
 		}
 		for label, examples := range [][][]float64{negatives, positives} {
@@ -40,7 +40,7 @@ func Fit(positives, negatives [][]float64, penalty float64) []float64 {
 			weights[i] -= step
 			moved += step * step
 		}
-		if moved < settled {
+		if moved < epsilon {
 			break
 		}
 	}

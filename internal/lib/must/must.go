@@ -37,7 +37,7 @@ func Have[T any](value T, err error) func(Test) T {
 	}
 }
 
-// HaveInCI ends a test for want of a program or a service. That is a skip, unless CI is set.
+// HaveInCI skips a test that lacks a program or a service, or fails it if CI is set.
 func HaveInCI(t Test, missing string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {

@@ -1,5 +1,5 @@
-// Package varint reads binary forms that are made of unsigned varints and the
-// bytes that they count.
+// Package varint reads binary formats made of unsigned varints and
+// length-prefixed bytes.
 package varint
 
 import (
@@ -28,7 +28,7 @@ func (r *Reader) UpTo(limit uint64) uint64 {
 	return v
 }
 
-// Number reads one that fits an int on any system.
+// Number reads a number that fits an int on any system.
 func (r *Reader) Number() int { return int(r.UpTo(math.MaxInt32)) }
 
 // Count reads the number of some items that follow, each at least a byte long.

@@ -10,12 +10,13 @@ import (
 	"github.com/tactus-auth/tactus/internal/research/eval"
 )
 
-// A Result is what one defence costs and what it buys.
+// A Result is one defence's latency, and the error rates behind it.
 type Result struct {
 	Defense Defense `json:"defense"`
 	Latency float64 `json:"latency_ms"` // the mean time that an event is held back
 
-	// Typing is the model as it is, with enrolment and probe both defended.
+	// Typing holds the error rates of the unchanged model, with enrolment and probe
+	// both defended.
 	eval.Typing
 
 	Refit Refit `json:"refit"`

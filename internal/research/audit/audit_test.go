@@ -92,7 +92,7 @@ func measure(t *testing.T, samples []table.Sample, d Defense) Result {
 	return r
 }
 
-func crowd(n int, typing func(subject int) timeline.Timeline) []table.Sample {
+func simulatedSubjects(n int, typing func(subject int) timeline.Timeline) []table.Sample {
 	samples := make([]table.Sample, n)
 	for i := range samples {
 		samples[i] = table.Sample{Subject: strconv.Itoa(i), Timeline: typing(i)}
@@ -100,8 +100,8 @@ func crowd(n int, typing func(subject int) timeline.Timeline) []table.Sample {
 	return samples
 }
 
-func TestRefitWinsBackWhatADefenseHid(t *testing.T) {
-	samples := crowd(300, func(i int) timeline.Timeline { return people.Session(i, 1, 600) })
+func TestRefitLowersTheErrorBehindADefense(t *testing.T) {
+	samples := simulatedSubjects(300, func(i int) timeline.Timeline { return people.Session(i, 1, 600) })
 	bare := measure(t, samples, Defense{Method: None})
 	r := measure(t, samples, Defense{Delay, 100})
 	if r.Device.EER < 2*bare.Device.EER || r.Refit.Device.EER > 0.95*r.Device.EER {
@@ -111,7 +111,7 @@ func TestRefitWinsBackWhatADefenseHid(t *testing.T) {
 
 // A tracker that had seen a subject would learn even that these halves belong together.
 func TestRefitNeverFitsOnThoseItJudges(t *testing.T) {
-	r := measure(t, crowd(100, func(i int) timeline.Timeline {
+	r := measure(t, simulatedSubjects(100, func(i int) timeline.Timeline {
 		return timeline.Join(people.Session(2*i, 1, 300), people.Session(2*i+1, 1, 300))
 	}), Defense{Jitter, 20})
 	for _, kind := range eval.Kinds {

@@ -99,7 +99,7 @@ func (d Defense) holdBack(rng *rand.Rand, segment timeline.Segment) {
 		if events = append(events, &k.Press); k.Hold() > 0 {
 			events = append(events, &k.Release)
 		} else {
-			k.Release = math.Inf(-1) // It is no event of its own, and follows its press below.
+			k.Release = math.Inf(-1) // It was not recorded, and is set to its press below.
 		}
 	}
 	slices.SortStableFunc(events, func(a, b *float64) int { return cmp.Compare(*a, *b) })

@@ -12,8 +12,8 @@ import (
 
 // A subject is what a tracker sees of one typist behind a defence.
 type subject struct {
-	// views are the enrolment and the probe, and then perhaps the same under
-	// other random delays and ticks, which serve only for fitting.
+	// views starts with the enrolment and the probe. Any more are the same typing
+	// defended with other seeds, and serve only for fitting.
 	views   []view
 	latency float64
 }

@@ -32,7 +32,7 @@ func Page(results []Result) report.Page {
 	results = slices.SortedStableFunc(slices.Values(results), func(a, b Result) int { return cmp.Compare(a.Latency, b.Latency) })
 	for _, kind := range eval.Kinds {
 		asIs, refitted := func(r Result) float64 { return r.Of(kind).EER }, func(r Result) float64 { return r.Refit.Of(kind).EER }
-		// Both plots share a scale, so that what refitting wins back is plain.
+		// Both plots share a scale, so that the effect of refitting is easy to see.
 		top := 0.01
 		for _, r := range results {
 			top = max(top, 1.1*asIs(r), 1.1*refitted(r))

@@ -13,21 +13,22 @@ import (
 // are means over folds of subjects, each judged by what was fitted on the rest.
 type Refit struct {
 	Folds   int `json:"folds"`
-	Gallery int `json:"gallery"` // the most profiles that a probe meets: those of its fold
+	Gallery int `json:"gallery"` // the most profiles that a probe is scored against: those of its fold
 	eval.Figures
 }
 
 const (
 	folds = 2
 
-	// One training subject in judgeEvery is not fitted on, but judges the fit.
-	judgeEvery = 4
+	// One training subject in validateEvery is held out to validate the fit.
+	validateEvery = 4
 
-	// chance is a half, for two stretches of typing a subject, and a margin for
-	// picking the best of many directions.
+	// chance is the ratio of variance between subjects to that within them which
+	// noise alone gives: 0.5 with two samples a subject, plus a margin because the
+	// fit picks the best of many directions.
 	chance = 0.7
 
-	// fewestSubjects leaves each fold two subjects to fit on and two to judge.
+	// fewestSubjects leaves each fold two subjects to fit on and two to validate on.
 	fewestSubjects = 4 * folds
 )
 
@@ -38,7 +39,7 @@ func refit(ctx context.Context, subjects []subject, progress eval.Progress) (Ref
 	)
 	_, err := eval.ForEach(ctx, len(errs), progress, func(job int) (_ struct{}) {
 		kind, fold := eval.Kinds[job/folds], job%folds
-		tested, training := deal(subjects, fold, folds)
+		tested, training := splitFold(subjects, fold, folds)
 		t, err := train(ctx, kind, training)
 		if err == nil {
 			profiles, probes := t.vectors(tested)
@@ -54,16 +55,16 @@ func refit(ctx context.Context, subjects []subject, progress eval.Progress) (Ref
 	return r, cmp.Or(err, cmp.Or(errs[:]...))
 }
 
-// deal returns one of some equal hands of subjects, and all the others.
-func deal(subjects []subject, hand, hands int) (dealt, rest []subject) {
+// splitFold divides subjects into equal folds, and returns one fold and the rest.
+func splitFold(subjects []subject, fold, count int) (chosen, rest []subject) {
 	for i, s := range subjects {
-		if i%hands == hand {
-			dealt = append(dealt, s)
+		if i%count == fold {
+			chosen = append(chosen, s)
 		} else {
 			rest = append(rest, s)
 		}
 	}
-	return dealt, rest
+	return chosen, rest
 }
 
 // A tracker scores by a blend of the model's cosine and that of a projection
@@ -77,9 +78,9 @@ type tracker struct {
 // train fits a tracker, and has subjects that it was not fitted on choose the
 // blend. A projection that does not help is thus left out.
 func train(ctx context.Context, kind eval.Kind, subjects []subject) (tracker, error) {
-	judges, teachers := deal(subjects, 0, min(judgeEvery, len(subjects)/2))
-	examples := make([][][]float32, len(teachers))
-	for i, s := range teachers {
+	validation, training := splitFold(subjects, 0, min(validateEvery, len(subjects)/2))
+	examples := make([][][]float32, len(training))
+	for i, s := range training {
 		for _, v := range s.views {
 			examples[i] = append(examples[i], v.features(kind))
 		}
@@ -93,7 +94,7 @@ func train(ctx context.Context, kind eval.Kind, subjects []subject) (tracker, er
 	lowest := math.Inf(1)
 	for _, share := range []float64{0, 0.5, 0.8, 1} {
 		t := tracker{kind, projection, share}
-		profiles, probes := t.vectors(judges)
+		profiles, probes := t.vectors(validation)
 		eer, err := eval.EER(ctx, profiles, probes)
 		if err != nil {
 			return tracker{}, err

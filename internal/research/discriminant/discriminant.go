@@ -40,8 +40,9 @@ const (
 // Fit does linear discriminant analysis. Each subject has one or more examples,
 // all of the same length and finite, with features on similar scales.
 //
-// Means of few examples differ by chance alone. Chance is the ratio of variance
-// between subjects to that within them which is put down to this and ignored.
+// Means of few examples differ by chance alone. So a direction counts only as
+// far as its ratio of variance between subjects to that within them exceeds
+// chance.
 func Fit(subjects [][][]float32, chance float64) (*Projection, error) {
 	if len(subjects) < 2 {
 		return nil, errors.New("fitting takes at least two subjects")

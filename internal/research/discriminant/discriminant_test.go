@@ -11,9 +11,9 @@ import (
 	"github.com/tactus-auth/tactus/internal/lib/kernel"
 )
 
-// crowd hides subjects under a loud noise that all features share, which only
-// their differences cancel.
-func crowd(rng *rand.Rand, subjects, examples int) [][][]float32 {
+// noisySubjects adds a large noise that all features share, so that only
+// differences between features identify a subject.
+func noisySubjects(rng *rand.Rand, subjects, examples int) [][][]float32 {
 	const size = 20
 	all := make([][][]float32, subjects)
 	for i := range all {
@@ -34,11 +34,11 @@ func crowd(rng *rand.Rand, subjects, examples int) [][][]float32 {
 
 func TestProjectionServesUnseenSubjects(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	p, err := Fit(crowd(rng, 200, 3), 1.0/3)
+	p, err := Fit(noisySubjects(rng, 200, 3), 1.0/3)
 	if err != nil {
 		t.Fatal(err)
 	}
-	unseen := crowd(rng, 50, 2)
+	unseen := noisySubjects(rng, 50, 2)
 	for i, s := range unseen {
 		probe := p.Apply(s[1])
 		own, other := kernel.Dot(probe, p.Apply(s[0])), kernel.Dot(probe, p.Apply(unseen[(i+1)%len(unseen)][0]))

@@ -57,13 +57,13 @@ func TestStrangersAreDistinctOthers(t *testing.T) {
 }
 
 func TestProtocolsTellRealSubjectsFromShuffledOnes(t *testing.T) {
-	m, crowd := must.Get(model.Load(model.DefaultName)), simulate.Population{Seed: 5}
+	m, population := must.Get(model.Load(model.DefaultName)), simulate.Population{Seed: 5}
 	cohort := func(shift int) Cohort {
 		var samples []table.Sample
 		for i := range 40 {
 			samples = append(samples,
-				table.Sample{Subject: strconv.Itoa(i), Session: "1", Timeline: crowd.Session(i, 1, 900)},
-				table.Sample{Subject: strconv.Itoa(i), Session: "2", Timeline: crowd.Session(i+shift, 2, 300)})
+				table.Sample{Subject: strconv.Itoa(i), Session: "1", Timeline: population.Session(i, 1, 900)},
+				table.Sample{Subject: strconv.Itoa(i), Session: "2", Timeline: population.Session(i+shift, 2, 300)})
 		}
 		return must.Get(NewCohort(samples, Split{900, 300, Session}))
 	}

@@ -54,7 +54,7 @@ func Measure(ctx context.Context, profiles, probes [][]float32, progress func(do
 	return bootstrap(ctx, len(probes), counts.estimator)
 }
 
-// EER is the one figure of [Measure], without the time that intervals take.
+// EER returns only the equal error rate of [Measure], and skips the slow intervals.
 func EER(ctx context.Context, profiles, probes [][]float32) (float64, error) {
 	counts, err := countScores(ctx, profiles, probes, nil)
 	if err != nil {
@@ -80,7 +80,7 @@ func Average(parts ...Metrics) (mean Metrics) {
 	return mean
 }
 
-// A figure points at one estimate among metrics.
+// A figure points at one estimate in a [Metrics], and at its interval.
 type figure struct {
 	value    *float64
 	interval *Interval

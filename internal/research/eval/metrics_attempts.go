@@ -7,7 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// An attempt is a probe's scores against some subjects' profiles, its own first.
+// An attempt is a probe's scores against some subjects' profiles. The first
+// score is against its own.
 type attempt struct {
 	profiles []int
 	scores   []float32

@@ -19,7 +19,7 @@ type Pointer struct {
 	Skipped  int `json:"skipped"` // for too few events
 	Probes   int `json:"probes"`
 	Folds    int `json:"folds"`
-	Gallery  int `json:"gallery"` // the most profiles that a probe meets
+	Gallery  int `json:"gallery"` // the most profiles that a probe is scored against
 	Figures
 }
 
@@ -29,8 +29,8 @@ const pointerFolds = 5
 type pointerTrial struct{ enrolled, later []pointer.Crop }
 
 // MeasurePointer enrols each subject's first session and cuts their second into
-// probes. These meet the profiles of their own fold, through a model fitted on
-// the other folds, and one threshold serves for all.
+// probes. Each probe is scored against the profiles of its own fold, by a model
+// fitted on the other folds, and one threshold serves for all.
 func MeasurePointer(ctx context.Context, samples []table.Sample, progress Progress) (Pointer, error) {
 	groups := table.BySubject(samples)
 	subjects := len(groups)

@@ -57,7 +57,7 @@ func TestPointerOnSapiMouse(t *testing.T) {
 
 // The features and settings were chosen on the even-numbered subjects, so only
 // comparisons among the others give a figure that can be quoted.
-func TestPointerOnSapiMouseSubjectsWhoTunedNothing(t *testing.T) {
+func TestPointerOnHeldOutSapiMouseSubjects(t *testing.T) {
 	var trials []pointerTrial
 	for _, sessions := range table.BySubject(corpustest.Read(t, "sapimouse")) {
 		trials = append(trials, pointerTrial{pointer.Crops(sessions[0].Pointer), pointer.Crops(sessions[1].Pointer)})

@@ -35,7 +35,7 @@ type Touch struct {
 	Subjects int `json:"subjects"`
 	Skipped  int `json:"skipped"` // for too few presses
 	TouchRates
-	// Variants are the same with another population, or with something withheld.
+	// Variants are the rates with another population, or with some input withheld.
 	Variants map[string]TouchRates `json:"variants,omitempty"`
 
 	variants []touchVariant // in order
@@ -48,7 +48,7 @@ const (
 	minTouchSubjects = touch.MinTypists + 2
 )
 
-// A touchSubject has the sittings that enrol, and the one that tests.
+// A touchSubject has the sessions to enrol on, and one to test on.
 type touchSubject struct {
 	name   string
 	enroll touch.Typist
@@ -110,14 +110,14 @@ func touchSubjects(samples []table.Sample) (subjects []touchSubject, skipped int
 	return subjects, len(typists) - len(subjects)
 }
 
-func newTouchSubject(name string, sittings touch.Typist) (touchSubject, bool) {
-	for i, test := range slices.Backward(sittings) {
+func newTouchSubject(name string, sessions touch.Typist) (touchSubject, bool) {
+	for i, test := range slices.Backward(sessions) {
 		if len(test) >= minTestPresses {
 			earlier := 0
-			for _, sitting := range sittings[:i] {
+			for _, sitting := range sessions[:i] {
 				earlier += len(sitting)
 			}
-			return touchSubject{name, sittings[:i:i], test}, earlier >= touch.MinProfile
+			return touchSubject{name, sessions[:i:i], test}, earlier >= touch.MinProfile
 		}
 	}
 	return touchSubject{}, false

@@ -9,7 +9,7 @@ import (
 
 // The default model's settings were chosen on the first, third, fifth and later
 // odd subjects of MOBIKEY, so the even ones show what to expect of other people.
-func TestTouchOnSubjectsWhoChoseNoSetting(t *testing.T) {
+func TestTouchOnHeldOutSubjects(t *testing.T) {
 	subjects, _ := touchSubjects(corpustest.Read(t, "mobikey"))
 	for _, c := range []struct {
 		window        int

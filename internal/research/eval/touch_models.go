@@ -39,9 +39,9 @@ func touchEnroller(ctx context.Context, subjects []touchSubject, model string, s
 	}, cmp.Or(err, cmp.Or(errs[:]...))
 }
 
-// otherFolds returns the enrolment sessions of the subjects outside a fold. Their
-// test sessions are its strangers, so one is added only where a subject would
-// otherwise show nothing of how sittings differ.
+// otherFolds returns the enrolment sessions of the subjects outside a fold.
+// Their test sessions serve as the fold's strangers, so one is included only for
+// a subject who would otherwise have a single session.
 func otherFolds(subjects []touchSubject, fold int) (typists []touch.Typist) {
 	for i, s := range subjects {
 		switch {

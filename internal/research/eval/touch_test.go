@@ -21,7 +21,7 @@ func TestTouchRatesByHand(t *testing.T) {
 	}
 }
 
-func TestTheLastLongSessionTests(t *testing.T) {
+func TestTheLastLongSessionIsTheProbe(t *testing.T) {
 	sitting := func(n int) []touch.Press { return make([]touch.Press, n) }
 	if s, ok := newTouchSubject("", touch.Typist{sitting(400), sitting(20), sitting(300), sitting(299)}); !ok || len(s.enroll) != 2 || len(s.test) != 300 {
 		t.Errorf("%d sessions enrol and %d presses test", len(s.enroll), len(s.test))

@@ -41,19 +41,19 @@ var partShares = [parts]int{50, 15, 10, 10}
 type part struct{ owner, strangers []touch.Press }
 
 func split(rng *rand.Rand, owner []touch.Press, others [][]touch.Press) (p [parts]part) {
-	for i, share := range deal(rng, owner, ownerPresses) {
+	for i, share := range partition(rng, owner, ownerPresses) {
 		p[i].owner = share
 	}
 	for _, presses := range others {
-		for i, share := range deal(rng, presses, negativePresses) {
+		for i, share := range partition(rng, presses, negativePresses) {
 			p[i].strangers = append(p[i].strangers, share...)
 		}
 	}
 	return p
 }
 
-// deal shares out a random sample of at most limit presses.
-func deal(rng *rand.Rand, presses []touch.Press, limit int) (dealt [parts][]touch.Press) {
+// partition divides a random sample of at most limit presses among the parts.
+func partition(rng *rand.Rand, presses []touch.Press, limit int) (divided [parts][]touch.Press) {
 	order := rng.Perm(len(presses))[:min(limit, len(presses))]
 	left := 0
 	for _, share := range partShares {
@@ -62,11 +62,11 @@ func deal(rng *rand.Rand, presses []touch.Press, limit int) (dealt [parts][]touc
 	for i, share := range partShares {
 		n := len(order) * share / left
 		for _, j := range order[:n] {
-			dealt[i] = append(dealt[i], presses[j])
+			divided[i] = append(divided[i], presses[j])
 		}
 		order, left = order[n:], left-share
 	}
-	return dealt
+	return divided
 }
 
 func byKey(presses []touch.Press) map[string][]touch.Press {

@@ -16,16 +16,16 @@ var people = simulate.Population{Seed: 1}
 func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 1)) }
 
 func trainingData() (owner []touch.Press, others [][]touch.Press) {
-	sittings := func(subject, count int) (presses []touch.Press) {
+	sessions := func(subject, count int) (presses []touch.Press) {
 		for session := range count {
 			presses = append(presses, people.Presses(subject, session, 500)...)
 		}
 		return presses
 	}
 	for i := range Negatives {
-		others = append(others, sittings(1+i, 4))
+		others = append(others, sessions(1+i, 4))
 	}
-	return sittings(0, 6), others
+	return sessions(0, 6), others
 }
 
 func TestModelsTellTheOwnerFromNewStrangers(t *testing.T) {
@@ -62,7 +62,7 @@ func TestSplit(t *testing.T) {
 		presses[i].Hold = float64(i)
 	}
 	seen := map[float64]bool{}
-	for i, share := range deal(seeded(), presses, ownerPresses) {
+	for i, share := range partition(seeded(), presses, ownerPresses) {
 		if len(share) != 10*partShares[i] {
 			t.Errorf("part %d has %d presses", i, len(share))
 		}

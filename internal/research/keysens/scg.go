@@ -25,13 +25,13 @@ func descend(start []float32, steps int, f func(w, gradient []float32) float32) 
 			}
 			return f(trial, trialGradient)
 		}
-		turn := func(kept float32) {
+		setDirection := func(kept float32) {
 			for i, g := range gradient {
 				direction[i] = kept*direction[i] - g
 			}
 		}
 		loss := f(w, gradient)
-		turn(0)
+		setDirection(0)
 		var curvature float32
 		damping, moved := float32(1e-3), true
 		for step := range steps {
@@ -39,7 +39,7 @@ func descend(start []float32, steps int, f func(w, gradient []float32) float32) 
 				return
 			}
 			if kernel.Dot(direction, gradient) >= 0 {
-				turn(0)
+				setDirection(0)
 				moved = true
 			}
 			descent, length := -kernel.Dot(direction, gradient), kernel.Dot(direction, direction)
@@ -53,7 +53,7 @@ func descend(start []float32, steps int, f func(w, gradient []float32) float32) 
 			}
 			scaled := curvature + damping*length
 			trialLoss := try(descent / scaled)
-			// How much of the fall that the quadratic model promised came about.
+			// The actual fall in the loss, as a share of what the quadratic model predicted.
 			agreement := 2 * scaled * (loss - trialLoss) / (descent * descent)
 			if agreement >= 0.75 {
 				damping /= 4
@@ -68,7 +68,7 @@ func descend(start []float32, steps int, f func(w, gradient []float32) float32) 
 				kept = 0
 			}
 			w, trial, gradient, trialGradient, loss = trial, w, trialGradient, gradient, trialLoss
-			turn(kept)
+			setDirection(kept)
 			if !yield(w) {
 				return
 			}

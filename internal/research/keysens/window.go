@@ -17,7 +17,7 @@ type Model struct {
 
 // keyModels are the models of all keys, of either kind.
 type keyModels interface {
-	// confidences returns what speaks for the owner in a press, and how many
+	// confidences returns a press's scores, which are higher for the owner, and how many
 	// presses trained its key. That is zero for a key with no model.
 	confidences(p touch.Press) (values []float64, trained int)
 }
@@ -33,8 +33,8 @@ func (m *Model) Score(window []touch.Press) float64 {
 }
 
 // weigh returns, for each press whose key has a model, a 1 and its confidences,
-// plain and times the log of the key's count. The regression's weights for the
-// two say how much a better known key counts.
+// once as they are and once times the log of the key's count. From the two, the
+// regression learns how much more a key with more training presses should count.
 func weigh(keys keyModels, presses []touch.Press) (inputs [][]float64) {
 	for _, p := range presses {
 		values, trained := keys.confidences(p)

@@ -24,7 +24,7 @@ type Crop struct {
 }
 
 // Crops describes a stream in overlapping crops, each from its own events alone.
-// Every [Overlap]th, from the first on, shares no event with another such.
+// Crops that are [Overlap] or more apart in the list share no event.
 func Crops(events []timeline.PointerEvent) []Crop {
 	var crops []Crop
 	for ; len(events) >= CropEvents; events = events[CropEvents/Overlap:] {
@@ -43,7 +43,7 @@ func Crops(events []timeline.PointerEvent) []Crop {
 	return crops
 }
 
-// A histogram counts values along an axis, apart for each band of another value.
+// A histogram counts values along an axis, separately for each band of another value.
 type histogram struct {
 	axis, bands discriminant.Axis
 	counts      []float32
@@ -59,7 +59,7 @@ func (h *histogram) addAt(band, v float64) {
 	}
 }
 
-// histograms is a set that turns into features in the order of its making.
+// histograms is a set whose features come in the order that its members were made.
 type histograms []*histogram
 
 func (s *histograms) linear(low, high float64, bins int) *histogram {

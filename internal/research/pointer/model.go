@@ -32,7 +32,8 @@ func Fit(subjects [][]Crop) (*Model, error) {
 	return &Model{device, person}, nil
 }
 
-// Embed sums up one or more crops. The cosine of both is the mean of the other two.
+// Embed combines one or more crops. The cosine of two Both vectors is the mean
+// of the Person and Device cosines.
 func (m *Model) Embed(crops ...Crop) model.Embedding {
 	var devices, people [][]float32
 	for _, c := range crops {

@@ -38,7 +38,8 @@ func newTiming() *timing {
 	return t
 }
 
-// addWithin leaves out values beyond the axis, which are the person's doing.
+// addWithin leaves out values beyond the axis, which come from the person and
+// not the device.
 func (h *histogram) addWithin(v float64) {
 	if v <= h.axis.High {
 		h.add(v)

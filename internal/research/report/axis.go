@@ -45,15 +45,15 @@ type Axis struct {
 	Reversed bool
 }
 
-// A ruler places the values of an axis along some length of the drawing.
+// A ruler maps the values of an axis to coordinates of the drawing.
 type ruler struct {
 	Axis
 	lo, hi     float64 // the ends, on the scale
 	start, end float64 // the ends, in the drawing
 }
 
-// fit spans the values unless the axis has its own ends. With round, it goes on
-// to the next tick.
+// fit spans the values unless the axis has its own ends. With round, it extends
+// each end to the next tick.
 func (a Axis) fit(values []float64, round bool, start, end float64) ruler {
 	if a.Reversed {
 		start, end = end, start
@@ -132,14 +132,14 @@ func (r ruler) ticks(gap float64) []tick {
 		// Too many names for the axis are thinned out, and long ones cut short.
 		const leastPitch = 12
 		pitch := math.Abs(r.end-r.start) / float64(len(r.Categories))
-		stride, room := int(math.Ceil(2*leastPitch/pitch)), mostTickLetters
+		stride, letters := int(math.Ceil(2*leastPitch/pitch)), mostTickLetters
 		if vertical := r.start > r.end != r.Reversed; vertical {
 			stride = int(math.Ceil(leastPitch / pitch))
 		} else {
-			room = int(pitch*float64(stride)/letterWidth) - 1
+			letters = int(pitch*float64(stride)/letterWidth) - 1
 		}
 		for i := 0; i < len(r.Categories); i += stride {
-			ticks = append(ticks, tick{r.at(float64(i)), shorten(r.Categories[i], room)})
+			ticks = append(ticks, tick{r.at(float64(i)), shorten(r.Categories[i], letters)})
 		}
 		return ticks
 	}

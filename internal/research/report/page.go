@@ -107,8 +107,8 @@ func (p Page) Write(w io.Writer) error {
 	return buffered.Flush()
 }
 
-// CheckName refuses a name that is not a page's. A forgotten argument would
-// otherwise overwrite the recording that follows it.
+// CheckName refuses a file name without an HTML extension. If the name were
+// forgotten, the page would otherwise overwrite the recording that follows it.
 func CheckName(path string) error {
 	if ext := strings.ToLower(filepath.Ext(path)); ext != ".html" && ext != ".htm" {
 		return fmt.Errorf("the name of the report, %s, must end in .html", path)
@@ -122,7 +122,7 @@ func (p Page) WriteFile(path string) error {
 	if err := CheckName(path); err != nil {
 		return err
 	}
-	if err := atomicfile.Write(path, func(draft *os.File) error { return p.Write(draft) }); err != nil {
+	if err := atomicfile.Write(path, func(temp *os.File) error { return p.Write(temp) }); err != nil {
 		return fmt.Errorf("writing the report %s: %w", path, err)
 	}
 	return nil

@@ -6,14 +6,14 @@ import (
 	"github.com/tactus-auth/tactus/internal/table"
 )
 
-// A stream is the rising times of one input device, in segments.
+// A stream is the sorted times of one input device, in segments.
 type stream struct {
 	input    string
 	segments [][]float64
 }
 
-// streams returns those that a sample has of its keys and its pointer, which
-// have clocks of their own.
+// streams returns a sample's key stream and pointer stream, if it has them. Each
+// has its own clocks.
 func streams(s table.Sample) []stream {
 	keys, pointer := stream{input: "keys"}, stream{input: "pointer"}
 	for _, segment := range s.Timeline.Segments {

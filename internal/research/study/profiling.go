@@ -94,7 +94,7 @@ func newTask(samples []table.Sample, label string) (task, error) {
 	if len(groups) < 2 || len(groups) > mostClasses {
 		return t, fmt.Errorf("it takes 2 to %d values to predict, and %q has %d", mostClasses, label, len(groups))
 	}
-	// Dealing subjects out class by class spreads every class over the folds.
+	// Assigning subjects to folds class by class spreads every class over the folds.
 	foldOf, rng := map[string]int{}, seeded()
 	for class, value := range t.Classes {
 		group := groups[value]

@@ -4,6 +4,7 @@
 package study
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -12,7 +13,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tactus-auth/tactus/internal/lib/kernel"
-	"github.com/tactus-auth/tactus/internal/lib/parallel"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/research/eval"
 	"github.com/tactus-auth/tactus/internal/research/report"
@@ -22,18 +22,14 @@ import (
 // A Result is the outcome of a study.
 type Result interface{ Page() report.Page }
 
-// An Embedder places typing in the spaces of a model.
+// An Embedder turns typing into a model's embeddings.
 type Embedder interface {
 	Embed(timeline.Timeline) model.Embedding
 }
 
 // each returns f of every item, worked out on all cores.
 func each[In, Out any](items []In, progress eval.Progress, f func(In) Out) []Out {
-	results := make([]Out, 0, len(items))
-	for chunk := range slices.Chunk(items, 128) {
-		results = append(results, parallel.Map(chunk, f)...)
-		progress(len(results), len(items))
-	}
+	results, _ := eval.ForEach(context.Background(), len(items), progress, func(i int) Out { return f(items[i]) }) // Only a context fails it.
 	return results
 }
 
@@ -48,8 +44,8 @@ func embedTrials(c eval.Cohort, m Embedder, progress eval.Progress) [][2]model.E
 
 func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 1)) }
 
-// spread returns where some pieces start: as many as fit in total without
-// overlap, up to most, from the very start to near the end.
+// spread returns the starts of up to most pieces of a size, which do not overlap
+// and are spread evenly over total.
 func spread(total, size, most int) []int {
 	fit := total / size
 	starts := make([]int, min(fit, most))

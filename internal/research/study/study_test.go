@@ -23,9 +23,9 @@ const (
 	linux   = "Mozilla/5.0 (X11; Linux x86_64; rv:120.0) Gecko/20100101 Firefox/120.0"
 )
 
-// crowd returns subjects of whom three in four type through USB, each with a
+// simulatedSubjects returns subjects of whom three in four type through USB, each with a
 // skew of their own, and the rest through a display.
-func crowd(subjects, keystrokes int) (samples []table.Sample) {
+func simulatedSubjects(subjects, keystrokes int) (samples []table.Sample) {
 	for i := range subjects {
 		device, agent := simulate.Device{Poll: 8 * (1 - 8e-7*float64(i+1)), PressJitter: 0.1, ReleaseJitter: 0.1}, windows
 		if i%4 == 0 {
@@ -57,7 +57,7 @@ func (f angles) Embed(t timeline.Timeline) model.Embedding {
 func start(t timeline.Timeline) float64 { return t.Segments[0][0].Press }
 
 func TestClocks(t *testing.T) {
-	c := must.Have(CountClocks(crowd(40, 400), 2, quiet))(t)
+	c := must.Have(CountClocks(simulatedSubjects(40, 400), 2, quiet))(t)
 	if len(c.Fundamentals) != 2 || c.Fundamentals[0].Hz != 125 || c.Fundamentals[1].Hz != 60 {
 		t.Errorf("got %v", c.Fundamentals)
 	}
@@ -73,8 +73,8 @@ func TestClocksOfAalto(t *testing.T) {
 	}
 }
 
-func TestSkewTellsOnlyOfDevicesThatDiffer(t *testing.T) {
-	s := must.Have(MeasureSkew(crowd(40, 1200), []int{125, 60}, quiet))(t)
+func TestSkewIdentifiesOnlyDevicesThatDiffer(t *testing.T) {
+	s := must.Have(MeasureSkew(simulatedSubjects(40, 1200), []int{125, 60}, quiet))(t)
 	usb, display := s.Classes[0], s.Classes[1]
 	near(t, "median skew", usb.QuartilesPPM[1], -16.8, 2)
 	near(t, "entropy", usb.Entropy, math.Log2(float64(usb.Devices)), 1e-9)
@@ -84,7 +84,7 @@ func TestSkewTellsOnlyOfDevicesThatDiffer(t *testing.T) {
 }
 
 func TestScaling(t *testing.T) {
-	cohort := must.Have(eval.NewCohort(crowd(50, 80), eval.Split{Enroll: 40, Probe: 40, From: eval.Next}))(t)
+	cohort := must.Have(eval.NewCohort(simulatedSubjects(50, 80), eval.Split{Enroll: 40, Probe: 40, From: eval.Next}))(t)
 	s := must.Have(MeasureScaling(t.Context(), cohort, defaultModel(t), quiet))(t)
 	whole := must.Have(cohort.Typing(t.Context(), defaultModel(t), quiet))(t)
 	first, last := s.Sizes[0], s.Sizes[len(s.Sizes)-1]
@@ -96,7 +96,7 @@ func TestScaling(t *testing.T) {
 
 func TestIndependence(t *testing.T) {
 	for _, related := range []bool{true, false} {
-		r := must.Have(MeasureIndependence(crowd(60, 20), angles(func(t timeline.Timeline) (float64, float64) {
+		r := must.Have(MeasureIndependence(simulatedSubjects(60, 20), angles(func(t timeline.Timeline) (float64, float64) {
 			rng := rand.New(rand.NewPCG(uint64(start(t)), uint64(start(t.Tail(1)))))
 			person, device := rng.Float64(), rng.Float64()
 			if related {
@@ -111,7 +111,7 @@ func TestIndependence(t *testing.T) {
 }
 
 func TestPermanenceSeesAVectorMove(t *testing.T) {
-	samples := crowd(10, 200)
+	samples := simulatedSubjects(10, 200)
 	samples = append(samples, samples[0])
 	p := must.Have(MeasurePermanence(samples, angles(func(t timeline.Timeline) (float64, float64) { return 0, start(t) / 500_000 }), 50, quiet))(t)
 	if p.Subjects != 10 || p.Pairs != 33 || p.Sessions.Pairs != 1 || p.R.Device < 0.99 || p.R.Person != 0 {
@@ -120,17 +120,18 @@ func TestPermanenceSeesAVectorMove(t *testing.T) {
 }
 
 func TestProfilingLearnsOnlyWhatCarriesOverToStrangers(t *testing.T) {
-	p := must.Have(Profile(crowd(64, 600), defaultModel(t), 150, []string{"agent:os", "coin"}, quiet))(t)
+	p := must.Have(Profile(simulatedSubjects(64, 600), defaultModel(t), 150, []string{"agent:os", "coin"}, quiet))(t)
 	system, coin := p.Attributes[0], p.Attributes[1]
 	if !slices.Equal(system.Classes, []string{"Linux", "Windows"}) || system.Baseline != 0.75 || system.Accuracy < 0.95 || system.Samples != 256 {
 		t.Errorf("got %+v", system)
 	}
-	// A subject's other pieces would give the coin away, were they learnt from.
+	// A subject's other pieces would reveal the random label, if the forest were
+	// trained on them.
 	near(t, "accuracy on a coin", coin.Accuracy, 0.5, 0.2)
 }
 
 func TestShift(t *testing.T) {
-	samples, split := crowd(80, 600), eval.Split{Enroll: 300, Probe: 300, From: eval.Next}
+	samples, split := simulatedSubjects(80, 600), eval.Split{Enroll: 300, Probe: 300, From: eval.Next}
 	moves := angles(func(t timeline.Timeline) (float64, float64) {
 		if clock.Power(streams(table.Sample{Timeline: t})[0].longest(), 60) > 100 {
 			return 0, start(t) / 200_000
@@ -155,14 +156,14 @@ func TestLabelErrors(t *testing.T) {
 		{label: "agent:version", first: []string{"Chrome 63"}, want: `["Chrome 62" "Firefox 120"]`},
 		{label: "coin", first: []string{"0"}, second: []string{"0"}, want: "named twice"},
 	} {
-		if _, err := SplitByLabel(crowd(8, 20), c.label, c.first, c.second); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := SplitByLabel(simulatedSubjects(8, 20), c.label, c.first, c.second); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.label, err, c.want)
 		}
 	}
 }
 
 func TestInspectKeepsKeysAndPointerApart(t *testing.T) {
-	sample := crowd(2, 300)[1]
+	sample := simulatedSubjects(2, 300)[1]
 	for i := range 600 {
 		sample.Pointer = append(sample.Pointer, timeline.PointerEvent{Time: float64(i+i/30*41) * 1000 / 144, Type: timeline.Scroll})
 	}

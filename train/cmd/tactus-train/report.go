@@ -21,18 +21,18 @@ type progress struct {
 	steps int
 
 	mu   sync.Mutex
-	nets map[string]*stretch
+	nets map[string]*interval
 }
 
-// stretch sums up a net's steps since its last line.
-type stretch struct {
+// An interval sums up a net's steps since its last line.
+type interval struct {
 	began time.Time
 	steps int
 	loss  float64
 }
 
 func newProgress(out io.Writer, steps int) *progress {
-	return &progress{out: out, steps: steps, nets: map[string]*stretch{}}
+	return &progress{out: out, steps: steps, nets: map[string]*interval{}}
 }
 
 func (p *progress) step(net string, step int, loss float64) {
@@ -41,7 +41,7 @@ func (p *progress) step(net string, step int, loss float64) {
 	defer p.mu.Unlock()
 	s := p.nets[net]
 	if s == nil {
-		p.nets[net] = &stretch{began: time.Now()}
+		p.nets[net] = &interval{began: time.Now()}
 		fmt.Fprintf(p.out, "%s net: starting at step %d of %d\n", net, step, p.steps)
 		return
 	}
@@ -50,7 +50,7 @@ func (p *progress) step(net string, step int, loss float64) {
 		left := time.Since(s.began) / time.Duration(s.steps) * time.Duration(p.steps-step)
 		fmt.Fprintf(p.out, "%s net: [%-*s] step %d, loss %.3f, %s left\n",
 			net, lines, strings.Repeat("=", done), step, s.loss/float64(s.steps), left.Round(time.Second))
-		*s = stretch{began: time.Now()}
+		*s = interval{began: time.Now()}
 	}
 }
 

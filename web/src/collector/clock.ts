@@ -11,7 +11,7 @@ export function createClock(onJump: () => void): (event: { timeStamp: number }) 
 
   return ({ timeStamp }) => {
     const now = performance.now();
-    // Some versions of iOS stamp every key event with zero.
+    // Some versions of iOS give every key event a timestamp of zero.
     const stamped = Boolean(timeStamp);
     const time = Math.round((stamped ? timeStamp : now) * 10) / 10;
     // On most systems the page's clock stops during sleep, while the wall clock runs on.

@@ -49,8 +49,8 @@ export class Keyboard {
     } else if (place !== "text") {
       this.#close(code);
     } else if (held && time - held.seen <= maxHold) {
-      // A repeat, whatever its flag says. After a long silence it may be a new press whose
-      // forerunner lost its release, and then neither can be timed.
+      // A repeat, whatever its flag says. After a long silence it may instead be a new press, with
+      // the release of the earlier one lost. Neither can then be timed.
       if (time - held.seen > longestRepeatDelay) held.keystroke.down = false;
       held.seen = time;
     } else if (
@@ -71,7 +71,7 @@ export class Keyboard {
     this.#advance(time);
   }
 
-  /** Gives up on those of the keystrokes that are still down. No release is ever invented. */
+  /** Drops those of the keystrokes that are still down. No release is ever invented. */
   abandon(keystrokes: Keystroke[]): void {
     for (const keystroke of keystrokes) keystroke.down = false;
     this.#advance(-Infinity);

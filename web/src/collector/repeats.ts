@@ -1,7 +1,7 @@
-// No finger comes back to a key this soon after letting it go, or after pressing it.
+// No person presses a key again this soon after releasing it, or after pressing it.
 const shortestRest = 5;
 const shortestCycle = 60;
-// Nor does one keep so even a pace at this speed.
+// No person repeats a key this fast and this evenly.
 const longestEvenCycle = 120;
 const evenness = 3;
 

@@ -20,7 +20,7 @@ export class Session {
   readonly #outbox: Outbox;
   readonly #batcher: Batcher;
   readonly #keyboard = new Keyboard((keystroke) => this.#batcher.add(keystroke));
-  readonly #stamp = createClock(() => this.#endStream());
+  readonly #timeOf = createClock(() => this.#endStream());
   #idle = 0;
   #quiet = 0;
 
@@ -64,7 +64,7 @@ export class Session {
   /** Adds a finished press on a drawn keyboard. Presses must come in the order of their landing. */
   addTouch(timeStamp: number, hold: number, touch: Touch): void {
     if (this.closed || hold < 0 || hold > maxHold) return;
-    const press = this.#stamp({ timeStamp });
+    const press = this.#timeOf({ timeStamp });
     const release = Math.round((press + hold) * 10) / 10;
     this.#batcher.add({ press, release, down: false, indirect: false }, touch);
     this.#noteTyping();
@@ -89,10 +89,10 @@ export class Session {
     // Autofill sends trusted events that are not keyboard events.
     if (!event.isTrusted || !(event instanceof KeyboardEvent)) return;
     const place = placeOf(event);
-    const time = this.#stamp(event);
+    const time = this.#timeOf(event);
     if (event.type === "keydown") this.#keyboard.press(event, time, place);
     else this.#keyboard.release(event, time, place);
-    // Even the moment at which a batch leaves must say nothing of typing in other places.
+    // The time at which a batch is sent must not reveal typing in untimed places.
     if (place === "text") this.#noteTyping();
   }
 
@@ -101,7 +101,7 @@ export class Session {
     this.#idle ||= later(() => this.#checkIdle(), idleCheck);
   }
 
-  /** Runs while there is typing: one timer, since setting another for each event is slow. */
+  /** Runs on one repeating timer while there is typing, since a timer for each event is slow. */
   #checkIdle(): void {
     this.#quiet += idleCheck;
     if (this.#quiet > maxHold) this.#keyboard.reset();
@@ -109,7 +109,7 @@ export class Session {
     this.#idle = this.#quiet > maxHold ? 0 : later(() => this.#checkIdle(), idleCheck);
   }
 
-  /** Sends what is complete at once, then the Enter that submitted if the page lives to see it. */
+  /** Sends finished keystrokes at once, and then the submitting Enter if it comes up in time. */
   #submit(): void {
     this.#batcher.send();
     void this.#awaitReleases().then(guard(() => this.closed || this.#batcher.send()));

@@ -1,6 +1,7 @@
 import { later } from "./guard";
 
-// A slice is counted in readings, since the timer under test cannot bound it. It takes about 1 ms.
+// A slice of work is a number of readings, since the timer under test cannot time it. It takes
+// about 1 ms.
 const readingsPerSlice = 10_000;
 const slicesToRuleOutFine = 16;
 const mostSlices = 200;

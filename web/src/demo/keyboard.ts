@@ -6,32 +6,32 @@ const advice = {
   welcome:
     "On a touch screen, this keyboard learns where and how you press, and notices another hand. " +
     "Nothing leaves your browser. A mouse types, but teaches nothing.",
-  teaching: "Write a few sentences as you usually do. Mistakes are part of your style.",
+  enrolling: "Write a few sentences as you usually do. Mistakes are part of your style.",
   ready: "It is judging your last 15 presses now, and still learning. More typing sharpens it.",
   watching: "It has stopped learning. Let a friend type a few words, or try your other hand.",
 };
 
 const keyboard = element("keyboard", HTMLElement) as TactusKeyboard;
 const typing = element("typing", HTMLTextAreaElement);
-const lesson = element("lesson", HTMLProgressElement);
+const progress = element("lesson", HTMLProgressElement);
 const lock = element("lock", HTMLDialogElement);
 const problem = element("problem", HTMLElement);
 
 let started = false;
 let watching = false;
-/** The presses of the lesson so far. The model learns each one some presses later. */
+/** The presses typed for enrolment so far. The model learns each one some presses later. */
 let given = 0;
 
 function show(verdict?: string): void {
-  const taught = keyboard.learnt >= lesson.max;
-  const stage = !started ? "welcome" : !taught ? "teaching" : watching ? "watching" : "ready";
+  const enrolled = keyboard.learnt >= progress.max;
+  const stage = !started ? "welcome" : !enrolled ? "enrolling" : watching ? "watching" : "ready";
   const said = element("advice", HTMLElement);
   if (said.textContent !== advice[stage]) said.textContent = advice[stage];
   given = started ? Math.max(given, keyboard.learnt) : 0;
-  lesson.value = given;
-  element("learnt", HTMLElement).textContent = taught
+  progress.value = given;
+  element("learnt", HTMLElement).textContent = enrolled
     ? `${keyboard.learnt} presses learnt`
-    : `${given} of ${lesson.max} presses`;
+    : `${given} of ${progress.max} presses`;
   element("begin", HTMLElement).hidden = started;
   element("handOver", HTMLElement).hidden = stage !== "ready";
   for (const badge of document.querySelectorAll<HTMLElement>("[data-verdict]")) {
@@ -53,7 +53,7 @@ function step(action: () => Promise<void>): () => void {
 
 /** Takes whoever types to be the owner until there is a model, and after that watches. */
 async function proceed(): Promise<void> {
-  watching = keyboard.learnt >= lesson.max;
+  watching = keyboard.learnt >= progress.max;
   await (watching ? keyboard.reset() : keyboard.vouch());
 }
 
@@ -77,8 +77,8 @@ for (const [id, action] of Object.entries(buttons)) {
 document.addEventListener("visibilitychange", () => document.hidden || step(proceed)());
 
 keyboard.addEventListener("tactus-verdict", ({ detail }) => {
-  // Vouching again has the model learn what it was holding back.
-  if (detail.learnt < lesson.max && ++given >= lesson.max) keyboard.vouch().catch(report);
+  // Vouching again makes the model learn the latest presses, which it otherwise delays.
+  if (detail.learnt < progress.max && ++given >= progress.max) keyboard.vouch().catch(report);
   show(detail.verdict);
 });
 keyboard.addEventListener("tactus-error", ({ detail }) => report(detail));

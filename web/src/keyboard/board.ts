@@ -76,7 +76,8 @@ export class Board {
 
   #drawKey(key: Key): HTMLElement {
     const button = create("button", key.action);
-    // Whoever has a Tab key has no use for these. Screen readers reach them regardless.
+    // Keys are left out of the tab order, since a Tab key means a real keyboard. Screen readers
+    // still reach them.
     button.tabIndex = -1;
     button.style.setProperty("--width", String(key.width));
     button.appendChild(create("span", "")).append(key.icon ? icon(key.icon) : "");

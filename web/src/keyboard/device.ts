@@ -1,6 +1,6 @@
 import { readingsOf, sizeOf } from "./contact";
 import type { Landing, Recorder } from "./fingers";
-import { Vault } from "./vault";
+import { EncryptedStore } from "./store";
 import { createGuard, type Guard } from "./wasm";
 
 const pressesPerSave = 50;
@@ -22,32 +22,32 @@ export interface DeviceEvents {
   failed(error: unknown): void;
 }
 
-/** Judges and learns presses in the browser, and keeps the model in a vault. */
+/** Judges and learns presses in the browser, and keeps the model in an encrypted store. */
 export class Device implements Recorder {
   readonly #guard: Guard;
-  readonly #vault: Vault;
+  readonly #store: EncryptedStore;
   readonly #events: DeviceEvents;
   readonly #names = new Map<string, number>();
   #saved: { learnt: number; flagged: boolean };
   #writes = Promise.resolve();
   #mismatched = false;
 
-  private constructor(guard: Guard, vault: Vault, events: DeviceEvents) {
+  private constructor(guard: Guard, store: EncryptedStore, events: DeviceEvents) {
     this.#guard = guard;
-    this.#vault = vault;
+    this.#store = store;
     this.#events = events;
     this.#saved = { learnt: this.learnt, flagged: this.flagged };
   }
 
   static async open(name: string, population: ArrayBuffer, events: DeviceEvents): Promise<Device> {
-    const [guard, vault] = await Promise.all([createGuard(), Vault.open(name)]);
-    const saved = (await vault.read()) ?? [];
+    const [guard, store] = await Promise.all([createGuard(), EncryptedStore.open(name)]);
+    const saved = (await store.read()) ?? [];
     const buffer = guard.buffer(saved.length + population.byteLength);
     buffer.set(saved);
     buffer.set(new Uint8Array(population), saved.length);
     const problem = new TextDecoder().decode(guard.buffer(guard.open(saved.length)));
     if (problem) throw new Error(`tactus-keyboard: ${problem}`);
-    return new Device(guard, vault, events);
+    return new Device(guard, store, events);
   }
 
   get learnt(): number {
@@ -91,9 +91,9 @@ export class Device implements Recorder {
     this.#guard.cancel(pointerId);
   }
 
-  /** Passes on the app's word about who is typing, and saves what comes of it. */
-  tell(word: "vouch" | "confirm" | "reset"): Promise<void> {
-    this.#guard[word]();
+  /** Passes the app's vouch, confirm or reset to the model, and saves the result. */
+  tell(signal: "vouch" | "confirm" | "reset"): Promise<void> {
+    this.#guard[signal]();
     this.#mismatched = false;
     return this.flush();
   }
@@ -104,14 +104,14 @@ export class Device implements Recorder {
     if (learnt === this.#saved.learnt && flagged === this.#saved.flagged) return this.#writes;
     this.#saved = { learnt, flagged };
     const model = this.#guard.buffer(this.#guard.save()).slice();
-    const write = this.#writes.then(() => this.#vault.write(model));
+    const write = this.#writes.then(() => this.#store.write(model));
     this.#writes = write.catch(() => {
       this.#saved = { learnt: 0, flagged: !flagged };
     });
     return write;
   }
 
-  /** Text is slow to pass, so each key's name crosses once. */
+  /** Passing text to WebAssembly is slow, so each key's name is passed once. */
   #numberOf(name: string): number {
     let number = this.#names.get(name);
     if (number === undefined) {

@@ -50,7 +50,7 @@ export class TactusKeyboard extends HTMLElement {
     this.#close();
     const mine = { ...options };
     this.#options = mine;
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       const recording = await openRecording(mine, this.#layout, {
         judged: (judgement) => this.#raise("tactus-verdict", judgement),
         stranger: (judgement) => this.#raise("tactus-stranger", judgement),
@@ -60,7 +60,7 @@ export class TactusKeyboard extends HTMLElement {
       this.#recording = recording;
       this.#recorders.replace(recording.recorders);
       const { flagged, learnt } = this;
-      // Loading the page again must not shake off a lock.
+      // Loading the page again must not clear a mismatch.
       if (flagged) this.#raise("tactus-stranger", { verdict: "mismatch", score: 0, learnt });
     });
   }
@@ -70,7 +70,7 @@ export class TactusKeyboard extends HTMLElement {
     const { account, send } = this.#options ?? {};
     this.#recording?.pool?.close();
     this.#close();
-    await this.#inTurn(async () => {
+    await this.#enqueue(async () => {
       if (account && send === "presses") await dropPresses(account);
     });
   }
@@ -78,7 +78,7 @@ export class TactusKeyboard extends HTMLElement {
   /** Stops, and deletes all that this browser keeps of an account: by default the one started. */
   async erase(account = this.#options?.account ?? ""): Promise<void> {
     this.stop().catch(this.#fail);
-    await this.#inTurn(() => eraseAccount(account));
+    await this.#enqueue(() => eraseAccount(account));
   }
 
   /** Says that the owner is typing. The model learns until a mismatch, a reset or the page hides. */
@@ -141,24 +141,24 @@ export class TactusKeyboard extends HTMLElement {
   readonly #follow = (): void => {
     if (this.isConnected && !document.hidden) return;
     this.#fingers.reset();
-    settle(this.#recording).catch(this.#fail);
+    resetAndFlush(this.#recording).catch(this.#fail);
   };
 
   /** Stops recording at once, and then stores what there is. */
   #close(): void {
-    const settled = settle(this.#recording).catch(this.#fail);
+    const flushed = resetAndFlush(this.#recording).catch(this.#fail);
     this.#recorders.replace([]);
     this.#options = this.#recording = undefined;
-    void this.#inTurn(() => settled);
+    void this.#enqueue(() => flushed);
   }
 
-  #tell(word: "vouch" | "confirm" | "reset"): Promise<void> {
-    const tell = async () => this.#recording?.device?.tell(word);
-    // Unless the model is still loading, the word applies before the next press.
-    return this.#recording ? tell() : this.#inTurn(tell);
+  #tell(signal: "vouch" | "confirm" | "reset"): Promise<void> {
+    const tell = async () => this.#recording?.device?.tell(signal);
+    // Unless the model is still loading, the call applies before the next press.
+    return this.#recording ? tell() : this.#enqueue(tell);
   }
 
-  #inTurn(call: () => Promise<void>): Promise<void> {
+  #enqueue(call: () => Promise<void>): Promise<void> {
     const result = this.#calls.then(call);
     this.#calls = Promise.allSettled([result]);
     return result;
@@ -172,7 +172,7 @@ export class TactusKeyboard extends HTMLElement {
 }
 
 /** Ends any trust, and stores what a recording holds. */
-async function settle(recording?: Recording): Promise<void> {
+async function resetAndFlush(recording?: Recording): Promise<void> {
   await Promise.all([recording?.device?.tell("reset"), recording?.pool?.flush()]);
 }
 

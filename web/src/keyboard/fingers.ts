@@ -17,7 +17,9 @@ export interface Landing {
   secret: boolean;
 }
 
-/** Is told of each finger from its landing on a key. Pointer IDs tell the fingers apart. */
+/**
+ * Receives each finger's events, from when it lands on a key. Pointer IDs tell the fingers apart.
+ */
 export interface Recorder {
   down(event: PointerEvent, landing: Landing): void;
   move(event: PointerEvent): void;

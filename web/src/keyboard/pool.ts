@@ -1,6 +1,6 @@
 import { type Press, round } from "./presses";
 import { randomBelow } from "./random";
-import { Vault } from "./vault";
+import { EncryptedStore } from "./store";
 
 const pressesPerSave = 25;
 const smallestBatch = 200;
@@ -14,7 +14,7 @@ type Keyed = Record<string, string | number | null>;
 interface Contents {
   /** Always in a random order. */
   waiting: Keyed[];
-  /** Fixed once it is first sent, or the difference between two tries would be a small batch. */
+  /** Fixed once sent, or the difference between two tries would reveal a small set of presses. */
   batch?: Keyed[];
 }
 
@@ -23,22 +23,25 @@ export interface Destination {
   token: string;
 }
 
-/** Gathers presses with their keys in a vault, and uploads them shuffled, in large batches. */
+/**
+ * Gathers presses with their keys in an encrypted store, and uploads them shuffled, in large
+ * batches.
+ */
 export class Pool {
   readonly #name: string;
-  readonly #vault: Vault;
+  readonly #store: EncryptedStore;
   readonly #destination: Destination;
   readonly #fresh: Keyed[] = [];
   #closed = false;
 
-  private constructor(name: string, vault: Vault, destination: Destination) {
+  private constructor(name: string, store: EncryptedStore, destination: Destination) {
     this.#name = name;
-    this.#vault = vault;
+    this.#store = store;
     this.#destination = destination;
   }
 
   static async open(name: string, destination: Destination): Promise<Pool> {
-    return new Pool(name, await Vault.open(name), destination);
+    return new Pool(name, await EncryptedStore.open(name), destination);
   }
 
   /** Adds a press, and reports whether it is time to flush. */
@@ -64,9 +67,9 @@ export class Pool {
   /** Stores the fresh presses, and uploads a batch if there are enough. */
   async flush(): Promise<void> {
     const fresh = this.#fresh.splice(0);
-    // Other tabs of the same account share the vault.
+    // Other tabs of the same account share the store.
     await navigator.locks.request(`tactus-keyboard ${this.#name}`, async () => {
-      const stored = await this.#vault.read();
+      const stored = await this.#store.read();
       const contents: Contents = stored
         ? JSON.parse(new TextDecoder().decode(stored))
         : { waiting: [] };
@@ -82,7 +85,7 @@ export class Pool {
   }
 
   #write(contents: Contents): Promise<void> {
-    return this.#vault.write(new TextEncoder().encode(JSON.stringify(contents)));
+    return this.#store.write(new TextEncoder().encode(JSON.stringify(contents)));
   }
 
   /** Reports whether the batch is done with. If not, the next flush tries again. */

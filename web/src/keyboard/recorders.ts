@@ -1,7 +1,9 @@
 import { isFinger } from "./contact";
 import type { Landing, Recorder } from "./fingers";
 
-/** Shows real fingers to the recorders that the site has started: at first, none. */
+/**
+ * Forwards the events of real fingers to the recorders that the site has started: at first, none.
+ */
 export class Recorders implements Recorder {
   readonly #down = new Set<number>();
   #active: Recorder[] = [];

@@ -2,8 +2,8 @@ import { Device, type DeviceEvents } from "./device";
 import type { Recorder } from "./fingers";
 import { Pool } from "./pool";
 import { type Press, Presses } from "./presses";
+import { EncryptedStore } from "./store";
 import { keylessSender } from "./touches";
-import { Vault } from "./vault";
 
 export interface StartOptions {
   /** Whose keyboard this is. What the browser keeps is filed under it. */
@@ -25,14 +25,14 @@ export interface StartOptions {
 
 export type LayoutName = "full" | "pin";
 
-/** What one call of start has set going. */
+/** The recorders and stores that one call of start opened. */
 export interface Recording {
   recorders: Recorder[];
   device?: Device;
   pool?: Pool;
 }
 
-const vaultName = (account: string, part: LayoutName | "presses"): string => `${part}/${account}`;
+const storeName = (account: string, part: LayoutName | "presses"): string => `${part}/${account}`;
 
 export async function openRecording(
   options: StartOptions,
@@ -52,20 +52,21 @@ export async function openRecording(
   need(isSecureContext || !(onDevice || keyed), "onDevice and presses need a page served by https");
 
   const recording: Recording = { recorders: [] };
-  // A press goes one way or the other. Its hold time would link the two and spell the text.
+  // A press is sent with its key or with its time, never both ways: its hold would link the two
+  // records and reveal the text.
   let emit: ((press: Press) => void) | undefined;
   if (send === "touches") emit = keylessSender();
   if (keyed) {
     const url = endpoint
       ? new URL(endpoint, document.baseURI)
       : new URL("v1/presses", import.meta.url);
-    const pool = await Pool.open(vaultName(account, "presses"), { endpoint: url.href, token });
+    const pool = await Pool.open(storeName(account, "presses"), { endpoint: url.href, token });
     emit = (press) => pool.add(press) && pool.flush().catch(events.failed);
     recording.pool = pool;
   }
   if (emit) recording.recorders.push(new Presses(emit));
   if (onDevice) {
-    recording.device = await Device.open(vaultName(account, layout), population, events);
+    recording.device = await Device.open(storeName(account, layout), population, events);
     recording.recorders.push(recording.device);
   }
   return recording;
@@ -73,14 +74,14 @@ export async function openRecording(
 
 /** Deletes the presses that an account has waiting. */
 export function dropPresses(account: string): Promise<void> {
-  return Vault.erase(vaultName(account, "presses"));
+  return EncryptedStore.erase(storeName(account, "presses"));
 }
 
 /** Deletes all that the browser keeps of an account. */
 export async function eraseAccount(account: string): Promise<void> {
   need(account, "erase needs an account");
   const parts = ["full", "pin", "presses"] as const;
-  await Promise.all(parts.map((part) => Vault.erase(vaultName(account, part))));
+  await Promise.all(parts.map((part) => EncryptedStore.erase(storeName(account, part))));
 }
 
 function need(condition: unknown, problem: string): void {

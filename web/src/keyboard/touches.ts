@@ -6,12 +6,12 @@ import { random, randomBelow } from "./random";
 const blurStep = 1 / 16;
 const offsetsKept = 32;
 
-/** Dithers and rounds as touch.Press.Blurred does: an exact fraction of a pixel names its key. */
+/** Dithers and rounds as touch.Press.Blurred does: an exact fraction of a pixel reveals its key. */
 function blur(length: number): number {
   return blurStep * Math.floor(length / blurStep + random());
 }
 
-/** A greater offset would tell of a key on the keyboard's rim, and a greater drift of a wide one. */
+/** A greater offset would reveal a key at the keyboard's edge, and a greater drift a wide key. */
 function within(length: number, limit: number): number {
   return Math.max(-limit, Math.min(length, limit));
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// cells squashes the gates in one pass and combines them in another. In a
+// cells applies the gates' activations in one pass and combines them in another. In a
 // single pass, the chain of work on each vector is too long to overlap the next.
 func (g *generator) cells() {
 	g.function("cells", "func(state, memory, sums, table []float32, x float32)", func() {

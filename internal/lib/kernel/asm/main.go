@@ -1,4 +1,4 @@
-// Command asm generates the amd64 assembly of package kernel. The plain Go twin
+// Command asm generates the amd64 assembly of package kernel. The plain Go version
 // of each kernel, in that package, says what it computes.
 package main
 

@@ -1,6 +1,6 @@
 package main
 
-// cells squashes the gates in one pass and combines them in another. In a
+// cells applies the gates' activations in one pass and combines them in another. In a
 // single pass, the chain of work on each vector is too long to overlap the next.
 func cells() {
 	function("cellsNEON", "func(state, memory, sums, table []float32, x float32)", func() {

@@ -5,8 +5,8 @@ func butterflies() {
 		p := pass{cos: base("cos"), sin: base("sin"), half: length("cos"), span: integer("span")}
 		p.dst, p.first = [2]register{base("dstRe"), base("dstIm")}, [2]register{base("re"), base("im")}
 		p.second = beyond(p.first, p.half)
-		branch(p.span, 1, func() { p.weave("S4") }, func() {
-			branch(p.span, 2, func() { p.weave("D2") }, p.runs)
+		branch(p.span, 1, func() { p.interleave("S4") }, func() {
+			branch(p.span, 2, func() { p.interleave("D2") }, p.runs)
 		})
 	})
 }
@@ -44,8 +44,8 @@ func (p pass) next(cos, sin vector) (sums, rotated []vector) {
 	return sums, rotated
 }
 
-// weave serves a span shorter than a vector: one element of the arrangement.
-func (p pass) weave(arrangement string) {
+// interleave serves a span shorter than a vector: one element of the arrangement.
+func (p pass) interleave(arrangement string) {
 	zip1, zip2 := native("VZIP1", arrangement), native("VZIP2", arrangement)
 	each(p.half, lanes, func() {
 		cos, sin := newVector(), newVector()

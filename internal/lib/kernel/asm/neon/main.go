@@ -1,5 +1,5 @@
 // Command neon generates the arm64 assembly of package kernel, and its Go
-// declarations. The plain Go twin of each kernel says what it computes.
+// declarations. The plain Go version of each kernel says what it computes.
 package main
 
 import (

@@ -2,7 +2,7 @@ const database = "tactus-keyboard";
 const table = "vaults";
 
 interface Stored {
-  /** Tells this vault from one that another tab made after erasing it. */
+  /** Tells this record from one that another tab made after erasing it. */
   id: string;
   key: CryptoKey;
   iv?: Uint8Array<ArrayBuffer>;
@@ -10,7 +10,7 @@ interface Stored {
 }
 
 /** One encrypted value in IndexedDB, under a key of its own that no script can export. */
-export class Vault {
+export class EncryptedStore {
   readonly #name: string;
   readonly #id: string;
   readonly #key: CryptoKey;
@@ -21,23 +21,23 @@ export class Vault {
     this.#key = key;
   }
 
-  /** Opens the vault of this name, or makes an empty one. */
-  static async open(name: string): Promise<Vault> {
+  /** Opens the store of this name, or makes an empty one. */
+  static async open(name: string): Promise<EncryptedStore> {
     const key = await crypto.subtle.generateKey({ name: "AES-GCM", length: 256 }, false, [
       "encrypt",
       "decrypt",
     ]);
     const fresh = { id: crypto.randomUUID(), key };
     const found = await transact(name, (stored, store) => stored ?? store.put(fresh, name));
-    return new Vault(name, found ?? fresh);
+    return new EncryptedStore(name, found ?? fresh);
   }
 
-  /** Deletes a vault and its key. Tabs that have it open can no longer write to it. */
+  /** Deletes a store and its key. Tabs that have it open can no longer write to it. */
   static async erase(name: string): Promise<void> {
     await transact(name, (_, store) => store.delete(name));
   }
 
-  /** Returns what was last written, unless the vault is empty or erased. */
+  /** Returns what was last written, unless the store is empty or erased. */
   async read(): Promise<Uint8Array<ArrayBuffer> | undefined> {
     const { id, iv, sealed } = (await transact(this.#name)) ?? {};
     if (id !== this.#id || !sealed) return undefined;

@@ -25,8 +25,8 @@ var scripts embed.FS
 
 const rounds = 7
 
-// A contest is one row of the table.
-type contest struct {
+// A comparison is one row of the table.
+type comparison struct {
 	name, input string
 	bytes       float64                             // that ours holds, if it matters
 	ours        func() (seconds float64, err error) // for one item
@@ -34,16 +34,16 @@ type contest struct {
 	note        string
 }
 
-// A lap is one run of a job by its fastest peer.
-type lap struct {
+// A peerTime is one run of a job by its fastest peer.
+type peerTime struct {
 	Peer    string  `json:"peer"`
 	Seconds float64 `json:"seconds"` // for one item
 	Note    string  `json:"note"`
 }
 
-// race lets the two sides take turns, so that a slow spell of the machine falls
-// on both, and prints the best that each did.
-func (b *bench) race(contests ...contest) (err error) {
+// compare alternates between the two sides, so that a busy machine slows both,
+// and prints each one's best time.
+func (b *bench) compare(comparisons ...comparison) (err error) {
 	python := exec.Command(b.Python, "peers.py")
 	python.Dir, python.Stderr = b.dir, os.Stderr
 	// Inherited settings could hold OpenBLAS to the kernels of an older CPU.
@@ -63,16 +63,16 @@ func (b *bench) race(contests ...contest) (err error) {
 	defer func() { err = errors.Join(err, requests.Close(), python.Wait()) }()
 	replies := json.NewDecoder(bufio.NewReader(stdout))
 
-	ours, theirs := slices.Repeat([]float64{math.Inf(1)}, len(contests)), map[string]lap{}
+	ours, theirs := slices.Repeat([]float64{math.Inf(1)}, len(comparisons)), map[string]peerTime{}
 	for range rounds {
-		for i, c := range contests {
+		for i, c := range comparisons {
 			seconds, err := c.ours()
 			if err != nil {
 				return err
 			}
 			ours[i] = min(ours[i], seconds)
 			for _, job := range c.peers {
-				var l lap
+				var l peerTime
 				fmt.Fprintln(requests, job)
 				if err := replies.Decode(&l); err != nil {
 					return fmt.Errorf("the peers gave no time for %s: %w", job, err)
@@ -83,16 +83,16 @@ func (b *bench) race(contests ...contest) (err error) {
 			}
 		}
 	}
-	for i, c := range contests {
+	for i, c := range comparisons {
 		b.report(c, ours[i], theirs)
 	}
 	return nil
 }
 
-func (b *bench) report(c contest, ours float64, laps map[string]lap) {
+func (b *bench) report(c comparison, ours float64, times map[string]peerTime) {
 	theirs, peers, notes := 0.0, []string{}, []string{c.note}
 	for _, job := range c.peers {
-		l := laps[job]
+		l := times[job]
 		theirs, peers, notes = theirs+l.Seconds, append(peers, l.Peer), append(notes, l.Note)
 	}
 	fmt.Println(meter.Row{Work: c.name, Input: c.input, Usual: ours, Bytes: c.bytes, Peer: strings.Join(peers, " + "), PeerSeconds: theirs})

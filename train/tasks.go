@@ -9,43 +9,43 @@ import (
 	"github.com/tactus-auth/tactus/timeline"
 )
 
-// cropLengths are taken in turn, one for each step.
+// cropLengths are cycled through, one for each step.
 var cropLengths = []lengths{{300, 300}, {500, 100}, {300, 300}, {250, 50}, {400, 200}, {700, 100}, {200, 200}, {600, 300}}
 
 // A pair is two crops of one person's typing.
 type pair struct {
 	profile, probe timeline.Timeline
-	sharedDevice   bool // with the other pair of its couple
+	sharedDevice   bool // with the other subject of its draw
 }
 
-// A lesson says what one net is shown. Subjects come in couples, so that two
-// people can share a simulated device.
-type lesson struct {
-	name  string
-	net   func(model.Architecture) model.Net
-	draw  func(rng *rand.Rand, couple [2]Subject, l lengths, in *room) [2]pair
-	rooms int // in each batch
+// A task says how the training data of one net is drawn. Subjects are drawn two
+// at a time, so that they can share a simulated device.
+type task struct {
+	name   string
+	net    func(model.Architecture) model.Net
+	draw   func(rng *rand.Rand, subjects [2]Subject, l lengths, group *sameDeviceGroup) [2]pair
+	groups int // in each batch
 }
 
-var lessons = []lesson{
+var tasks = []task{
 	{"person", func(a model.Architecture) model.Net { return a.Person }, drawForPerson, 2},
 	{"device", func(a model.Architecture) model.Net { return a.Device }, drawForDevice, 0},
 }
 
 // drawForPerson changes each crop on its own, in ways that leave the typist the
-// same: another mood, another task, another device.
-func drawForPerson(rng *rand.Rand, couple [2]Subject, l lengths, in *room) (pairs [2]pair) {
+// same: another tempo, longer or shorter pauses, another device.
+func drawForPerson(rng *rand.Rand, subjects [2]Subject, l lengths, group *sameDeviceGroup) (pairs [2]pair) {
 	const tempoSpread, holdSpread, pauseSpread = 0.02, 0.04, 0.3
 	const movedShare, laggingShare = 0.2, 0.04
-	for i, subject := range couple {
+	for i, subject := range subjects {
 		vary := func(crop timeline.Timeline) timeline.Timeline {
 			crop = stretch(crop, factor(rng, tempoSpread), factor(rng, holdSpread), factor(rng, pauseSpread))
-			switch lot := rng.Float64(); {
-			case in != nil:
-				return subject.moveTo(rng, in.device, crop)
-			case lot < laggingShare:
+			switch chance := rng.Float64(); {
+			case group != nil:
+				return subject.moveTo(rng, group.device, crop)
+			case chance < laggingShare:
 				return subject.moveTo(rng, simulate.LaggingDevice(rng), crop)
-			case lot < laggingShare+movedShare:
+			case chance < laggingShare+movedShare:
 				return subject.moveTo(rng, simulate.RandomDevice(rng), crop)
 			}
 			return crop
@@ -56,25 +56,25 @@ func drawForPerson(rng *rand.Rand, couple [2]Subject, l lengths, in *room) (pair
 	return sometimesWithoutHolds(rng, pairs)
 }
 
-func drawAsRecorded(rng *rand.Rand, couple [2]Subject, l lengths, _ *room) (pairs [2]pair) {
-	for i, subject := range couple {
+func drawAsRecorded(rng *rand.Rand, subjects [2]Subject, l lengths, _ *sameDeviceGroup) (pairs [2]pair) {
+	for i, subject := range subjects {
 		pairs[i].profile, pairs[i].probe = subject.crops(rng, l)
 	}
 	return sometimesWithoutHolds(rng, pairs)
 }
 
-// drawForDevice moves some couples to one simulated device, so that sharing a
-// device does not always mean sharing a typist. It plays some other subjects
-// faster or slower, which turns their real devices into new ones.
-func drawForDevice(rng *rand.Rand, couple [2]Subject, l lengths, _ *room) (pairs [2]pair) {
+// drawForDevice sometimes moves both subjects to one simulated device, so that
+// sharing a device does not always mean sharing a typist. It plays some other
+// subjects faster or slower, which turns their real devices into new ones.
+func drawForDevice(rng *rand.Rand, subjects [2]Subject, l lengths, _ *sameDeviceGroup) (pairs [2]pair) {
 	const sharedShare, retimedShare, speedSpread = 0.3, 0.35, 0.1
 	shared, device := rng.Float64() < sharedShare, simulate.RandomDevice(rng)
-	for i, subject := range couple {
+	for i, subject := range subjects {
 		profile, probe := subject.crops(rng, l)
 		if shared {
 			profile, probe = subject.moveTo(rng, device, profile), subject.moveTo(rng, device, probe)
 		} else if rng.Float64() < retimedShare {
-			// Dither erases the grid of whole milliseconds, which would betray the speed.
+			// Dither erases the grid of whole milliseconds, which would reveal the speed.
 			speed := factor(rng, speedSpread)
 			profile, probe = dither(rng, stretch(profile, speed, speed, 1), speed), dither(rng, stretch(probe, speed, speed, 1), speed)
 		}

@@ -12,22 +12,22 @@ const (
 	lineReachHz     = 1    // within which only the highest point is a line
 )
 
-// A survey is the spectrum of some windows, on a grid fine enough to miss no line.
-type survey struct {
+// A periodogram is the spectrum of some windows, on a grid fine enough to miss no line.
+type periodogram struct {
 	windows
 	power     []float64
 	step      float64 // between frequencies
 	topHz     float64
-	stampHz   float64
+	timerHz   float64
 	fullPower float64 // of a perfect clock
 	topPower  float64 // of the strongest line
 	threshold float64
 }
 
-func newSurvey(all windows) *survey {
-	s := &survey{windows: all, stampHz: all.stampHz(), topHz: fractionalTopHz}
-	if s.stampHz > 0 {
-		s.topHz = min(s.topHz, s.stampHz/2)
+func newPeriodogram(all windows) *periodogram {
+	s := &periodogram{windows: all, timerHz: all.timerHz(), topHz: fractionalTopHz}
+	if s.timerHz > 0 {
+		s.topHz = min(s.topHz, s.timerHz/2)
 	}
 	longest := 1000.0
 	for _, w := range all {
@@ -45,22 +45,22 @@ func newSurvey(all windows) *survey {
 	}
 	searched := s.power[s.bin(RhythmHz):]
 	s.topPower = searched[highest(searched)]
-	// Half of the rate is kept back for the error in the level around a line.
+	// Half of the false alarm rate is reserved for the error in the level around a line.
 	s.threshold = exceeded(weights, FalseAlarmRate/2/float64(len(s.power)))
 	return s
 }
 
-func (s *survey) bin(hz float64) int { return int(math.Round(hz / s.step)) }
+func (s *periodogram) bin(hz float64) int { return int(math.Round(hz / s.step)) }
 
 // around returns the power from reach below a bin to reach above it, as far as
 // the spectrum goes, and the first bin of that.
-func (s *survey) around(bin, reach int) (power []float64, first int) {
+func (s *periodogram) around(bin, reach int) (power []float64, first int) {
 	first = min(max(bin-reach, 0), len(s.power)-1)
 	return s.power[first:min(bin+reach+1, len(s.power))], first
 }
 
 // near returns the most power within a bin of hz.
-func (s *survey) near(hz float64) float64 {
+func (s *periodogram) near(hz float64) float64 {
 	power, _ := s.around(s.bin(hz), 1)
 	return slices.Max(power)
 }
@@ -95,7 +95,7 @@ type line struct {
 
 // lines returns the peaks that neither chance nor the person's rhythm explains,
 // strongest first.
-func (s *survey) lines() []line {
+func (s *periodogram) lines() []line {
 	var peaks []line
 	for bin := s.bin(RhythmHz); bin < len(s.power); bin++ {
 		p := s.power[bin]
@@ -109,7 +109,8 @@ func (s *survey) lines() []line {
 	}
 	slices.SortStableFunc(peaks, func(a, b line) int { return cmp.Compare(b.power, a.power) })
 
-	// Bursts and pauses, which show at low frequencies, echo around every line.
+	// Bursts and pauses, which show at low frequencies, repeat as sidebands around
+	// every line.
 	var lines []line
 	for _, l := range peaks {
 		if !slices.ContainsFunc(lines, func(stronger line) bool {
@@ -127,7 +128,7 @@ const ownBins = 3
 
 // level returns the mean power around a bin, or 1 if that is more. Events that
 // follow each other at a steady distance raise it, clock or no clock.
-func (s *survey) level(bin int) float64 {
+func (s *periodogram) level(bin int) float64 {
 	nearby, first := s.around(bin, max(s.bin(levelReachHz), 8*ownBins))
 	var sum, count float64
 	for i, p := range nearby {
@@ -139,7 +140,7 @@ func (s *survey) level(bin int) float64 {
 }
 
 // lineAt measures the line whose top is within a bin of hz.
-func (s *survey) lineAt(hz float64) line {
+func (s *periodogram) lineAt(hz float64) line {
 	nearby, bin := s.around(s.bin(hz), 1)
 	bin += highest(nearby)
 	l := line{hz: float64(bin) * s.step, power: s.power[bin]}

@@ -7,8 +7,8 @@ import (
 	"github.com/tactus-auth/tactus/timeline"
 )
 
-// A draft is a sample whose rows are still coming in.
-type draft struct {
+// A sampleBuilder collects the rows of one sample.
+type sampleBuilder struct {
 	subject, session string
 	rows             int
 	timerStep        float64
@@ -23,7 +23,7 @@ type labelValue struct {
 }
 
 // A part is the rows of a sample that share a value of the segment column.
-// It has either keys, perhaps with tags, or events; and any events of a pointer.
+// Its typing is either in keys and tags, or in events.
 type part struct {
 	segment string
 	keys    []timeline.Keystroke
@@ -33,9 +33,9 @@ type part struct {
 	pointer []timeline.PointerEvent
 }
 
-// noteLabel takes in more cells of a label's column, and reports whether they
-// are the first to show that it varies. Empty cells say nothing.
-func (d *draft) noteLabel(name string, cells [][]byte) bool {
+// noteLabel records more cells of a label's column. It reports true the first
+// time that the label has a second value. Empty cells are ignored.
+func (d *sampleBuilder) noteLabel(name string, cells [][]byte) bool {
 	value := d.labels[name]
 	if value.varies {
 		return false
@@ -58,8 +58,9 @@ func (d *draft) noteLabel(name string, cells [][]byte) bool {
 // fewRows is so few that a column of keys could be constant by chance.
 const fewRows = 20
 
-// finish cleans the draft. Variable lists the labels that vary in any sample.
-func (d *draft) finish(report *Report, variable map[string]bool) Sample {
+// finish cleans the rows and returns the sample. variable lists the labels that
+// vary in any sample.
+func (d *sampleBuilder) finish(report *Report, variable map[string]bool) Sample {
 	s := Sample{Subject: d.subject, Session: d.session, Timeline: timeline.Timeline{TimerStep: d.timerStep}}
 	for name, value := range d.labels {
 		if value.varies || variable[name] && d.rows < fewRows {
