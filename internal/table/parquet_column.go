@@ -26,8 +26,9 @@ type parquetColumn struct {
 	page    parquet.Page
 
 	dictionary parquet.Dictionary
-	values     column  // Of the dictionary if the page uses one, and else of the page. Nulls have none.
-	indexes    []int32 // Into values, if the page uses a dictionary.
+	entries    column  // Of the dictionary.
+	indexes    []int32 // Into entries, if the page uses the dictionary.
+	values     column  // Of the page, if it does not. Nulls have neither an index nor a value.
 	levels     []byte  // For each row left, 1 unless it is null. Nil if the page has no nulls.
 	left       int     // Rows of the page not yet taken.
 	taken      int     // Rows taken that were not null.
@@ -72,27 +73,23 @@ func (c *parquetColumn) load() (err error) {
 
 func (c *parquetColumn) usePage() error {
 	rows, nulls := c.page.NumValues(), c.page.NumNulls()
-	if rows-nulls > c.checked.values { // The library would fill in whatever its buffer last held.
-		return errors.New("a page has too few values")
-	}
 	c.left, c.taken, c.indexes, c.levels = int(rows), 0, nil, nil
 	if nulls > 0 {
 		c.levels = c.page.DefinitionLevels()
 	}
 	switch dictionary := c.page.Dictionary(); {
 	case dictionary == nil:
-		c.dictionary = nil
-		c.convert(c.page, int(rows-nulls))
+		c.convert(&c.values, c.page, int(rows-nulls))
 		return nil
 	case dictionary != c.dictionary:
 		c.dictionary = dictionary
-		c.convert(dictionary.Page(), dictionary.Len())
+		c.convert(&c.entries, dictionary.Page(), dictionary.Len())
 	}
 	data := c.page.Data()
 	c.indexes = data.Int32()
 
 	// Text counts each time it is used, since it may be compared or copied as often.
-	entries, texts, size := uint(c.dictionary.Len()), c.values.text, int64(0)
+	entries, texts, size := uint(c.dictionary.Len()), c.entries.text, int64(0)
 	for _, i := range c.indexes {
 		if uint(i) >= entries {
 			return errors.New("an index is not in the dictionary")
@@ -106,10 +103,14 @@ func (c *parquetColumn) usePage() error {
 
 // take moves the next n rows of the page into dst.
 func (c *parquetColumn) take(dst *column, n int) {
+	from := c.values
+	if c.indexes != nil {
+		from = c.entries
+	}
 	if c.asNumber {
-		dst.numbers = gather(c, resized(dst.numbers, n), c.values.numbers, math.NaN())
+		dst.numbers = gather(c, resized(dst.numbers, n), from.numbers, math.NaN())
 	} else {
-		dst.text = gather(c, resized(dst.text, n), c.values.text, nil)
+		dst.text = gather(c, resized(dst.text, n), from.text, nil)
 	}
 	c.left, c.levels = c.left-n, c.levels[min(n, len(c.levels)):]
 }
@@ -138,9 +139,9 @@ func gather[T any](c *parquetColumn, dst, values []T, null T) []T {
 	return dst
 }
 
-// convert sets c.values to the n values of a page, as text or as numbers.
-func (c *parquetColumn) convert(page parquet.Page, n int) {
-	data, text, numbers := page.Data(), c.values.text[:0], c.values.numbers[:0]
+// convert sets dst to the n values of a page, as text or as numbers.
+func (c *parquetColumn) convert(dst *column, page parquet.Page, n int) {
+	data, text, numbers := page.Data(), dst.text[:0], dst.numbers[:0]
 	raw, offsets := data.Data()
 	digits, isDecimal := c.decimals()
 	switch t := c.Type.V; {
@@ -183,7 +184,7 @@ func (c *parquetColumn) convert(page parquet.Page, n int) {
 	if !c.asNumber {
 		text = appendTexts(text, numbers, appendNumber)
 	}
-	c.values = column{text, numbers}
+	*dst = column{text, numbers}
 }
 
 func toFloats[T int32 | uint32 | int64 | uint64 | float32](numbers []float64, values []T) []float64 {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -8,88 +9,110 @@ import (
 	"math"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/tactus-auth/tactus/internal/lib/varint"
 )
 
-// checkCounts compares the numbers of values in a page with its header's, and
-// the header's with the row group's.
-func (p *checkedPages) checkCounts(header *format.PageHeader, data []byte) (err error) {
+// maxPadding is how far a count may exceed what a page needs. Writers round a
+// bit-packed run up, some to hundreds of values.
+const maxPadding = 1024
+
+// checkCounts compares the number of values in a page with its header's, and
+// the header's with the row group's. It returns the page as the library needs it.
+func (p *checkedPages) checkCounts(header *format.PageHeader, page []byte) (_ []byte, err error) {
 	const leastBytes = 4 // that a value counts for
-	const padding = 1024 // Writers round a bit-packed run up, some to hundreds of values.
+	v1, v2, dictionary := &header.DataPageHeader.V, &header.DataPageHeaderV2.V, &header.DictionaryPageHeader.V
+	hasNulls, data := p.RepetitionType.V == format.Optional, page
 	var levels []byte
-	encoding, isDictionary := format.Plain, false
-	switch v1, v2 := &header.DataPageHeader.V, &header.DataPageHeaderV2.V; header.Type {
-	case format.DataPage:
-		p.declared, encoding = int64(v1.NumValues), v1.Encoding
-		if p.RepetitionType.V == format.Optional {
-			if levels, data, err = cutCounted(data); err != nil || v1.DefinitionLevelEncoding != format.RLE {
-				return errors.New("nulls are not run-length encoded")
-			}
-		}
+	n, encoding := int64(v1.NumValues), &v1.Encoding
+	switch header.Type {
+	case format.DictionaryPage:
+		dictionary.Encoding = format.Plain
+		n, encoding, hasNulls = int64(dictionary.NumValues), &dictionary.Encoding, false
 	case format.DataPageV2:
-		p.declared, encoding, data = int64(v2.NumValues), v2.Encoding, data[v2.RepetitionLevelsByteLength:]
+		n, encoding, data = int64(v2.NumValues), &v2.Encoding, data[v2.RepetitionLevelsByteLength:]
 		levels, data = data[:v2.DefinitionLevelsByteLength], data[v2.DefinitionLevelsByteLength:]
 	default:
-		p.declared, isDictionary = int64(header.DictionaryPageHeader.V.NumValues), true
+		if hasNulls {
+			if levels, data, err = cutCounted(data); err != nil || v1.DefinitionLevelEncoding != format.RLE {
+				return nil, errors.New("nulls are not run-length encoded")
+			}
+		}
 	}
-	if !isDictionary {
-		p.rows -= p.declared
+	if header.Type != format.DictionaryPage {
+		p.rows -= n
 	}
-	if p.declared < 0 || p.rows < 0 {
-		return errors.New("pages claim more rows than their row group")
+	if n < 0 || p.rows < 0 {
+		return nil, errors.New("pages claim more rows than their row group")
 	}
-	if err := p.file.spend(int64(max(p.width(), leastBytes)) * p.declared); err != nil {
-		return err
+	err = p.file.spend(int64(max(p.width(), leastBytes)) * n)
+	if err == nil && hasNulls {
+		n, err = p.countPresent(levels, n)
 	}
-	rows, err := countRuns(levels, 1)
-	if err == nil {
-		p.values, err = p.count(encoding, data)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil && (max(rows, p.values) > p.declared+padding || isDictionary && p.values < p.declared) {
-		err = fmt.Errorf("a page claims %d values and has %d", p.declared, max(rows, p.values))
+	if v2.NumNulls = v2.NumValues - int32(n); n == 0 {
+		*encoding = format.Plain
 	}
-	return err
+	values, err := p.checkValues(*encoding, data, n)
+	return append(page[:len(page)-len(data)], values...), err
 }
 
-// count returns how many values data will decode to. A few bytes of run lengths
-// or deltas can ask for gigabytes, and parquet-go does not compare that with
-// the page's header.
-func (p *checkedPages) count(encoding format.Encoding, data []byte) (n int64, err error) {
-	switch t := p.Type.V; encoding {
+// countPresent returns how many of a page's rows are not null.
+func (p *checkedPages) countPresent(levels []byte, rows int64) (_ int64, err error) {
+	if err := checkRuns(levels, 1, rows); err != nil {
+		return 0, err
+	}
+	if p.levels, err = (&rle.Encoding{BitWidth: 1}).DecodeLevels(p.levels, levels); err != nil {
+		return 0, err
+	}
+	return int64(bytes.Count(p.levels[:rows], []byte{1})), nil
+}
+
+var errCount = errors.New("a page has more or fewer values than its header says")
+
+// checkValues checks that data decodes to n values. parquet-go does not: a few
+// bytes of run lengths or deltas can make it allocate gigabytes, and it makes up
+// missing values. The data is returned with the padding that the library expects.
+func (p *checkedPages) checkValues(encoding format.Encoding, data []byte, n int64) (_ []byte, err error) {
+	rest := data
+	switch encoding {
 	case format.Plain, format.ByteStreamSplit:
-		if t != format.ByteArray {
-			return 8 * int64(len(data)) / max(8*int64(p.width()), 1), nil
+		if p.Type.V == format.ByteArray {
+			for ; n > 0 && err == nil; n-- {
+				_, rest, err = cutCounted(rest)
+			}
+			return data[:len(data)-len(rest)], err
 		}
-		for ; len(data) > 0 && err == nil; n++ {
-			_, data, err = cutCounted(data)
+		size := (n*max(8*int64(p.width()), 1) + 7) / 8
+		if size > int64(len(data)) || encoding == format.ByteStreamSplit && size < int64(len(data)) {
+			return nil, errCount
 		}
-		return n, err
+		return data[:size], nil
 	case format.PlainDictionary, format.RLEDictionary: //nolint:staticcheck // Older files use the deprecated name.
-		if len(data) == 0 {
-			return 0, nil
-		}
-		return countRuns(data[1:], int(data[0]))
+		data = append(data, make([]byte, 32)...) // fastparquet cuts the last eight indexes short.
+		return data, checkRuns(data[1:], int(data[0]), n)
 	case format.RLE:
-		if data, _, err = cutCounted(data); err != nil || t != format.Boolean {
-			break
+		if rest, _, err = cutCounted(data); err == nil && p.Type.V == format.Boolean {
+			return data, checkRuns(rest, 1, n)
 		}
-		return countRuns(data, 1)
 	case format.DeltaBinaryPacked, format.DeltaLengthByteArray:
-		n, _, err = p.countDeltas(data)
-		return n, err
+		_, err = skipDeltas(data, n)
+		return data, err
 	case format.DeltaByteArray: // The lengths of the prefixes, and then of the suffixes.
-		if _, data, err = p.countLengths(data); err == nil {
-			n, _, err = p.countLengths(data)
+		if rest, err = p.skipLengths(data, n); err == nil {
+			_, err = p.skipLengths(rest, n)
 		}
-		return n, err
+		return data, err
 	}
-	return 0, fmt.Errorf("values of type %d are not in encoding %d", p.Type.V, encoding)
+	return nil, fmt.Errorf("values of type %d are not in encoding %d", p.Type.V, encoding)
 }
 
-// countRuns counts values in runs, each either bit-packed or one value repeated.
-func countRuns(data []byte, width int) (n int64, _ error) {
+// checkRuns checks that runs, each bit-packed or one value repeated, hold n values.
+func checkRuns(data []byte, width int, n int64) error {
 	r := varint.Reader{Rest: data}
 	for len(r.Rest) > 0 {
 		header := r.Number()
@@ -98,19 +121,19 @@ func countRuns(data []byte, width int) (n int64, _ error) {
 			count, size = 8*count, width*count
 		}
 		r.Take(size)
-		n += int64(count)
+		n -= int64(count)
 	}
-	if r.Failed {
-		return 0, io.ErrUnexpectedEOF
+	if r.Failed || n > 0 || n < -maxPadding {
+		return errCount
 	}
-	return n, nil
+	return nil
 }
 
-// countDeltas counts delta-encoded values, and returns the data after them.
-func (p *checkedPages) countDeltas(data []byte) (n int64, rest []byte, _ error) {
+// skipDeltas returns the data after n delta-encoded values.
+func skipDeltas(data []byte, n int64) ([]byte, error) {
 	r := varint.Reader{Rest: data}
-	block, parts, n, _ := r.Number(), r.Number(), int64(r.UpTo(uint64(p.declared))), r.UpTo(math.MaxUint64)
-	for left := int(n) - 1; left > 0 && !r.Failed; {
+	block, parts, total, _ := r.Number(), r.Number(), r.Number(), r.UpTo(math.MaxUint64)
+	for left := total - 1; left > 0 && !r.Failed; {
 		r.UpTo(math.MaxUint64) // The block's least delta.
 		for _, width := range r.Take(parts) {
 			if left > 0 {
@@ -119,23 +142,23 @@ func (p *checkedPages) countDeltas(data []byte) (n int64, rest []byte, _ error) 
 			}
 		}
 	}
-	if r.Failed {
-		return 0, nil, errors.New("deltas are badly packed")
+	if r.Failed || int64(total) != n {
+		return nil, errCount
 	}
-	return n, r.Rest, nil
+	return r.Rest, nil
 }
 
-// countLengths is countDeltas for lengths of text, which count towards the
-// file's limit.
-func (p *checkedPages) countLengths(data []byte) (n int64, rest []byte, err error) {
-	if n, rest, err = p.countDeltas(data); err != nil {
-		return 0, nil, err
+// skipLengths is skipDeltas for lengths of text, which count towards the file's limit.
+func (p *checkedPages) skipLengths(data []byte, n int64) ([]byte, error) {
+	rest, err := skipDeltas(data, n)
+	if err != nil {
+		return nil, err
 	}
 	lengths, err := parquet.DeltaBinaryPacked.DecodeInt32(nil, data)
 	for i := 0; i < len(lengths) && err == nil; i++ {
 		err = p.file.spend(int64(uint32(lengths[i])))
 	}
-	return n, rest, err
+	return rest, err
 }
 
 // cutCounted splits off bytes that follow their number.

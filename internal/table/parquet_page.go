@@ -97,8 +97,8 @@ type checkedPages struct {
 	packed []byte // The pages still to come, as the file has them.
 	rows   int64  // Rows of the group that no page has claimed yet.
 
-	page, unread     []byte // The latest page with its header, and the end of it that the library has yet to read.
-	declared, values int64  // How many values that page claims, with nulls; and has, without.
+	page, levels []byte // Buffers.
+	unread       io.Reader
 }
 
 func (p *checkedPages) start(group *format.RowGroup) error {
@@ -110,22 +110,20 @@ func (p *checkedPages) start(group *format.RowGroup) error {
 	if err := p.file.spend(size); err != nil {
 		return err
 	}
-	p.codec, p.packed, p.rows, p.unread = chunk.Codec, make([]byte, size), group.NumRows, nil
+	p.codec, p.packed, p.rows, p.unread = chunk.Codec, make([]byte, size), group.NumRows, io.MultiReader()
 	_, err := p.file.ReadAt(p.packed, offset)
 	return err
 }
 
-// ReadAt ignores the offset, since the library reads a column from start to
-// end. It stops at the end of each page, so that the library cannot read ahead.
+// ReadAt ignores the offset, since the library reads a column from start to end.
 func (p *checkedPages) ReadAt(dst []byte, _ int64) (int, error) {
-	if len(p.unread) == 0 {
-		if err := p.next(); err != nil {
-			return 0, err
-		}
+	if n, _ := p.unread.Read(dst); n > 0 {
+		return n, nil
 	}
-	n := copy(dst, p.unread)
-	p.unread = p.unread[n:]
-	return n, nil
+	if err := p.next(); err != nil {
+		return 0, err
+	}
+	return p.unread.Read(dst)
 }
 
 func (p *checkedPages) next() error {
@@ -148,17 +146,19 @@ func (p *checkedPages) next() error {
 		return errors.New("a page's checksum is wrong")
 	}
 
-	header.CRC, header.CompressedPageSize, header.DictionaryPageHeader.V.Encoding = 0, header.UncompressedPageSize, format.Plain
+	if err := p.file.spend(int64(size)); err != nil {
+		return err
+	}
+	p.page = resized(p.page, size)
+	copy(p.page, packed[:levels])
+	if err := p.file.decompress(p.page[levels:], packed[levels:], codec); err != nil {
+		return err
+	}
+	if p.page, err = p.checkCounts(&header, p.page); err != nil {
+		return err
+	}
+	header.CRC, header.CompressedPageSize = 0, int32(len(p.page))
 	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
-	if err = cmp.Or(err, p.file.spend(int64(size))); err != nil {
-		return err
-	}
-	p.page = resized(p.page, len(encoded)+size)
-	p.unread = p.page
-	data := p.page[copy(p.page, encoded):]
-	copy(data, packed[:levels])
-	if err := p.file.decompress(data[levels:], packed[levels:], codec); err != nil {
-		return err
-	}
-	return p.checkCounts(&header, data)
+	p.unread = io.MultiReader(bytes.NewReader(encoded), bytes.NewReader(p.page))
+	return err
 }

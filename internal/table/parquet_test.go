@@ -112,9 +112,8 @@ func TestDeltasOfEveryWidth(t *testing.T) {
 			want[i] = int64(rng.Uint64() >> (64 - width))
 		}
 		data, _ := parquet.DeltaBinaryPacked.EncodeInt64(nil, want)
-		pages := checkedPages{declared: int64(len(want))}
-		if got, rest, err := pages.countDeltas(append(data, 7)); err != nil || got != int64(len(want)) || len(rest) != 1 {
-			t.Errorf("%d bits: got %v and then %v, %v; want %v", width, got, rest, err, len(want))
+		if rest, err := skipDeltas(append(data, 7), int64(len(want))); err != nil || len(rest) != 1 {
+			t.Errorf("%d bits: %v is left, %v; want [7]", width, rest, err)
 		}
 	}
 }
@@ -244,6 +243,24 @@ func TestHostileParquetIsRefused(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+// fastparquet adds eight bytes to every page, and stores only as much of the
+// last eight dictionary indexes as there are rows.
+func TestPagesAsFastparquetPadsThem(t *testing.T) {
+	pages := checkedPages{leaf: leaf{SchemaElement: &format.SchemaElement{Type: thrift.New(format.Int96)}}}
+	if got, err := pages.checkValues(format.Plain, make([]byte, 2*12+8), 2); err != nil || len(got) != 2*12 {
+		t.Errorf("two timestamps take %d bytes, %v", len(got), err)
+	}
+	pages.Type.V = format.ByteArray
+	if got, err := pages.checkValues(format.Plain, []byte("\x01\x00\x00\x00a\x00\x00\x00\x00\x00\x00\x00\x00"), 1); err != nil || len(got) != 5 {
+		t.Errorf("one letter takes %d bytes, %v", len(got), err)
+	}
+	data, err := pages.checkValues(format.RLEDictionary, []byte{16, 1<<1 | 1, 5, 0, 6, 0}, 2)
+	must.Succeed(t, err)
+	if got, err := parquet.RLEDictionary.DecodeInt32(nil, data); err != nil || !slices.Equal(got[:2], []int32{5, 6}) {
+		t.Errorf("the indexes are %v, %v", got, err)
 	}
 }
 
