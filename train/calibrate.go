@@ -7,16 +7,15 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
 
-	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/model"
 )
 
 // calibrate fits the curves of every mode on subjects that the network has not
 // seen. With few subjects the curves stay near those of prior, if it has any.
-func calibrate(network *model.Network, subjects []Subject, prior decide.Calibration, seed uint64) (decide.Calibration, error) {
-	calibration := decide.Calibration{}
-	for i, mode := range decide.Modes {
-		trials := stageTrials(stream(seed, -2, i), network, subjects, mode)
+func calibrate(network *model.Network, subjects []Subject, prior model.Calibration, seed uint64) (model.Calibration, error) {
+	calibration := model.Calibration{}
+	for i, mode := range model.Modes {
+		trials := drawTrials(stream(seed, -2, i), network, subjects, mode)
 		curves, err := fitCurves(trials, mode, prior[mode], priorStrength/float64(len(subjects)))
 		if err != nil {
 			return nil, fmt.Errorf("calibrating %s typing: %w", mode, err)
@@ -28,22 +27,22 @@ func calibrate(network *model.Network, subjects []Subject, prior decide.Calibrat
 
 const priorStrength = 0.002
 
-// A slope is one free part of a curve: the case that it speaks for, and the
+// A slope is one fitted term of a curve: the case whose logit it adds to, and the
 // cosine that it multiplies.
 type slope struct {
-	noise  *decide.Noise
+	noise  *model.Noise
 	of     scenario
-	cosine func(decide.Similarity) float64
+	cosine func(model.Similarity) float64
 }
 
-// freeSlopes says what each case may be told by. A stranger on the owner's
-// device is told by the person's cosine alone, so that the device never vouches
-// for the person, and a new device by the device's alone.
-func freeSlopes(c *decide.Curves, mode decide.Mode) []slope {
-	one := func(decide.Similarity) float64 { return 1 }
-	person := func(s decide.Similarity) float64 { return s.Person }
-	device := func(s decide.Similarity) float64 { return s.Device }
-	both := func(s decide.Similarity) float64 { return s.Both }
+// freeSlopes says which cosines each case may depend on. A stranger on the
+// owner's device depends only on the person's, so that the device never vouches
+// for the person. A new device depends only on the device's.
+func freeSlopes(c *model.Curves, mode model.Mode) []slope {
+	one := func(model.Similarity) float64 { return 1 }
+	person := func(s model.Similarity) float64 { return s.Person }
+	device := func(s model.Similarity) float64 { return s.Device }
+	both := func(s model.Similarity) float64 { return s.Both }
 
 	slopes := []slope{
 		{&c.Insider.Offset, insider, one}, {&c.Insider.Person, insider, person},
@@ -59,8 +58,8 @@ func freeSlopes(c *decide.Curves, mode decide.Mode) []slope {
 
 // fitCurves is a logistic regression over the four cases, each with the same
 // total weight, which makes its logits log-likelihood ratios.
-func fitCurves(trials trials, mode decide.Mode, curves decide.Curves, ridge float64) (decide.Curves, error) {
-	const terms = len(decide.Noise{})
+func fitCurves(trials trials, mode model.Mode, curves model.Curves, ridge float64) (model.Curves, error) {
+	const terms = len(model.Noise{})
 	slopes := freeSlopes(&curves, mode)
 	var start []float64
 	for _, s := range slopes {

@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/table"
 	"github.com/tactus-auth/tactus/timeline"
@@ -16,7 +15,7 @@ import (
 
 // The least that training needs.
 const (
-	MinKeystrokes = 2 * decide.MinProfile // of one subject
+	MinKeystrokes = 2 * model.MinProfile // of one subject
 	MinSubjects   = 2 * minHeldOut
 )
 
@@ -48,12 +47,13 @@ func (c *Corpus) Add(file string, samples []table.Sample) {
 	c.sources = append(c.sources, model.Source{File: file, Samples: len(samples), SHA256: fmt.Sprintf("%x", hash.Sum(nil))})
 }
 
-// split parts the subjects who have typed enough. A subject's side depends on
-// their name, so that it stays the same when other data is added.
+// split divides the subjects who have typed enough into training and held-out
+// sets. A subject's set depends on a hash of their name, so that it stays the
+// same when other data is added.
 func (c *Corpus) split() (training, heldOut []Subject, err error) {
 	var subjects []Subject
 	for name, typing := range c.typing {
-		if _, unusable := decide.Unusable(typing); !unusable && typing.Len() >= MinKeystrokes {
+		if !model.TooCoarse(typing) && typing.Len() >= MinKeystrokes {
 			subjects = append(subjects, NewSubject(name, typing))
 		}
 	}
@@ -61,13 +61,13 @@ func (c *Corpus) split() (training, heldOut []Subject, err error) {
 		return nil, nil, fmt.Errorf("training needs %d subjects with %d usable keystrokes each, and only %d of the %d have that many",
 			MinSubjects, MinKeystrokes, len(subjects), len(c.typing))
 	}
-	slices.SortFunc(subjects, func(a, b Subject) int { return cmp.Compare(lot(a), lot(b)) })
-	cut := slices.IndexFunc(subjects, func(s Subject) bool { return lot(s) > math.MaxUint64/heldOutShare })
+	slices.SortFunc(subjects, func(a, b Subject) int { return cmp.Compare(nameHash(a), nameHash(b)) })
+	cut := slices.IndexFunc(subjects, func(s Subject) bool { return nameHash(s) > math.MaxUint64/heldOutShare })
 	cut = max(cut, minHeldOut)
 	return subjects[cut:], subjects[:cut], nil
 }
 
-func lot(s Subject) uint64 {
+func nameHash(s Subject) uint64 {
 	sum := sha256.Sum256([]byte("held out:" + s.Name))
 	return binary.BigEndian.Uint64(sum[:])
 }

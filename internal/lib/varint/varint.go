@@ -1,5 +1,5 @@
-// Package varint reads and writes binary forms that are made of unsigned varints and the
-// bytes that they count.
+// Package varint reads and writes binary formats made of unsigned varints and
+// length-prefixed bytes.
 package varint
 
 import (
