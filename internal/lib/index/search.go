@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tactus-auth/tactus/internal/lib/kernel"
+	"github.com/tactus-auth/tactus/internal/lib/parallel"
 )
 
 // A Hit is a key and the inner product of the query with its nearest vector.
@@ -31,26 +32,34 @@ func (x *Index) SearchBatch(queries [][]float32, top int) [][]Hit {
 	return hits
 }
 
+// searchGroup shares the banks among the cores, since one core cannot use all the
+// memory's bandwidth. Each keeps its own shortlists, which are then merged.
 func (x *Index) searchGroup(queries [][]float32, top int) [][]Hit {
-	rounded := kernel.NewQueries(x.dim, queries)
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 
-	lists := make([]shortlist, len(queries))
-	for q, loss := range rounded.Losses {
-		// By Cauchy-Schwarz, on the query's loss and then on the vector's.
-		margin := loss*(1+lengthTolerance) + (length(queries[q])+loss)*x.loss
-		lists[q] = shortlist{index: x, query: queries[q], top: top, margin: margin, floor: &rounded.Floors[q]}
-	}
-	for b, bank := range x.banks {
-		bank.Scan(rounded, func(q, within int, score float32) {
-			lists[q].add(candidate{int32(b*kernel.BankSize + within), score})
-		})
-	}
+	var byCore [][]shortlist
+	parallel.Workers(len(x.banks), func() func(int) {
+		rounded, lists := kernel.NewQueries(x.dim, queries), make([]shortlist, len(queries))
+		for q, loss := range rounded.Losses {
+			// By Cauchy-Schwarz, on the query's loss and then on the vector's.
+			margin := loss*(1+lengthTolerance) + (length(queries[q])+loss)*x.loss
+			lists[q] = shortlist{index: x, query: queries[q], top: top, margin: margin, floor: &rounded.Floors[q]}
+		}
+		byCore = append(byCore, lists)
+		return func(b int) {
+			x.banks[b].Scan(rounded, func(q, within int, score float32) {
+				lists[q].add(candidate{int32(b*kernel.BankSize + within), score})
+			})
+		}
+	})
 
 	hits := make([][]Hit, len(queries))
-	for q := range lists {
-		hits[q] = lists[q].rank()
+	for q, merged := range byCore[0] {
+		for _, lists := range byCore[1:] {
+			merged.candidates = append(merged.candidates, lists[q].candidates...)
+		}
+		hits[q] = merged.rank()
 	}
 	return hits
 }

@@ -29,7 +29,7 @@ func (s *shortlist) add(c candidate) {
 	}
 }
 
-// prune raises the floor and drops the candidates below it. For the best hit it
+// prune moves the floor and drops the candidates below it. For the best hit it
 // allows for the worst that rounding can do. For the last hit it allows half of
 // that, which at 256 dimensions is still about seven standard deviations.
 func (s *shortlist) prune() {
