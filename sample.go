@@ -23,15 +23,15 @@ type Sample struct {
 	Input   Input
 }
 
-// Input holds that of any channels besides typing and touch, under their names and
-// in the JSON that the HTTP API takes. Other names are ignored.
+// Input holds that of any channels besides typing and touch, as the fields that the
+// HTTP API takes. Other names are ignored.
 type Input map[string]json.RawMessage
 
 // InputNames returns the names that an [Input] can have.
 func (e *Engine) InputNames() (names []string) {
 	for _, c := range e.accounts.Channels {
 		if c.Spec().Decode != nil {
-			names = append(names, c.Spec().Name)
+			names = append(names, c.Spec().Field)
 		}
 	}
 	return names
@@ -149,7 +149,12 @@ func (e *Engine) EnrollScreened(ctx context.Context, s Sample) (Enrollment, erro
 // It is for studying recordings: it learns nothing, and remembers nothing. An
 // account that was never enrolled gives [ErrNotFound].
 func (e *Engine) Verify(ctx context.Context, account string, typing timeline.Timeline) (Result, error) {
-	return e.verify(ctx, Sample{Account: account, Typing: typing}, e.accounts.Verify)
+	return e.VerifySample(ctx, Sample{Account: account, Typing: typing})
+}
+
+// VerifySample is [Engine.Verify] for input of any channels.
+func (e *Engine) VerifySample(ctx context.Context, s Sample) (Result, error) {
+	return e.verify(ctx, s, e.accounts.Verify)
 }
 
 // VerifyScreened is [Engine.Verify] for a sample that came over a network. One that

@@ -37,6 +37,10 @@ type Input interface {
 type Channel interface {
 	Spec() *Spec
 
+	// Judges reports whether the channel can tell who a person is. One that waits
+	// for a site's fit cannot yet, and is collected and learnt but never weighed.
+	Judges() bool
+
 	// Parse reads the binary form of an input.
 	Parse(data []byte) (Input, error)
 	// Anonymize returns a segment as a profile keeps it, with no time of day.
@@ -88,8 +92,9 @@ type Spec struct {
 	// Empty is the input with no events.
 	Empty Input
 
-	// Decode reads the field of the channel's name in a batch or a sample. It is nil
+	// Decode reads the field of a batch or a sample that is named Field. It is nil
 	// for the channels of keystrokes, which package keystrokes parts from one field.
+	Field  string
 	Decode func(json.RawMessage) (Input, error)
 
 	// Uncached says that a reference read from a cache has its Vector but cannot weigh.

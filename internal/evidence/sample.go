@@ -34,12 +34,12 @@ func (cs Channels) Count(sample Sample, unit string) (n int) {
 	return n
 }
 
-// Decode adds to a sample the fields that are named after channels, and ignores the rest.
+// Decode adds to a sample the fields that belong to channels, and ignores the rest.
 func (cs Channels) Decode(sample Sample, fields map[string]json.RawMessage) (err error) {
 	for _, c := range cs {
-		if spec := c.Spec(); spec.Decode != nil && fields[spec.Name] != nil {
-			if sample[spec.Name], err = spec.Decode(fields[spec.Name]); err != nil {
-				return fmt.Errorf("%s: %w", spec.Name, err)
+		if spec := c.Spec(); spec.Decode != nil && fields[spec.Field] != nil {
+			if sample[spec.Name], err = spec.Decode(fields[spec.Field]); err != nil {
+				return fmt.Errorf("%s: %w", spec.Field, err)
 			}
 		}
 	}

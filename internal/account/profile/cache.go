@@ -34,7 +34,7 @@ func ParseTemplate(channels evidence.Channels, data []byte) (t Template, _ error
 	for len(in.Rest) > 0 {
 		mode, count := modes[in.UpTo(uint64(len(modes)-1))], in.Number()
 		c := channels.WithMode(mode)
-		t = append(t, reference{c.ParseReference(mode, count, &in), c.Spec(), mode, count, c.Spec().Uncached})
+		t = append(t, reference{c.ParseReference(mode, count, &in), c, mode, count, c.Spec().Uncached})
 	}
 	if in.Failed {
 		return nil, errors.New("the cached template is damaged")
@@ -46,7 +46,7 @@ func ParseTemplate(channels evidence.Channels, data []byte) (t Template, _ error
 // some probes need, or with none, all that any could need.
 func (t Template) CanWeigh(probes []Probe) bool {
 	return !slices.ContainsFunc(t, func(r reference) bool {
-		return r.partial && (probes == nil || slices.ContainsFunc(probes, func(p Probe) bool { return p.Spec == r.spec }))
+		return r.partial && (probes == nil || slices.ContainsFunc(probes, func(p Probe) bool { return p.Spec == r.channel.Spec() }))
 	})
 }
 

@@ -30,10 +30,12 @@ func NewProbe(c evidence.Channel, in evidence.Input) Probe {
 	return p
 }
 
-// Probes prepares each channel's part of a sample.
+// Probes prepares the part of a sample of each channel that judges.
 func Probes(channels evidence.Channels, sample evidence.Sample) (probes []Probe) {
 	for c, in := range channels.In(sample) {
-		probes = append(probes, NewProbe(c, in))
+		if c.Judges() {
+			probes = append(probes, NewProbe(c, in))
+		}
 	}
 	return probes
 }
@@ -44,14 +46,14 @@ func (p Probe) abstain(reason decide.Reason) decide.Weight {
 
 type reference struct {
 	evidence.Reference
-	spec    *evidence.Spec
+	channel evidence.Channel
 	mode    string
 	count   int
 	partial bool // it was read from a cache, and cannot weigh
 }
 
 func newReference(d *Device, in evidence.Input) reference {
-	return reference{Reference: d.Channel.Reference(d.Mode, in), spec: d.Channel.Spec(), mode: d.Mode, count: in.Len()}
+	return reference{Reference: d.Channel.Reference(d.Mode, in), channel: d.Channel, mode: d.Mode, count: in.Len()}
 }
 
 func (d *Device) reference() reference { return newReference(d, d.Kept()) }
@@ -60,11 +62,11 @@ func (r reference) weigh(p Probe) decide.Weight {
 	switch {
 	case p.Unusable != "":
 		return p.abstain(p.Unusable)
-	case r.spec != p.Spec:
+	case r.channel.Spec() != p.Spec:
 		return p.abstain(decide.NewInputMode)
 	}
 	w := r.Weigh(p.Features)
-	w.Channel, w.Count, w.TooShort, w.Thin = p.Spec.Name, p.Count, p.Count < p.Spec.MinMatch, 2*r.count < 3*r.spec.MinProfile
+	w.Channel, w.Count, w.TooShort, w.Thin = p.Spec.Name, p.Count, p.Count < p.Spec.MinMatch, 2*r.count < 3*r.channel.Spec().MinProfile
 	return w
 }
 
@@ -93,19 +95,21 @@ func TemplateOf(channels evidence.Channels, sample evidence.Sample) Template {
 	return p.Template()
 }
 
-// Ready reports whether there is anything to judge against.
-func (t Template) Ready() bool { return len(t) > 0 }
+// Ready reports whether there is anything to judge a person against.
+func (t Template) Ready() bool {
+	return slices.ContainsFunc(t, func(r reference) bool { return r.channel.Judges() })
+}
 
 // Knows reports whether there is anything to judge a unit of input against.
 func (t Template) Knows(unit string) bool {
-	return slices.ContainsFunc(t, func(r reference) bool { return r.spec.Unit == unit })
+	return slices.ContainsFunc(t, func(r reference) bool { return r.channel.Spec().Unit == unit })
 }
 
 // Weigh weighs a probe against the device that suits it best.
 func (t Template) Weigh(p Probe) decide.Weight {
 	best := p.abstain(cmp.Or(p.Unusable, decide.ThinProfile))
 	for _, r := range t {
-		if r.spec.Unit != p.Spec.Unit {
+		if r.channel.Spec().Unit != p.Spec.Unit {
 			continue
 		}
 		if w := r.weigh(p); !best.Compared() || w.Compared() && better(decide.Fuse(w), decide.Fuse(best)) {

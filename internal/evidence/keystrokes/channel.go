@@ -28,6 +28,9 @@ func NewBase(name string, modes ...string) *Base {
 // Spec implements [evidence.Channel].
 func (b *Base) Spec() *evidence.Spec { return &b.spec }
 
+// Judges implements [evidence.Channel].
+func (*Base) Judges() bool { return true }
+
 // Parse implements [evidence.Channel].
 func (*Base) Parse(data []byte) (evidence.Input, error) {
 	var in Input
