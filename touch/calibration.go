@@ -6,18 +6,20 @@ import (
 	"github.com/tactus-auth/tactus/internal/lib/logistic"
 )
 
-// terms are a constant and the results of [Model.ratios]. A calibration is their weights.
+// terms are the inputs of a logistic regression: a constant, and the results of
+// [Model.ratios]. A calibration is its weights.
 type (
 	terms       [4]float64
 	calibration terms
 )
 
-// Presses are not independent, so each further one adds less than the model thinks.
-const fatigue = 10.0
+// Presses are correlated, so each further one adds less than the model assumes.
+// At this many, their evidence is halved.
+const redundancy = 10.0
 
 func (m *Model) terms(e *evidence) terms {
 	scatter, shared, rarity := m.ratios(e)
-	return terms{1, soften(scatter / (1 + e.presses/fatigue)), soften(shared), rarity}
+	return terms{1, soften(scatter / (1 + e.presses/redundancy)), soften(shared), rarity}
 }
 
 // soften discounts large ratios, which rest on the tails of the model, where it is least true.

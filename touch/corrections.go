@@ -3,7 +3,7 @@ package touch
 import "math"
 
 const (
-	// A press settles when this many have followed it: enough to type on for
+	// A press is final when this many have followed it: enough to type on for
 	// two keys, erase three and type the right one.
 	correctionDepth = 6
 	// A press can have been meant for a key whose centre is this many keys away.
@@ -14,7 +14,7 @@ const (
 type corrections struct {
 	queue         [32]typed
 	start, length int
-	settled       int // how many, from the start, can no longer change
+	final         int // how many, from the start, can no longer change
 }
 
 type typed struct {
@@ -40,15 +40,15 @@ func (c *corrections) add(p Press, key Key) {
 		c.retype(key)
 	}
 	if c.length == len(c.queue) {
-		c.Settled() // Nobody is collecting them.
+		c.Settled() // The queue is full, so drop the oldest.
 	}
 	*c.at(c.length) = next
 	c.length++
-	c.settled = max(c.settled, c.length-correctionDepth)
+	c.final = max(c.final, c.length-correctionDepth)
 }
 
 func (c *corrections) erase() {
-	for i := c.length - 1; i >= c.settled; i-- {
+	for i := c.length - 1; i >= c.final; i-- {
 		if t := c.at(i); t.state == inText {
 			t.state = erased
 			return
@@ -58,7 +58,7 @@ func (c *corrections) erase() {
 
 // retype credits the earliest erased press to key, if it was a near miss of it.
 func (c *corrections) retype(key Key) {
-	for i := c.settled; i < c.length; i++ {
+	for i := c.final; i < c.length; i++ {
 		t := c.at(i)
 		if t.state != erased {
 			continue
@@ -74,17 +74,17 @@ func (c *corrections) retype(key Key) {
 	}
 }
 
-func (c *corrections) settleAll() { c.settled = c.length }
+func (c *corrections) finalizeAll() { c.final = c.length }
 
 // Settled removes and returns the oldest press that can no longer be corrected,
 // or false if there is none. A near miss that was erased and typed again has the
 // intended key, and its offset from that key. Only the latest 32 presses wait.
 func (c *corrections) Settled() (Press, bool) {
-	if c.settled == 0 {
+	if c.final == 0 {
 		return Press{}, false
 	}
 	p := c.at(0).Press
 	*c.at(0) = typed{}
-	c.start, c.length, c.settled = (c.start+1)%len(c.queue), c.length-1, c.settled-1
+	c.start, c.length, c.final = (c.start+1)%len(c.queue), c.length-1, c.final-1
 	return p, true
 }

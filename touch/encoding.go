@@ -126,7 +126,7 @@ func (p *Population) code(c *codec) {
 		portable = 1
 	}
 	p.portable = c.word(portable) != 0
-	c.number(&p.broadening, -largest)
+	c.number(&p.pressureSlope, -largest)
 	for _, v := range []*vector{&p.noise[pooled], &p.noise[keyed], &p.habit[levelKey], &p.habit[levelPair]} {
 		c.vector(v, leastVariance/2)
 	}

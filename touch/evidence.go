@@ -17,7 +17,8 @@ type evidence struct {
 	owner, stranger sums
 }
 
-// sums are those of weighted residuals, enough to integrate out their shared offset.
+// sums hold the sufficient statistics of weighted residuals, from which their
+// shared offset can be integrated out.
 type sums struct {
 	weight, weighted vector
 	constant         float64
@@ -37,7 +38,7 @@ func (e *evidence) add(other *evidence, sign float64) {
 	}
 }
 
-// kind is that of most of the presses.
+// kind returns keyed if most of the presses name their keys, and otherwise pooled.
 func (e *evidence) kind() int {
 	if 2*e.keyed > e.presses {
 		return keyed
@@ -45,7 +46,7 @@ func (e *evidence) kind() int {
 	return pooled
 }
 
-// weigh sets one to the evidence of a press that follows those of sofar.
+// weigh writes one press's evidence to one. sofar is that of the presses before it.
 func (m *Model) weigh(e *expectation, sofar, one *evidence) {
 	*one = evidence{}
 	for d, x := range &e.features {
@@ -75,10 +76,10 @@ func (s *sums) set(used *vector, e *expectation, p *prediction, sofar *sums, off
 		if used[d] == 0 {
 			continue
 		}
-		residual, prior := e.features[d]-p.mean[d], e.stretch[d]*offsets[d][d]
-		doubt := prior / (1 + prior*sofar.weight[d])
-		surprise, spread := residual-doubt*sofar.weighted[d], p.variance[d]+doubt
-		precision := (noiseTails + 1) * spread / (noiseTails*spread + surprise*surprise)
+		residual, prior := e.features[d]-p.mean[d], e.scale[d]*offsets[d][d]
+		uncertainty := prior / (1 + prior*sofar.weight[d])
+		innovation, spread := residual-uncertainty*sofar.weighted[d], p.variance[d]+uncertainty
+		precision := (noiseTails + 1) * spread / (noiseTails*spread + innovation*innovation)
 		s.weight[d] = precision / p.variance[d]
 		s.weighted[d] = s.weight[d] * residual
 		sum += noiseTails*(1-precision) - s.weighted[d]*residual
@@ -148,12 +149,13 @@ func (o *offset) density(distance, tails float64) float64 {
 
 const (
 	sittingPresses = 400 // about how many make a sitting
-	postureTrust   = 0.7 // how much of a posture's offset comes back with it
-	postureCost    = 0.5 // the squared distance that picking a posture must save
+	postureWeight  = 0.7 // the share of a posture's offset that recurs in a later sitting
+	postureCost    = 0.5 // a penalty, in squared distance, for explaining presses by a posture
 )
 
-// ratios returns the log-likelihood ratios of how the presses scatter about their
-// shared offset and of that offset itself, and the log of how unusual it is.
+// ratios returns two log-likelihood ratios of the owner to a stranger: for the
+// presses' scatter about their shared offset, and for that offset. Rarity is the
+// log of how unusual the offset is in the population.
 func (m *Model) ratios(e *evidence) (scatter, shared, rarity float64) {
 	pop := m.population
 	var o offset
@@ -167,22 +169,22 @@ func (m *Model) ratios(e *evidence) (scatter, shared, rarity float64) {
 	distance := o.distance(&centre)
 	scatter, shared, rarity = -o.scatter, -o.density(distance, personTails), math.Log((1+distance)/float64(1+o.n))
 
-	// The owner's mean is only that of the sittings so far: it is in doubt, and
-	// the truth is likely to lie nearer the population's.
-	doubt := 1 / (1 + float64(min(m.presses, overallMemory))/sittingPresses)
-	widening := math.Sqrt(1 + doubt)
+	// The owner's mean is estimated from few sittings, so it is uncertain, and
+	// the true one is likely to lie nearer the population's.
+	uncertainty := 1 / (1 + float64(min(m.presses, overallSpan))/sittingPresses)
+	widening := math.Sqrt(1 + uncertainty)
 	for d := range usual {
 		if units[d] *= widening; !pop.portable {
-			usual[d] = doubt * (pop.mean[d] - m.overall.mean[d]) * pop.sitting[d][d] / pop.anyone[d][d]
+			usual[d] = uncertainty * (pop.mean[d] - m.overall.mean[d]) * pop.sitting[d][d] / pop.anyone[d][d]
 		}
 	}
-	usual.explainPressure(pop.broadening)
+	usual.explainPressure(pop.pressureSlope)
 	o.set(&e.owner, &e.count, &pop.sitting, &units)
 	distance = o.distance(&usual)
 	for i := range m.postures.list {
 		if p := &m.postures.list[i]; p.stretches > 0 {
 			for d := range centre {
-				centre[d] = usual[d] + postureTrust*(p.mean[d]-m.overall.mean[d])
+				centre[d] = usual[d] + postureWeight*(p.mean[d]-m.overall.mean[d])
 			}
 			distance = min(distance, o.distance(&centre)+postureCost*(1+4/p.stretches))
 		}

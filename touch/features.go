@@ -26,8 +26,8 @@ type (
 // featureLimit bounds every feature, so that no input can overflow a sum.
 const featureLimit = 32
 
-// vector puts a press on scales where noise is roughly even. On a logarithmic
-// one, a sensor's unit is only an offset.
+// vector transforms a press so that its noise is roughly uniform. On a logarithmic
+// scale, a sensor's unit is only an offset.
 func (p *Press) vector() vector {
 	return vector{
 		featureX: clamp(p.X, 2), featureY: clamp(p.Y, 2),
@@ -45,7 +45,7 @@ func logarithm(x float64) float64 {
 	return math.NaN()
 }
 
-// explainPressure takes from pressure the part that goes with size.
+// explainPressure subtracts from pressure the part that size predicts.
 func (v *vector) explainPressure(slope float64) {
 	if known(v[featureSize]) {
 		v[featurePressure] -= slope * v[featureSize]

@@ -27,10 +27,10 @@ func (t Typist) longSittings() Typist {
 }
 
 const (
-	// Student's scale is this share of a variance.
+	// The squared scale of Student's t, as a share of its variance.
 	noiseShare = 0.6
 	// Correlations from a few dozen people are partly chance.
-	correlationTrust = 0.9
+	correlationWeight = 0.9
 )
 
 // Fit returns the population of some typists, who should be typical of a
@@ -61,11 +61,12 @@ func fit(typists []Typist, portable bool) (*Population, error) {
 	return &p, nil
 }
 
-// estimate peels off each part of the model in turn, and measures it by its moments.
-func (p *Population) estimate(s survey) {
-	p.broadening = s.broadening()
+// estimate fits each part of the model by the method of moments, and subtracts it
+// before fitting the next.
+func (p *Population) estimate(s dataset) {
+	p.pressureSlope = s.pressureSlope()
 	for _, o := range s.all {
-		o.features.explainPressure(p.broadening)
+		o.features.explainPressure(p.pressureSlope)
 	}
 	mean, sitting, anyone := s.removeSittings()
 	pooledNoise := s.variance()
@@ -75,10 +76,10 @@ func (p *Population) estimate(s survey) {
 	s.removeEffects(levelPair, p.effects)
 	total, key, pair := s.variance(), s.habitVariance(levelKey), s.habitVariance(levelPair)
 
-	// Means stay in terms of pressure itself, as a model's do.
-	mean.explainPressure(-p.broadening)
+	// Add back the pressure that size explains, since a model's means include it.
+	mean.explainPressure(-p.pressureSlope)
 	for _, effect := range p.effects {
-		effect.explainPressure(-p.broadening)
+		effect.explainPressure(-p.pressureSlope)
 	}
 
 	var measured [features]bool
@@ -96,7 +97,7 @@ func (p *Population) estimate(s survey) {
 		}
 		for j := range d {
 			if measured[d] || measured[j] {
-				p.sitting[d][j], p.anyone[d][j] = correlationTrust*sitting[d][j], correlationTrust*anyone[d][j]
+				p.sitting[d][j], p.anyone[d][j] = correlationWeight*sitting[d][j], correlationWeight*anyone[d][j]
 			}
 		}
 	}

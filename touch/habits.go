@@ -4,11 +4,11 @@ package touch
 type average struct{ count, mean vector }
 
 // add moves the means toward the known features of f. Each rests on at most
-// about memory values.
-func (a *average) add(f *vector, memory float64) {
+// about span values.
+func (a *average) add(f *vector, span float64) {
 	for d, x := range f {
 		if known(x) {
-			a.count[d] = min(a.count[d]+1, memory)
+			a.count[d] = min(a.count[d]+1, span)
 			a.mean[d] += (x - a.mean[d]) / a.count[d]
 		}
 	}
@@ -21,7 +21,7 @@ type habit struct {
 	thumbs thumbs
 }
 
-// habits is a hash table of fixed size, in which a rare context gives way to a new one.
+// habits is a hash table of fixed size, in which a new context evicts a rare one.
 type habits [512]habit
 
 const probes = 8
@@ -66,12 +66,12 @@ const (
 	thumbUses   = 5   // the fewest landings that make a spot
 )
 
-// An aim is the variances of where one thumb lands.
-type aim struct{ x, y float64 }
+// landingNoise holds the variances of where one thumb lands.
+type landingNoise struct{ x, y float64 }
 
 // nearest returns the spot that a landing belongs to, and its squared distance
 // in units of the noise.
-func (t *thumbs) nearest(x, y float64, noise aim) (spot int, distance float64) {
+func (t *thumbs) nearest(x, y float64, noise landingNoise) (spot int, distance float64) {
 	first, second := t.distance(0, x, y, noise), t.distance(1, x, y, noise)
 	if t[1].count > 0 && second < first {
 		return 1, second
@@ -79,12 +79,12 @@ func (t *thumbs) nearest(x, y float64, noise aim) (spot int, distance float64) {
 	return 0, first
 }
 
-func (t *thumbs) distance(spot int, x, y float64, noise aim) float64 {
+func (t *thumbs) distance(spot int, x, y float64, noise landingNoise) float64 {
 	dx, dy := x-t[spot].x, y-t[spot].y
 	return dx*dx/noise.x + dy*dy/noise.y
 }
 
-func (t *thumbs) add(x, y float64, noise aim) {
+func (t *thumbs) add(x, y float64, noise landingNoise) {
 	i, distance := t.nearest(x, y, noise)
 	if far := distance > thumbsApart*thumbsApart/2; far && t[0].count > 0 && t[1].count < 2 {
 		i, t[1].count = 1, 0
@@ -92,12 +92,12 @@ func (t *thumbs) add(x, y float64, noise aim) {
 	spot := &t[i]
 	spot.count++
 	spot.x, spot.y = spot.x+(x-spot.x)/spot.count, spot.y+(y-spot.y)/spot.count
-	if total := t[0].count + t[1].count; total > habitMemory {
-		t[0].count, t[1].count = t[0].count*habitMemory/total, t[1].count*habitMemory/total
+	if total := t[0].count + t[1].count; total > habitSpan {
+		t[0].count, t[1].count = t[0].count*habitSpan/total, t[1].count*habitSpan/total
 	}
 }
 
-func (t *thumbs) apart(noise aim) bool {
+func (t *thumbs) apart(noise landingNoise) bool {
 	return min(t[0].count, t[1].count) >= max(thumbUses, (t[0].count+t[1].count)/8) &&
 		t.distance(0, t[1].x, t[1].y, noise) > thumbsApart*thumbsApart
 }

@@ -2,21 +2,22 @@ package touch
 
 import "math"
 
-// How many presses each kind of statistic rests on, at most.
+// The most presses that each kind of running mean rests on.
 const (
-	overallMemory = 4000
-	habitMemory   = 400
-	recentMemory  = 24
+	overallSpan = 4000
+	habitSpan   = 400
+	recentSpan  = 24
 )
 
 const (
-	noisePrior = 100.0 // presses' worth of belief that the owner is as steady as anyone
-	noiseFloor = 0.2   // of the population's noise, however steady the owner
-	// A portable population is a poor guide to the noise. A feature at its floor is
-	// as good as constant, like drift on a screen that reports few moves.
-	portablePrior = 2.0
-	portableFloor = 0.04
-	habitDoubt    = 0.3 // of a habit's variance, for what one sitting does to it
+	noisePrior = 100.0 // the weight, in presses, of the population's noise in the owner's
+	noiseFloor = 0.2   // the owner's least noise, as a share of the population's
+	// These replace them with a portable population, which is a poor guide to the
+	// noise. A feature at the floor counts as constant, like drift on a screen that
+	// reports few moves.
+	portablePrior  = 2.0
+	portableFloor  = 0.04
+	habitVariation = 0.3 // how much a habit varies between sittings, as a share of its variance
 )
 
 // A Model is what is known of one owner's presses on one layout. It holds no
@@ -86,29 +87,29 @@ func (m *Model) learn(e *expectation) {
 		return
 	}
 	m.presses = min(m.presses+1, math.MaxInt32)
-	m.noise[e.kind].add(&squared, overallMemory)
-	m.recent[e.kind].add(&residual, recentMemory)
+	m.noise[e.kind].add(&squared, overallSpan)
+	m.recent[e.kind].add(&residual, recentSpan)
 	if e.kind == keyed {
 		m.learnPooledNoise(e)
 		m.learnHabits(e)
 	}
 	m.postures.add(&residual, e.kind, m)
-	m.overall.add(&e.features, overallMemory)
+	m.overall.add(&e.features, overallSpan)
 }
 
-// noiseIn returns what a residual of the given variance says of the noise in
-// it. The weight is Student's, so that a slip does not count as unsteadiness.
+// noiseIn estimates the noise's variance from one residual, given the residual's
+// own. Student's t discounts outliers, so that one slip does not inflate it.
 func noiseIn(residual, variance, noise float64) float64 {
 	squared := residual * residual
 	return noise * squared * (noiseTails + 1) / (noiseTails*variance + squared)
 }
 
-// learnPooledNoise lets a press with a key teach how presses without one vary.
+// learnPooledNoise uses a press with a key to estimate the noise of presses without one.
 func (m *Model) learnPooledNoise(e *expectation) {
 	var squared vector
 	residual := e.features
 	residual.subtract(&m.overall.mean)
-	residual.explainPressure(m.population.broadening)
+	residual.explainPressure(m.population.pressureSlope)
 	for d, x := range &residual {
 		squared[d] = math.NaN()
 		if m.overall.count[d] > 0 {
@@ -116,7 +117,7 @@ func (m *Model) learnPooledNoise(e *expectation) {
 			squared[d] = noiseIn(x-m.recent[keyed].mean[d], noise, noise)
 		}
 	}
-	m.noise[pooled].add(&squared, overallMemory)
+	m.noise[pooled].add(&squared, overallSpan)
 }
 
 func (m *Model) learnHabits(e *expectation) {
@@ -131,9 +132,9 @@ func (m *Model) learnHabits(e *expectation) {
 		if h == nil {
 			h = m.habits.claim(c)
 		}
-		h.add(&e.features, habitMemory)
+		h.add(&e.features, habitSpan)
 		if x, y := e.features[featureX], e.features[featureY]; level == levelKey && known(x+y) {
-			h.thumbs.add(x, y, m.aim(e))
+			h.thumbs.add(x, y, m.landingNoise(e))
 		}
 	}
 }
@@ -148,28 +149,28 @@ func (m *Model) noiseOf(kind, d int) float64 {
 	return max((own.count[d]*own.mean[d]+prior*usual)/(own.count[d]+prior), floor*usual)
 }
 
-// aim is the variance of one thumb's landings. It is no more than the
+// landingNoise is the variance of one thumb's landings. It is no more than the
 // population's, since two thumbs not yet told apart look like one unsteady one.
-func (m *Model) aim(e *expectation) aim {
+func (m *Model) landingNoise(e *expectation) landingNoise {
 	usual := &m.population.noise[keyed]
-	return aim{min(e.noise[featureX], usual[featureX]), min(e.noise[featureY], usual[featureY])}
+	return landingNoise{min(e.noise[featureX], usual[featureX]), min(e.noise[featureY], usual[featureY])}
 }
 
 // judges reports whether a feature is one that the owner's presses are known to vary in.
 func (m *Model) judges(d int, e *expectation) bool {
 	const fewestUses = 10
-	return m.varies[d] && m.overall.count[d] >= fewestUses && e.stretch[d] > portableFloor*1.01
+	return m.varies[d] && m.overall.count[d] >= fewestUses && e.scale[d] > portableFloor*1.01
 }
 
-// An expectation is a press beside what the owner and a stranger would have
-// done, leaving aside the offset that a sitting's presses share.
+// An expectation holds a press, and the predictions of it for the owner and for
+// a stranger. They leave out the offset that a sitting's presses share.
 type expectation struct {
 	features        vector
 	contexts        [levels]context
 	kind            int
 	owner, stranger prediction
 	noise           vector  // the part of the owner's variance that no learning removes
-	stretch         vector  // by which the population's variances apply to this device
+	scale           vector  // turns the population's variances into this device's
 	share           float64 // of the owner's presses that the nearer thumb makes
 }
 
@@ -182,9 +183,9 @@ func (m *Model) expect(p *Press, e *expectation) {
 		e.kind = keyed
 	}
 	for d := range features {
-		e.noise[d], e.stretch[d] = m.noiseOf(e.kind, d), 1
+		e.noise[d], e.scale[d] = m.noiseOf(e.kind, d), 1
 		if pop.portable {
-			e.stretch[d] = e.noise[d] / pop.noise[e.kind][d]
+			e.scale[d] = e.noise[d] / pop.noise[e.kind][d]
 		}
 	}
 	e.owner, e.stranger = prediction{m.overall.mean, e.noise}, prediction{pop.mean, pop.noise[e.kind]}
@@ -194,20 +195,20 @@ func (m *Model) expect(p *Press, e *expectation) {
 	if e.kind == keyed {
 		m.expectHabits(e)
 	}
-	// A firm press is a broad one, so pressure counts for what size does not explain.
+	// Pressing harder widens the contact, so only the pressure that size does not explain counts.
 	size := e.features[featureSize]
 	for _, who := range [...]*prediction{&e.owner, &e.stranger} {
 		if known(size) && m.varies[featureSize] {
-			who.mean[featurePressure] += pop.broadening * (size - who.mean[featureSize])
+			who.mean[featurePressure] += pop.pressureSlope * (size - who.mean[featureSize])
 		} else {
-			who.variance[featurePressure] += pop.broadening * pop.broadening * who.variance[featureSize]
+			who.variance[featurePressure] += pop.pressureSlope * pop.pressureSlope * who.variance[featureSize]
 		}
 	}
 }
 
 func (m *Model) expectHabits(e *expectation) {
 	pop := m.population
-	var doubt vector // about the owner's habit
+	var uncertainty vector // about the owner's habit
 	var thumbs *thumbs
 	for level, c := range e.contexts {
 		unknown := &pop.common[level]
@@ -220,33 +221,33 @@ func (m *Model) expectHabits(e *expectation) {
 		}
 		h := m.habits.find(c)
 		for d, personal := range &pop.habit[level] {
-			spread := e.stretch[d] * (personal + unknown[d])
-			doubt[d] += spread
+			spread := e.scale[d] * (personal + unknown[d])
+			uncertainty[d] += spread
 			e.stranger.variance[d] += spread
 			if h == nil {
 				continue
 			}
-			weighed := h.count[d] * doubt[d]
-			trust := weighed / (weighed*(1+habitDoubt) + e.noise[d])
-			habit := trust * (h.mean[d] - e.owner.mean[d])
+			weighed := h.count[d] * uncertainty[d]
+			gain := weighed / (weighed*(1+habitVariation) + e.noise[d])
+			habit := gain * (h.mean[d] - e.owner.mean[d])
 			e.owner.mean[d] += habit
-			doubt[d] *= 1 - trust
+			uncertainty[d] *= 1 - gain
 			if unknown[d] > 0 {
 				// Part of what looks like the owner's habit is what anyone does here.
 				share := unknown[d] / (personal + unknown[d])
 				e.stranger.mean[d] += share * habit
-				e.stranger.variance[d] -= share * share * trust * spread
+				e.stranger.variance[d] -= share * share * gain * spread
 			}
 		}
 		if h != nil && level == levelKey {
 			thumbs = &h.thumbs
 		}
 	}
-	for d, x := range &doubt {
+	for d, x := range &uncertainty {
 		e.owner.variance[d] += x
 	}
-	if thumbs != nil && thumbs.apart(m.aim(e)) {
-		i, _ := thumbs.nearest(e.features[featureX], e.features[featureY], m.aim(e))
+	if thumbs != nil && thumbs.apart(m.landingNoise(e)) {
+		i, _ := thumbs.nearest(e.features[featureX], e.features[featureY], m.landingNoise(e))
 		e.owner.mean[featureX], e.owner.mean[featureY] = thumbs[i].x, thumbs[i].y
 		e.share = thumbs[i].count / (thumbs[0].count + thumbs[1].count)
 	}

@@ -14,18 +14,18 @@ type Population struct {
 	// Variances of the noise, by kind of press, and of people's habits, by level.
 	noise [2]vector
 	habit [levels]vector
-	// common is the variance of effects. It stands in for one that is not known.
+	// common is the variance of the effects, by level. It is the prior for an unknown effect.
 	common [levels]vector
-	// Covariances of the offset of a sitting: from its typist's mean, and from everyone's.
+	// Covariances of a sitting's mean: about its typist's mean, and about everyone's.
 	sitting, anyone matrix
 	// A portable population knows neither the layout nor the device, which shift
-	// and stretch every feature. It takes its centre and its units from the owner,
+	// and scale every feature. It takes its centre and its units from the owner,
 	// or else anyone who used their device would seem to be them.
 	portable bool
 
-	// broadening is the slope of pressure on size. The variances of pressure are
+	// pressureSlope is the slope of pressure on size. The variances of pressure are
 	// those of what size leaves unexplained.
-	broadening float64
+	pressureSlope float64
 
 	calibration [2]calibration // by kind of press
 }

@@ -37,20 +37,21 @@ func (p *postures) add(residual *vector, kind int, m *Model) {
 			p.stretch.mean[d] = m.overall.mean[d]
 		}
 	}
-	home := p.home(&m.population.sitting, m.units(kind))
+	assigned := p.assign(&m.population.sitting, m.units(kind))
 	for i := range p.list {
-		p.list[i].stretches *= 1 - stretchPresses/overallMemory
+		p.list[i].stretches *= 1 - stretchPresses/overallSpan
 	}
-	home.stretches++
+	assigned.stretches++
 	for d, x := range p.stretch.mean {
-		home.mean[d] += (x - home.mean[d]) / home.stretches
+		assigned.mean[d] += (x - assigned.mean[d]) / assigned.stretches
 	}
 	p.stretch, p.presses = average{}, 0
 }
 
-// home returns the posture that the finished stretch belongs to. If it is new,
-// the two most alike are merged to make room, or the stretch joins its nearest.
-func (p *postures) home(sitting *matrix, units vector) *posture {
+// assign returns the posture for the finished stretch: the nearest if it is close,
+// or else an empty one. If none is empty it merges the two most alike, unless the
+// stretch is nearer to a posture than they are to each other.
+func (p *postures) assign(sitting *matrix, units vector) *posture {
 	distance := func(a, b *vector) float64 {
 		sum, count := 0.0, 0.0
 		for d := range features {

@@ -13,7 +13,7 @@ import (
 	"math/rand/v2"
 )
 
-// A Press is one finger's stay on a key. Whatever was not measured is NaN, so
+// A Press is one finger's contact with a key. Whatever was not measured is NaN, so
 // start from [Unmeasured] when making one by hand.
 type Press struct {
 	// Key is the key that was meant, and Previous the one pressed before it.

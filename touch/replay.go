@@ -15,7 +15,7 @@ type Tap struct {
 }
 
 // Replay plays taps, which share a clock and may overlap, through the tracker,
-// and appends the settled presses to dst.
+// and appends the corrected presses to dst.
 func (t *Tracker) Replay(dst []Press, taps []Tap) []Press {
 	type step struct{ tap, event int }
 	steps := make([]step, 0, 2*len(taps))

@@ -9,10 +9,10 @@ type sensor struct {
 	varies bool
 }
 
-// A swing is a sensor's readings during one press.
-type swing struct{ first, last, least, most float64 }
+// readings summarise a sensor's values during one press.
+type readings struct{ first, last, least, most float64 }
 
-func (s *swing) add(reading float64, from *sensor) {
+func (s *readings) add(reading float64, from *sensor) {
 	if measured := reading > 0 && reading <= math.MaxFloat32; !measured {
 		return
 	}
@@ -26,7 +26,7 @@ func (s *swing) add(reading float64, from *sensor) {
 	s.last, s.least, s.most = reading, min(s.least, reading), max(s.most, reading)
 }
 
-func (s swing) measures(from sensor) (first, change, spread float64) {
+func (s readings) measures(from sensor) (first, change, spread float64) {
 	if !from.varies || s.first == 0 {
 		return math.NaN(), math.NaN(), math.NaN()
 	}

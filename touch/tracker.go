@@ -34,7 +34,7 @@ const (
 // again a few presses later, for learning, once it is clear which key was meant.
 type Tracker struct {
 	fingers        [maxFingers]finger
-	landings       int     // so far; it numbers them from one
+	landings       int     // how many so far, by which they are numbered from one
 	latest         landing // of any finger
 	pressure, size sensor
 	pose           pose
@@ -54,7 +54,7 @@ type finger struct {
 	landing
 	gap            float64
 	follower       int // the landing that came while this finger was down
-	pressure, size swing
+	pressure, size readings
 	pitch, roll    float64
 }
 
@@ -123,10 +123,10 @@ func (t *Tracker) Cancel(id int) {
 }
 
 // Flush ends a stretch of typing, as when the keyboard closes or moves to another
-// field: every finished press settles, and the next one follows none.
+// field: no finished press can be corrected now, and the next has no gap.
 func (t *Tracker) Flush() {
 	t.latest = landing{}
-	t.settleAll()
+	t.finalizeAll()
 }
 
 // Gravity records the pull of gravity along the device's axes, in any unit.

@@ -16,7 +16,7 @@ const subjects, sittings, presses = 200, 3, 500
 // that expected less would be too sure of its verdicts.
 const restlessness = 1.3
 
-// sense leaves what a subject's phone can measure, so that scores are not
+// sense keeps only what a subject's phone can measure, so that scores are not
 // calibrated for the best of phones alone.
 func sense(subject int, p touch.Press) touch.Press {
 	if subject%2 == 0 {

@@ -8,11 +8,11 @@ type observation struct {
 	contexts [levels]context
 }
 
-// A survey is observations by typist and sitting.
-type survey [][][]observation
+// A dataset is observations by typist and sitting.
+type dataset [][][]observation
 
-func observe(typists []Typist) survey {
-	s := make(survey, len(typists))
+func observe(typists []Typist) dataset {
+	s := make(dataset, len(typists))
 	for i, t := range typists {
 		for _, presses := range t {
 			sitting := make([]observation, len(presses))
@@ -25,7 +25,7 @@ func observe(typists []Typist) survey {
 	return s
 }
 
-func (s survey) all(yield func(typist int, o *observation) bool) {
+func (s dataset) all(yield func(typist int, o *observation) bool) {
 	for i, sittings := range s {
 		for _, sitting := range sittings {
 			for j := range sitting {
@@ -37,10 +37,10 @@ func (s survey) all(yield func(typist int, o *observation) bool) {
 	}
 }
 
-var everything = math.Inf(1) // as the memory of an average
+var unlimited = math.Inf(1) // as the span of an average
 
-// broadening is the slope of pressure on size, from one press to the next.
-func (s survey) broadening() float64 {
+// pressureSlope is the slope of pressure on size, from one press to the next.
+func (s dataset) pressureSlope() float64 {
 	var product, square float64
 	last := &s[0][0][0].features
 	for _, o := range s.all {
@@ -56,7 +56,7 @@ func (s survey) broadening() float64 {
 
 // removeSittings subtracts each sitting's mean. It returns the mean of those
 // means, and their covariances about their typist's mean and about everyone's.
-func (s survey) removeSittings() (mean vector, sitting, anyone matrix) {
+func (s dataset) removeSittings() (mean vector, sitting, anyone matrix) {
 	var (
 		everyone     average
 		all          []vector
@@ -68,14 +68,14 @@ func (s survey) removeSittings() (mean vector, sitting, anyone matrix) {
 		for _, observations := range sittings {
 			var a average
 			for i := range observations {
-				a.add(&observations[i].features, everything)
+				a.add(&observations[i].features, unlimited)
 			}
 			for i := range observations {
 				observations[i].features.subtract(&a.mean)
 			}
 			all = append(all, a.known())
-			own.add(&all[len(all)-1], everything)
-			everyone.add(&all[len(all)-1], everything)
+			own.add(&all[len(all)-1], unlimited)
+			everyone.add(&all[len(all)-1], unlimited)
 		}
 		for _, m := range all[first:] {
 			m.subtract(&own.mean)
@@ -91,7 +91,7 @@ func (s survey) removeSittings() (mean vector, sitting, anyone matrix) {
 
 // removeEffects subtracts what each context does to anyone's press. One that few
 // typists used is left out, since it would describe them.
-func (s survey) removeEffects(level int, effects map[context]*vector) {
+func (s dataset) removeEffects(level int, effects map[context]*vector) {
 	const fewestTypists, shrinkage = 3, 20
 	type tally struct {
 		average
@@ -104,7 +104,7 @@ func (s survey) removeEffects(level int, effects map[context]*vector) {
 			tallies[c] = &tally{last: -1}
 		}
 		t := tallies[c]
-		if t.add(&o.features, everything); t.last != typist {
+		if t.add(&o.features, unlimited); t.last != typist {
 			t.typists, t.last = t.typists+1, typist
 		}
 	}
@@ -123,21 +123,21 @@ func (s survey) removeEffects(level int, effects map[context]*vector) {
 	}
 }
 
-func (s survey) variance() vector {
+func (s dataset) variance() vector {
 	var squares average
 	for _, o := range s.all {
 		squared := o.features
 		for d, x := range squared {
 			squared[d] *= x
 		}
-		squares.add(&squared, everything)
+		squares.add(&squared, unlimited)
 	}
 	return squares.mean
 }
 
 // habitVariance is the covariance of a typist's residuals in one context from one
 // sitting to the next: the part that is habit and not chance.
-func (s survey) habitVariance(level int) (variance vector) {
+func (s dataset) habitVariance(level int) (variance vector) {
 	var weights vector
 	for _, sittings := range s {
 		var before map[context]*average
@@ -149,7 +149,7 @@ func (s survey) habitVariance(level int) (variance vector) {
 				if now[c] == nil {
 					now[c], order = new(average), append(order, c)
 				}
-				now[c].add(&observations[i].features, everything)
+				now[c].add(&observations[i].features, unlimited)
 			}
 			for _, c := range order {
 				for d := 0; c != 0 && before[c] != nil && d < features; d++ {
