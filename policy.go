@@ -22,7 +22,7 @@ const (
 
 // The defaults of a [Policy].
 const (
-	DefaultFresh    = 15 * time.Minute
+	DefaultFresh    = decide.DefaultFresh // 15 minutes
 	DefaultIdle     = 2 * time.Hour
 	DefaultLifetime = day
 

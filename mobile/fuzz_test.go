@@ -13,12 +13,12 @@ import (
 	"github.com/tactus-auth/tactus/touch"
 )
 
-// sealed adds the checksum, which would otherwise stop every changed input.
-func sealed(body []byte) []byte {
+// withChecksum appends a valid checksum, without which every mutated input would be refused.
+func withChecksum(body []byte) []byte {
 	return binary.LittleEndian.AppendUint32(slices.Clip(body), crc32.ChecksumIEEE(body))
 }
 
-func unsealed(t testing.TB, v interface{ MarshalBinary() ([]byte, error) }) []byte {
+func withoutChecksum(t testing.TB, v interface{ MarshalBinary() ([]byte, error) }) []byte {
 	data, err := v.MarshalBinary()
 	if err != nil {
 		t.Fatal(err)
@@ -62,12 +62,12 @@ func addTouchSeeds(f *testing.F) {
 			keyless.Learn(p.WithoutKey())
 		}
 	}
-	f.Add(atTheLimit(unsealed(f, keyless)), unsealed(f, fitted), byte(0))
-	f.Add(atTheLimit(unsealed(f, keyless)), atTheLimit(unsealed(f, touch.DefaultPopulation())), byte(0))
-	f.Add(unsealed(f, keyed), atTheLimit(unsealed(f, fitted)), byte(0))
+	f.Add(atTheLimit(withoutChecksum(f, keyless)), withoutChecksum(f, fitted), byte(0))
+	f.Add(atTheLimit(withoutChecksum(f, keyless)), atTheLimit(withoutChecksum(f, touch.DefaultPopulation())), byte(0))
+	f.Add(withoutChecksum(f, keyed), atTheLimit(withoutChecksum(f, fitted)), byte(0))
 	for i, m := range []*touch.Model{keyed, keyless, touch.NewModel(nil)} {
-		f.Add(unsealed(f, m), unsealed(f, fitted), byte(i))
-		f.Add(unsealed(f, m), unsealed(f, touch.DefaultPopulation()), byte(0))
+		f.Add(withoutChecksum(f, m), withoutChecksum(f, fitted), byte(i))
+		f.Add(withoutChecksum(f, m), withoutChecksum(f, touch.DefaultPopulation()), byte(0))
 	}
 }
 
@@ -77,7 +77,7 @@ func FuzzTouchModel(f *testing.F) {
 	addTouchSeeds(f)
 	taps, presses := onTwoKeys(people.Taps(1, 9, 70)), pressesOf(2, 0, 15)
 	f.Fuzz(func(t *testing.T, modelBody, populationBody []byte, flagged byte) {
-		saved, strangers := append([]byte{flagged}, sealed(modelBody)...), sealed(populationBody)
+		saved, strangers := append([]byte{flagged}, withChecksum(modelBody)...), withChecksum(populationBody)
 		fuzztest.Allowance{Fixed: 2 << 20, PerByte: 32}.Run(t, len(saved)+len(strangers), func() {
 			population, populationErr := touch.LoadPopulation(strangers)
 			model, modelErr := touch.LoadModel(saved[1:], population)
@@ -98,7 +98,7 @@ func FuzzTouchModel(f *testing.F) {
 			}
 			p.Confirm()
 			first, _ := p.Save()
-			if again, _ := open(t, first, sealed(unsealed(t, population))).Save(); !bytes.Equal(first, again) {
+			if again, _ := open(t, first, withChecksum(withoutChecksum(t, population))).Save(); !bytes.Equal(first, again) {
 				t.Error("the saved guard changes on opening")
 			}
 		})

@@ -7,7 +7,10 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
+	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/session/trust"
 	"github.com/tactus-auth/tactus/touch"
 )
 
@@ -20,15 +23,15 @@ const (
 	Learning     = string(touch.Learning)
 )
 
-// Backspace is the name of the key that erases, by which corrections are known.
+// Backspace is the name of the key that erases. It tells a guard of corrections.
 const Backspace = touch.Backspace
 
 const (
-	// window is how many presses are judged together. A trusted press waits as
-	// long to be learnt, so that a stranger's can be withdrawn.
+	// window is how many presses are judged together. A trusted press is learnt
+	// only after as many more, so that a mismatch can still keep it out.
 	window = touch.DefaultWindow
-	// relearning is the most presses that a wrongly flagged owner may take to match again.
-	relearning = 100
+	// maxRelearning is the most presses that a wrongly flagged owner may take to match again.
+	maxRelearning = 100
 	// A phone can change hands in this many milliseconds, so after such a pause
 	// earlier presses no longer speak for the typist.
 	handover = 3000
@@ -52,17 +55,18 @@ type Guard struct {
 	tracker touch.Tracker
 	result  touch.Result
 	lifted  float64 // when the latest press ended
+	secret  bool
 
-	secret, vouched, flagged bool
-	grace                    int // presses left in which to relearn
-	// waiting holds what may yet be learnt: the latest trusted presses, or
-	// without trust those of a secret.
+	trust      trust.Machine
+	relearning int // presses left in the state Enrolling
+	// waiting holds the presses that may yet be learnt: the latest trusted ones,
+	// or those of a secret that the app may confirm.
 	waiting []touch.Press
 }
 
-// OpenGuard returns the guard that [Guard.Save] saved, or without saved a new
-// one. It tells the owner from a saved [touch.Population], or without one from
-// the default. Nobody is vouched for.
+// OpenGuard returns the guard that [Guard.Save] saved, or a new one if saved is
+// empty. The population is a saved [touch.Population], or empty for the default.
+// The guard starts with nobody vouched for.
 func OpenGuard(saved, population []byte) (_ *Guard, err error) {
 	// Package fmt would add a fifth to the WebAssembly.
 	var strangers *touch.Population
@@ -76,7 +80,9 @@ func OpenGuard(saved, population []byte) (_ *Guard, err error) {
 		if g.model, err = touch.LoadModel(saved[1:], strangers); err != nil {
 			return nil, errors.Join(errors.New("cannot read the saved model, so erase it"), err)
 		}
-		g.flagged = saved[0] != 0
+		if saved[0] != 0 {
+			g.trust.Flag(decide.DifferentPerson)
+		}
 	}
 	g.window = g.model.NewWindow(window)
 	return g, nil
@@ -88,7 +94,7 @@ func (g *Guard) Save() ([]byte, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	var flagged byte
-	if g.flagged {
+	if g.trust.Mismatched() {
 		flagged = 1
 	}
 	model, err := g.model.MarshalBinary()
@@ -111,8 +117,8 @@ func (g *Guard) Down(finger int, time, x, y, pressure, size float64, key *Key) {
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if time-g.lifted > handover && g.result.Score > 0 {
-		g.endStretch()
+	if time-g.lifted > handover && g.window.Result().Score > 0 {
+		g.restart()
 	}
 	drawn := key.drawn
 	if g.secret {
@@ -136,24 +142,18 @@ func (g *Guard) Cancel(finger int) {
 }
 
 // Up records a finger lifting, and returns the verdict on the latest 15
-// presses. A finger that was not down is no evidence, and gives [Insufficient].
+// presses. Once it is [Mismatch], it stays so until [Guard.Vouch]. A finger that
+// was not down is no evidence, and gives [Insufficient].
 func (g *Guard) Up(finger int, time, x, y, pressure, size float64) string {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	g.expire()
 	press, ok := g.tracker.Up(touch.Event{Finger: finger, Time: time, X: x, Y: y, Pressure: pressure, Size: size})
 	if !ok {
 		return Insufficient
 	}
-	g.lifted, g.result = time, g.window.Add(press)
-	switch {
-	case g.grace > 0 && g.result.Verdict == touch.Match && g.result.Presses == window:
-		g.grace = 0
-	case g.grace > 0:
-		g.grace--
-		g.result = touch.Result{Verdict: touch.Learning}
-	case g.result.Verdict == touch.Mismatch:
-		g.flagged, g.vouched, g.waiting = true, false, g.waiting[:0]
-	}
+	g.lifted = time
+	g.judge(press)
 	g.collect()
 	return string(g.result.Verdict)
 }
@@ -177,34 +177,37 @@ func (g *Guard) Learnt() int {
 func (g *Guard) Flagged() bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.flagged
+	return g.trust.Mismatched()
 }
 
 // Vouch says that the owner is typing, as a second factor has just shown. What
-// is typed next is learnt, until a mismatch or [Guard.Reset]. If a stranger was
-// flagged, the owner's typing may have changed, so the verdict is [Learning]
-// until it matches again, for 100 presses at most.
+// is typed next is learnt, until a mismatch, [Guard.Reset], or 15 minutes with no
+// vouch and no match. If a stranger was flagged, the owner's typing may have
+// changed, so the verdict is [Learning] until it matches again, for at most 100
+// presses and 15 minutes.
 func (g *Guard) Vouch() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.endStretch()
-	if g.flagged {
-		g.grace = relearning
+	g.expire()
+	g.restart()
+	flagged := g.trust.Mismatched()
+	if flagged {
+		g.relearning = maxRelearning
 	}
-	g.vouched, g.flagged = true, false
+	g.trust.Vouch(wallClock(), flagged || g.trust.State == trust.Enrolling)
 }
 
-// Confirm says that the secret typed since the last reset was right, which an
-// app cannot know beforehand. It is learnt, unless a stranger is flagged.
+// Confirm says that the secret typed since the last reset was right. Its presses
+// are learnt, unless a stranger is flagged.
 func (g *Guard) Confirm() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.tracker.Flush()
 	g.collect()
-	if !g.flagged {
+	if !g.trust.Mismatched() {
 		g.learnWaiting()
 	}
-	g.endStretch()
+	g.restart()
 }
 
 // Reset says that the device may change hands, as when the app leaves the
@@ -212,20 +215,56 @@ func (g *Guard) Confirm() {
 func (g *Guard) Reset() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.endStretch()
-	g.vouched, g.grace = false, 0
+	g.restart()
+	g.trust.Distrust()
 }
 
-// collect takes the presses that can no longer be corrected.
+// wallClock drops the monotonic reading, which stands still while a phone sleeps.
+func wallClock() time.Time { return time.Now().Round(0) }
+
+// expire brings the state up to the present. Presses that were typed while it was
+// trusted are still learnt.
+func (g *Guard) expire() {
+	state := g.trust.At(wallClock(), decide.Tuning.Fresh)
+	if g.trust.State.Learns() && !state.Learns() {
+		g.flush()
+	}
+	g.trust.State = state
+}
+
+// judge renews the result and the state with one more press.
+func (g *Guard) judge(press touch.Press) {
+	if g.trust.Mismatched() {
+		g.result.Verdict = touch.Mismatch
+		return
+	}
+	g.result = g.window.Add(press)
+	if g.relearning == 0 || g.result.Verdict == touch.Match && g.result.Presses == window {
+		g.trust.Enrolled()
+	}
+	switch {
+	case g.trust.State == trust.Enrolling:
+		g.relearning--
+		g.result = touch.Result{Verdict: touch.Learning}
+	case g.result.Verdict == touch.Match:
+		g.trust.Match(wallClock())
+	case g.result.Verdict == touch.Mismatch:
+		g.trust.Flag(decide.DifferentPerson)
+		g.waiting = g.waiting[:0]
+	}
+}
+
+// collect queues the presses that can no longer be corrected, and learns each
+// trusted one that a whole window has followed.
 func (g *Guard) collect() {
 	for press, ok := g.tracker.Settled(); ok; press, ok = g.tracker.Settled() {
 		if press.Key == "" {
 			press = press.WithoutKey()
-		} else if !g.vouched {
+		} else if !g.trust.State.Learns() {
 			continue
 		}
 		if len(g.waiting) == window {
-			if g.vouched {
+			if g.trust.State.Learns() {
 				g.model.Learn(g.waiting[0])
 			}
 			g.waiting = slices.Delete(g.waiting, 0, 1)
@@ -234,15 +273,20 @@ func (g *Guard) collect() {
 	}
 }
 
-// endStretch learns the last trusted presses, unless they lean toward a
-// stranger, and empties the window.
-func (g *Guard) endStretch() {
+// flush empties the queue. It learns trusted presses, unless their score favours a stranger.
+func (g *Guard) flush() {
 	g.tracker.Flush()
 	g.collect()
-	if g.vouched && g.result.Score >= 0 {
+	if g.trust.State.Learns() && g.result.Score >= 0 {
 		g.learnWaiting()
 	}
-	g.waiting, g.result = g.waiting[:0], touch.Result{}
+	g.waiting = g.waiting[:0]
+}
+
+// restart makes later verdicts leave out the presses so far.
+func (g *Guard) restart() {
+	g.flush()
+	g.result = touch.Result{}
 	g.window.Reset()
 }
 

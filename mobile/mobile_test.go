@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/mobile"
@@ -80,9 +82,9 @@ func TestOwnersAreAcceptedAndStrangersFlagged(t *testing.T) {
 	const pairs = 100
 	var accepted, alarms, afterPause, midWord int
 	for owner := 0; owner < 2*pairs; owner += 2 {
-		taught := enrolled(t, owner, 210)
+		trained := enrolled(t, owner, 210)
 		for pause, flagged := range map[float64]*int{4000: &afterPause, 200: &midWord} {
-			p := taught.restarted(t)
+			p := trained.restarted(t)
 			verdicts := p.play(0, people.Taps(owner, 1, 100))
 			if pause == 4000 && verdicts[14] == mobile.Match {
 				accepted++
@@ -90,12 +92,12 @@ func TestOwnersAreAcceptedAndStrangersFlagged(t *testing.T) {
 			if pause == 4000 && p.Flagged() {
 				alarms++
 			}
-			if slices.Contains(p.play(pause, people.Taps(owner+1, 1, 15)), mobile.Mismatch) {
+			if !p.Flagged() && slices.Contains(p.play(pause, people.Taps(owner+1, 1, 15)), mobile.Mismatch) {
 				*flagged++
 			}
 		}
 	}
-	t.Logf("of %d: %d owners match at 15 presses and %d are flagged within 100; strangers flagged within 15: %d after a pause, %d in mid-word",
+	t.Logf("of %d: %d owners match at 15 presses and %d are flagged within 100; of the other owners' strangers, flagged within 15: %d after a pause, %d in mid-word",
 		pairs, accepted, alarms, afterPause, midWord)
 	if accepted < 70 || alarms > 15 || afterPause < 50 {
 		t.Error("too many errors")
@@ -122,7 +124,7 @@ func TestOnlyVouchedTypingIsLearnt(t *testing.T) {
 	}
 }
 
-func TestAFlaggedOwnerCanTeachTheirNewWay(t *testing.T) {
+func TestAFlaggedOwnerCanRetrainTheModel(t *testing.T) {
 	p := enrolled(t, 0, 300)
 	p.play(5000, heavy(0, 1, 15))
 	if p = p.restarted(t); !p.Flagged() {
@@ -133,6 +135,65 @@ func TestAFlaggedOwnerCanTeachTheirNewWay(t *testing.T) {
 	p.Reset()
 	if verdicts := p.play(5000, heavy(0, 2, 165)[150:]); p.Flagged() {
 		t.Errorf("the owner is locked out again: %v", verdicts)
+	}
+}
+
+func TestTrustLastsFifteenMinutesFromAVouchOrAMatch(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := enrolled(t, 0, 300)
+		p.Vouch()
+		for _, step := range []struct {
+			silence time.Duration
+			learnt  int // by the end
+		}{
+			{14 * time.Minute, 350},
+			{14 * time.Minute, 400}, // The last step's match renewed the trust.
+			{15 * time.Minute, 400},
+			{0, 400}, // A match does not bring it back.
+		} {
+			time.Sleep(step.silence)
+			verdicts := p.play(5000, people.Taps(0, 0, 50))
+			if p.Confirm(); !slices.Contains(verdicts, mobile.Match) || p.Learnt() != step.learnt {
+				t.Fatalf("after %v: learnt %d presses, want %d; verdicts %v", step.silence, p.Learnt(), step.learnt, verdicts)
+			}
+		}
+	})
+}
+
+func TestRelearningExpires(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := enrolled(t, 0, 300)
+		p.play(5000, heavy(0, 1, 15))
+		p.Vouch()
+		time.Sleep(14 * time.Minute)
+		if verdicts := p.play(5000, heavy(0, 2, 10)); verdicts[9] != mobile.Learning {
+			t.Fatalf("the owner is not being relearnt: %v", verdicts)
+		}
+		time.Sleep(time.Minute)
+		verdicts := p.play(5000, heavy(1, 0, 60))
+		if p.Reset(); !p.Flagged() || slices.Contains(verdicts, mobile.Learning) || p.Learnt() != 310 {
+			t.Errorf("learnt %d presses, want the owner's 310; the stranger got %v", p.Learnt(), verdicts)
+		}
+	})
+}
+
+func TestAMismatchStandsUntilAVouch(t *testing.T) {
+	p, owners := enrolled(t, 0, 300), people.Taps(0, 0, 30)
+	p.play(5000, heavy(1, 0, 15))
+	for name, between := range map[string]func(){
+		"a pause":   func() {},
+		"a reset":   func() { p.Reset() },
+		"a confirm": func() { p.Confirm() },
+		"a restart": func() { p = p.restarted(t) },
+	} {
+		between()
+		if verdicts := slices.Compact(p.play(5000, owners)); !slices.Equal(verdicts, []string{mobile.Mismatch}) {
+			t.Errorf("after %s: %v", name, verdicts)
+		}
+	}
+	p.Vouch()
+	if verdicts := p.play(5000, owners); !slices.Contains(verdicts, mobile.Match) {
+		t.Errorf("after a vouch: %v", verdicts)
 	}
 }
 

@@ -1,5 +1,10 @@
 package decide
 
+import "time"
+
+// DefaultFresh is Tuning.Fresh as a constant, which package tactus exports.
+const DefaultFresh = 15 * time.Minute
+
 // Tuning holds every threshold and prior that decides a verdict or what is
 // learnt. Scores and odds are natural logs. The amounts of input that a channel
 // needs are its own; see [Windows].
@@ -49,6 +54,10 @@ var Tuning = struct {
 	// MaxTimerStep, in milliseconds, is the step from which a timer makes all input
 	// look even and alike, so that it can be neither screened nor judged.
 	MaxTimerStep float64
+
+	// Fresh is how long trust lasts after a vouch or a match, unless a site sets its
+	// own. It is long enough to read a page, and short enough for a desk left unlocked.
+	Fresh time.Duration
 }{
 	Match: 2.3, Mismatch: -3.4,
 	DeviceMatch: 0, DeviceMismatch: -2,
@@ -59,6 +68,7 @@ var Tuning = struct {
 	StrongMatch:  5,
 	MaxFailures:  5,
 	MaxTimerStep: 25,
+	Fresh:        DefaultFresh,
 }
 
 // Classify returns the verdict that a score for the owner against a stranger gives.

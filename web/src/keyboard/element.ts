@@ -81,7 +81,7 @@ export class TactusKeyboard extends HTMLElement {
     await this.#enqueue(() => eraseAccount(account));
   }
 
-  /** Says that the owner is typing. The model learns until a mismatch, a reset or the page hides. */
+  /** Says that the owner is typing. The model learns until trust ends, or the page is hidden. */
   vouch(): Promise<void> {
     return this.#tell("vouch");
   }

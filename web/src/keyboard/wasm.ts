@@ -76,6 +76,7 @@ async function download(): Promise<ArrayBuffer> {
 function system(module: WebAssembly.Module, memory: () => ArrayBuffer): WebAssembly.ModuleImports {
   const success = 0;
   const noSuchFile = 8;
+  const wallClock = 0;
   const calls = WebAssembly.Module.imports(module).map(({ name }) => [name, () => noSuchFile]);
   const none = (count: number, size: number): number => {
     for (const address of [count, size]) new DataView(memory()).setUint32(address, 0);
@@ -87,9 +88,10 @@ function system(module: WebAssembly.Module, memory: () => ArrayBuffer): WebAssem
     args_get: () => success,
     environ_sizes_get: none,
     environ_get: () => success,
-    clock_time_get(_clock: number, _precision: bigint, result: number) {
-      const nanoseconds = BigInt(Math.round((performance.timeOrigin + performance.now()) * 1e6));
-      new DataView(memory()).setBigUint64(result, nanoseconds, true);
+    clock_time_get(clock: number, _precision: bigint, result: number) {
+      // Trust expires by the wall clock. The other one stands still while a phone sleeps.
+      const ms = clock === wallClock ? Date.now() : performance.timeOrigin + performance.now();
+      new DataView(memory()).setBigUint64(result, BigInt(Math.round(ms * 1e6)), true);
       return success;
     },
     random_get(address: number, length: number) {
