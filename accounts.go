@@ -2,11 +2,13 @@ package tactus
 
 import (
 	"context"
+	"encoding/hex"
 	"iter"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/account"
 	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/evidence/browser"
 	"github.com/tactus-auth/tactus/internal/evidence/keystrokes"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/timeline"
@@ -20,6 +22,14 @@ type Account struct {
 	Created    time.Time `json:"created_at"`
 	Updated    time.Time `json:"updated_at"`
 	Devices    []Device  `json:"devices"`
+	Browsers   []Browser `json:"browsers"`
+}
+
+// A Browser is one on which the account has had a trusted start or a confirm.
+type Browser struct {
+	ID      int       `json:"id"`         // unlike that of any device
+	Hash    string    `json:"hash"`       // of its public key, keyed by the account
+	Vouched time.Time `json:"vouched_at"` // the day of the latest
 }
 
 // A Device is one keyboard and computer that an account's owner has used.
@@ -41,9 +51,13 @@ type Device struct {
 }
 
 func newAccount(d account.Description) Account {
-	a := Account{Name: d.Name, Created: d.Created, Updated: d.Updated, Devices: []Device{}}
+	a := Account{Name: d.Name, Created: d.Created, Updated: d.Updated, Devices: []Device{}, Browsers: []Browser{}}
 	for _, d := range d.Devices {
 		kept, spec := d.Kept(), d.Channel.Spec()
+		if ids, ok := kept.(browser.Input); ok {
+			a.Browsers = append(a.Browsers, Browser{d.ID, hex.EncodeToString(ids[0][:]), d.LastUsed})
+			continue
+		}
 		device := Device{ID: d.ID, Channel: spec.Name, Mode: d.Mode, Keystrokes: d.Learnt(), Stored: kept.Len(), LastUsed: d.LastUsed}
 		if spec.Unit == evidence.Keystrokes {
 			a.Keystrokes += device.Keystrokes
@@ -51,7 +65,7 @@ func newAccount(d account.Description) Account {
 		} else {
 			device.events = kept
 		}
-		a.Ready, a.Devices = a.Ready || d.Ready(), append(a.Devices, device)
+		a.Ready, a.Devices = a.Ready || d.Ready() && d.Channel.Judges(), append(a.Devices, device)
 	}
 	return a
 }
@@ -85,7 +99,7 @@ func (e *Engine) FindAccounts(ctx context.Context, part, after string, limit int
 	return AccountPage(page), err
 }
 
-// RemoveDevice forgets one of an account's devices and the input from it. Live
+// RemoveDevice forgets one of an account's devices or browsers, by its ID. Live
 // sessions that were adding to it lose their trust. If there is no such account or
 // device, it returns [ErrNotFound].
 func (e *Engine) RemoveDevice(ctx context.Context, account string, id int) error {

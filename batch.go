@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tactus-auth/tactus/internal/evidence/browser"
 	"github.com/tactus-auth/tactus/internal/session"
 	"github.com/tactus-auth/tactus/timeline"
 )
@@ -18,6 +19,11 @@ type Batch struct {
 	// from zero.
 	Stream string
 	Seq    int
+
+	// Browser is the browser's public key, if it has one. Proof is a string that the
+	// page will give to the site, and Signature the browser's of it. The HTTP API
+	// has their forms.
+	Browser, Proof, Signature string
 
 	Keys    []timeline.Keystroke // raw; those that timeline.New drops are ignored
 	Touches []timeline.Touch     // nil, or one for each of Keys
@@ -54,6 +60,13 @@ func (e *Engine) AddBatch(ctx context.Context, token string, b Batch) error {
 	if err := b.Check(); err != nil {
 		return err
 	}
+	key, err := browser.ParseKey(b.Browser)
+	if err == nil && b.Proof != "" {
+		err = browser.CheckProof(key, token, b.Stream, b.Seq, b.Proof, b.Signature)
+	}
+	if err != nil {
+		return invalid("%w", err)
+	}
 	// Rounding as the stored form does keeps a restart from changing a score.
 	typing := timeline.NewTouched(b.Keys, b.Touches).Map(func(k timeline.Keystroke) timeline.Keystroke {
 		return timeline.Keystroke{Press: math.Round(k.Press*1000) / 1000, Release: math.Round(k.Release*1000) / 1000}
@@ -66,8 +79,8 @@ func (e *Engine) AddBatch(ctx context.Context, token string, b Batch) error {
 	for _, in := range sample.Input {
 		events += in.Len()
 	}
-	return e.accounts.AddBatch(ctx, token, session.Batch{
-		Stream: b.Stream, Seq: uint32(b.Seq), Input: sample.Input, TimerStep: b.TimerStep, Automated: b.Automated,
+	return e.accounts.AddBatch(ctx, token, key, session.Batch{
+		Stream: b.Stream, Seq: uint32(b.Seq), Proof: b.Proof, Input: sample.Input, TimerStep: b.TimerStep, Automated: b.Automated,
 		Events: events, Checksum: b.checksum(),
 	})
 }
@@ -87,5 +100,5 @@ func (b Batch) checksum() uint32 {
 	for _, channel := range slices.Sorted(maps.Keys(b.Input)) {
 		content = append(content, b.Input[channel]...)
 	}
-	return crc32.ChecksumIEEE(content)
+	return crc32.ChecksumIEEE(append(content, b.Proof...))
 }

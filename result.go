@@ -17,8 +17,11 @@ type Result struct {
 	Device     Finding  `json:"device"` // is it one of the owner's devices, whoever uses it?
 	Reasons    []Reason `json:"reasons"`
 
+	// Browser is "known" to the account, "new", or "none" where there is no key.
+	Browser string `json:"browser,omitempty" enum:"known,new,none"`
+
 	// Evidence has a part for each channel that had something to judge, under its
-	// name: "typing" or "touch".
+	// name: "typing", "touch", "entry" or "pointer".
 	Evidence map[string]Evidence `json:"evidence"`
 }
 
@@ -31,7 +34,7 @@ type Finding struct {
 // Evidence is one channel's part of a result.
 type Evidence struct {
 	Score float64 `json:"score"` // had it been the only channel
-	Count int     `json:"count"` // of its keystrokes or presses, in the whole sample or session
+	Count int     `json:"count"` // of its keystrokes, presses, entries or events, in the whole sample or session
 }
 
 // A Verdict is the answer to whether input is the owner's.
@@ -70,6 +73,8 @@ const (
 	Rejected         Reason = "rejected"           // the session failed a challenge
 	Relearning       Reason = "relearning"         // the profile is learning from a confirmed visitor who read as different
 	StaleEvidence    Reason = "stale_evidence"     // the match or the confirm is too old
+	NewBrowser       Reason = "new_browser"        // the account has never been vouched for on this browser
+	BadProof         Reason = "bad_proof"          // the proof is missing, used, stale or another session's
 	Forced           Reason = "forced"             // a test set the verdict
 )
 
@@ -89,7 +94,7 @@ func newResult(account string, r decide.Result) Result {
 		Account: account, Verdict: Verdict(r.Verdict), Score: r.Score, Keystrokes: r.Keystrokes,
 		Person:  Finding{Verdict(r.Person.Verdict), r.Person.Score},
 		Device:  Finding{Verdict(r.Device.Verdict), r.Device.Score},
-		Reasons: newReasons(r.Reasons), Evidence: evidence,
+		Reasons: newReasons(r.Reasons), Browser: "none", Evidence: evidence,
 	}
 }
 

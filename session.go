@@ -44,7 +44,7 @@ func (e *Engine) sessionState(s account.Status) SessionState {
 		ID: s.ID, Result: newResult(s.Account, s.Result), Action: Action(s.Action), Recommended: Action(s.Action),
 		Trusted: s.Trusted, Challenged: s.Challenged, Started: s.Started, Expires: s.Expires,
 	}
-	if !s.Evidence.IsZero() {
+	if state.Browser = s.Browser; !s.Evidence.IsZero() {
 		state.LastEvidence = &s.Evidence
 	}
 	if e.policy.Observe {
@@ -73,34 +73,68 @@ const MaxSessions = account.MaxSessions
 // StartSession starts following a visit to an account, which need not have been
 // enrolled. Trusted says that the visitor has just proved to be the owner, so the
 // profile learns their input until the person changes or the evidence goes stale.
-func (e *Engine) StartSession(ctx context.Context, account string, trusted bool) (s NewSession, err error) {
+func (e *Engine) StartSession(ctx context.Context, account string, trusted bool) (NewSession, error) {
+	return e.SignIn(ctx, account, trusted, "")
+}
+
+// SignIn is [Engine.StartSession] with the proof that the sign-in page made, which
+// has its entries and its browser. One that is no good gives no evidence.
+func (e *Engine) SignIn(ctx context.Context, account string, trusted bool, proof string) (s NewSession, err error) {
 	if err = checkName(account); err == nil {
-		s.ID, s.Token, err = e.accounts.StartSession(ctx, account, trusted)
+		s.ID, s.Token, err = e.accounts.StartSession(ctx, account, trusted, proof)
 	}
 	return s, err
 }
 
-// CheckSession returns the state of a session, covering every batch that has
-// been added, for a site that is about to act on it. A positive fresh shortens
-// Policy.Fresh. A check keeps the session alive, and counts it as challenged if
-// it would not be allowed.
-func (e *Engine) CheckSession(ctx context.Context, id string, fresh time.Duration) (SessionState, error) {
-	s, err := e.accounts.Check(ctx, id, nil, fresh)
+// A Level says how sensitive a request is.
+type Level string
+
+// The levels, and what each allows if nothing speaks against the visitor.
+const (
+	Low    Level = "low"    // a proof from a known browser, or whatever Normal allows
+	Normal Level = "normal" // a match, a confirm or a trusted start within Policy.Fresh
+	High   Level = "high"   // a proof, and a strong match or a confirm within two minutes
+)
+
+// A Check is what a site asks of a session that it is about to act on.
+type Check struct {
+	Level Level         // defaults to Normal
+	Fresh time.Duration // if positive, shortens Policy.Fresh
+
+	// Proof, unless nil, is what the page sent with its request. The answer then
+	// rests on that browser's evidence alone. An empty, used or stale one is challenged.
+	Proof *string
+
+	// Account, unless nil, must be the session's. Set it if the ID came from the visitor.
+	Account *string
+}
+
+// Check returns the state of a session, covering every batch that has been added.
+// It keeps the session alive, and counts it as challenged if it would not be allowed.
+func (e *Engine) Check(ctx context.Context, id string, c Check) (SessionState, error) {
+	if !slices.Contains([]Level{"", Low, Normal, High}, c.Level) {
+		return SessionState{}, invalid("the level must be low, normal or high")
+	}
+	s, err := e.accounts.Check(ctx, id, account.Check{Level: session.Level(c.Level), Fresh: c.Fresh, Proof: c.Proof, Account: c.Account})
 	return e.answer(ctx, s, err)
 }
 
-// Authorize is [Engine.CheckSession] for an ID that came from a visitor. It
-// returns [ErrNoSession] unless the session is the account's.
-func (e *Engine) Authorize(ctx context.Context, id, account string, fresh time.Duration) (SessionState, error) {
-	s, err := e.accounts.Check(ctx, id, &account, fresh)
-	return e.answer(ctx, s, err)
+// CheckSession is [Engine.Check] at the level Normal, with no proof.
+func (e *Engine) CheckSession(ctx context.Context, id string, fresh time.Duration) (SessionState, error) {
+	return e.Check(ctx, id, Check{Fresh: fresh})
 }
 
 // ConfirmSession records that the visitor has passed a second factor. The session
-// is allowed and trusted, and its recent input is learnt unless it read as another
-// person's.
+// is allowed and trusted, its browser becomes known, and its recent input is learnt
+// unless it read as another person's.
 func (e *Engine) ConfirmSession(ctx context.Context, id string) (SessionState, error) {
-	s, err := e.accounts.Confirm(ctx, id)
+	return e.ConfirmBrowser(ctx, id, "")
+}
+
+// ConfirmBrowser is [Engine.ConfirmSession] for the browser that made a proof.
+// Without a good one it is for the session's first browser.
+func (e *Engine) ConfirmBrowser(ctx context.Context, id, proof string) (SessionState, error) {
+	s, err := e.accounts.Confirm(ctx, id, proof)
 	return e.answer(ctx, s, err)
 }
 
@@ -138,7 +172,11 @@ type Window struct {
 	Result
 }
 
-func newWindow(w session.Window) Window { return Window{w.Time, newResult("", w.Result)} }
+func newWindow(w session.Window) Window {
+	r := newResult("", w.Result)
+	r.Browser = "" // It is not kept.
+	return Window{w.Time, r}
+}
 
 // SessionHistory returns a session's state and its latest 200 windows, oldest
 // first. It neither renews the session nor counts it as challenged.

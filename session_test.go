@@ -280,7 +280,7 @@ func TestSessionHandlesServeOnePurpose(t *testing.T) {
 	v := newSite(t, tactus.Policy{}).visit(true)
 	_, err := v.CheckSession(t.Context(), v.Token, 0)
 	wantErr(t, err, tactus.ErrNoSession)
-	_, err = v.Authorize(t.Context(), v.ID, "bob", 0)
+	_, err = v.Check(t.Context(), v.ID, tactus.Check{Account: new("bob")})
 	wantErr(t, err, tactus.ErrNoSession)
 	for _, token := range []string{"", v.ID, v.Token[:30] + "AAAAAAAAAA"} {
 		wantErr(t, v.AddBatch(t.Context(), token, tactus.Batch{}), tactus.ErrNoSession)

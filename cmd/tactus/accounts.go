@@ -15,11 +15,11 @@ import (
 
 type accountsCmd struct {
 	List         listCmd         `cmd:"" default:"1" help:"List the accounts."`
-	Show         showCmd         `cmd:"" help:"Show an account and its devices."`
+	Show         showCmd         `cmd:"" help:"Show an account, its devices and its browsers."`
 	Export       exportCmd       `cmd:"" help:"Print all that is kept about an account, as JSON."`
 	Presses      pressesCmd      `cmd:"" help:"Write all uploaded presses with keys as a table."`
 	Erase        eraseCmd        `cmd:"" help:"Erase accounts, with all that is kept about them."`
-	RemoveDevice removeDeviceCmd `cmd:"" help:"Forget one of an account's devices."`
+	RemoveDevice removeDeviceCmd `cmd:"" aliases:"remove-browser" help:"Forget one of an account's devices or browsers."`
 }
 
 type listCmd struct{}
@@ -58,6 +58,9 @@ func (c *showCmd) Run(ctx context.Context, a *app) error {
 		a.out.columns("device", "mode", "keystrokes", "stored", "last used")
 		for _, d := range account.Devices {
 			a.out.row(d.ID, d.Mode, d.Keystrokes, d.Stored, d.LastUsed.Format(time.DateOnly))
+		}
+		for _, b := range account.Browsers {
+			a.out.row(b.ID, "browser", "-", "-", b.Vouched.Format(time.DateOnly))
 		}
 		return nil
 	})
@@ -114,7 +117,7 @@ func (c *eraseCmd) Run(ctx context.Context, a *app) error {
 
 type removeDeviceCmd struct {
 	accountArg
-	Device int `arg:"" help:"The device's number, as show lists it."`
+	Device int `arg:"" help:"The device's or browser's number, as show lists it."`
 }
 
 func (c *removeDeviceCmd) Run(ctx context.Context, a *app) error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/account/profile"
 	"github.com/tactus-auth/tactus/internal/evidence/forgery"
+	"github.com/tactus-auth/tactus/internal/session"
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
@@ -16,7 +17,7 @@ type derived struct {
 
 	// Each is nil until needed.
 	template *profile.Template
-	own      map[ownTemplate]profile.Template // of the sessions that need one
+	own      map[ownTemplate]profile.Template // of the visitors who need one
 	enrolled []forgery.Seen                   // what the profile holds, and all that Enroll gave it
 }
 
@@ -85,12 +86,12 @@ func (tx *transaction) template() profile.Template {
 	return *tx.derived.template
 }
 
-// templateFor returns the template that judges a session.
-func (tx *transaction) templateFor(s *liveSession) profile.Template {
-	if !s.NeedsOwnTemplate() {
+// templateFor returns the template that judges a visitor.
+func (tx *transaction) templateFor(source profile.Source, v *session.Visitor) profile.Template {
+	if !v.NeedsOwnTemplate() {
 		return tx.template()
 	}
-	key := ownTemplate{profile.Source(s.id), s.Learning.SelfEnrolled}
+	key := ownTemplate{source, v.Learning.SelfEnrolled}
 	t, known := tx.validDerived().own[key]
 	if !known {
 		if t = tx.readProfile().TemplateFor(key.source, key.selfEnrolled); tx.derived.own == nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tactus-auth/tactus/internal/account/profile"
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
@@ -19,9 +18,11 @@ func (s *Service) RemoveDevice(ctx context.Context, name string, id int) error {
 		tx.flush(nil)
 		p := tx.editProfile()
 		for _, live := range tx.sessions {
-			if p.Updates(profile.Source(live.id), id) {
-				live.StopLearning()
-				tx.save(live)
+			for _, v := range live.Visitors {
+				if p.Updates(sourceOf(live.id, v), id) {
+					v.StopLearning()
+					tx.save(live)
+				}
 			}
 		}
 		if !p.Remove(id) {

@@ -59,7 +59,7 @@ func (s *Service) Sessions(ctx context.Context, before store.ID, limit int) (liv
 	for _, r := range records {
 		var status Status
 		err := s.withSession(ctx, r.ID, func(*liveSession) bool { return true }, func(tx *transaction, live *liveSession) error {
-			status = tx.status(live, 0)
+			status = tx.status(live, session.Query{})
 			return nil
 		})
 		if err == nil {
@@ -93,7 +93,7 @@ func (s *Service) Export(ctx context.Context, name string) (export Export, _ err
 		used = tx.version != store.Version{}
 		export = Export{Presses: tx.pressBatches(), ReplayMarks: tx.screening.seen.Marks(), FailedAttempts: len(tx.screening.failed)}
 		for _, live := range tx.sessions {
-			export.Sessions = append(export.Sessions, SessionExport{tx.status(live, 0), live.History(), live.Recent()})
+			export.Sessions = append(export.Sessions, SessionExport{tx.status(live, session.Query{}), live.History(), live.Recent()})
 		}
 	})
 	if err == nil {

@@ -1,11 +1,13 @@
 package account
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"math"
 	"slices"
 
+	"github.com/tactus-auth/tactus/internal/account/profile"
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/forgery"
@@ -17,33 +19,27 @@ import (
 type screening struct {
 	seen forgery.Seen // of ended sessions and of samples
 
-	// failed lists the attempts since the owner was last known to be there: the ID of
-	// a session, or zero for a sample. A session is listed while it is still trying,
+	// failed lists the attempts since the owner was last known to be there: a session's
+	// visitor, or zero for a sample. A visitor is listed while they are still trying,
 	// or any number could try side by side.
-	failed []store.ID
+	failed []profile.Source
+
+	signIns []uint64 // hashes of the latest proofs that started sessions
 }
 
-// The stored form is this byte and the failed attempts, if there are any, and
-// then the sketches, whose own first byte is lower.
-const failuresFollow = 0x80
+// The stored form is this byte, the two lists and the sketches. The first release
+// stored only the sketches, whose own first byte is lower.
+const listsFollow = 0x80
 
-func (s *screening) bytes() (b []byte) {
-	if len(s.failed) > 0 {
-		b = varint.AppendNumbers([]byte{failuresFollow}, len(s.failed))
-	}
-	for _, id := range s.failed {
-		b = binary.AppendUvarint(b, uint64(id))
-	}
-	return append(b, s.seen.Bytes()...)
+func (s *screening) bytes() []byte {
+	return append(appendList(appendList([]byte{listsFollow}, s.failed), s.signIns), s.seen.Bytes()...)
 }
 
 func (s *screening) parse(data []byte) (err error) {
 	in := varint.Reader{Rest: data}
-	if len(data) > 0 && data[0] == failuresFollow {
+	if len(data) > 0 && data[0] == listsFollow {
 		in.Take(1)
-		for range in.Count() {
-			s.failed = append(s.failed, store.ID(in.UpTo(math.MaxInt64)))
-		}
+		s.failed, s.signIns = readList[profile.Source](&in), readList[uint64](&in)
 	}
 	if s.seen, err = forgery.ParseSeen(in.Rest); in.Failed {
 		return errors.New("the record of failed attempts is damaged")
@@ -51,26 +47,53 @@ func (s *screening) parse(data []byte) (err error) {
 	return err
 }
 
-// lockedOut reports whether too many attempts have failed, apart from one session's.
-func (tx *transaction) lockedOut(session store.ID) bool {
+func appendList[T profile.Source | uint64](b []byte, list []T) []byte {
+	b = varint.AppendNumbers(b, len(list))
+	for _, item := range list {
+		b = binary.AppendUvarint(b, uint64(item))
+	}
+	return b
+}
+
+func readList[T profile.Source | uint64](in *varint.Reader) (list []T) {
+	for range in.Count() {
+		list = append(list, T(in.UpTo(math.MaxUint64)))
+	}
+	return list
+}
+
+// useSignIn reports whether a proof has not started a session before.
+func (tx *transaction) useSignIn(content string) bool {
+	const remembered = 32
+	sum := sha256.Sum256([]byte(content))
+	s, hash := &tx.screening, binary.LittleEndian.Uint64(sum[:])
+	if slices.Contains(s.signIns, hash) {
+		return false
+	}
+	s.signIns, tx.dirtyScreening = append(s.signIns[max(len(s.signIns)+1-remembered, 0):], hash), true
+	return true
+}
+
+// lockedOut reports whether too many attempts have failed, apart from one visitor's.
+func (tx *transaction) lockedOut(visitor profile.Source) bool {
 	failures := len(tx.screening.failed)
-	if tx.hasFailed(session) {
+	if tx.hasFailed(visitor) {
 		failures--
 	}
 	return failures >= decide.Tuning.MaxFailures
 }
 
-func (tx *transaction) hasFailed(session store.ID) bool {
-	return session != 0 && slices.Contains(tx.screening.failed, session)
+func (tx *transaction) hasFailed(visitor profile.Source) bool {
+	return visitor != 0 && slices.Contains(tx.screening.failed, visitor)
 }
 
-// attempt records the outcome of a sample, or that of a session so far.
-func (tx *transaction) attempt(session store.ID, matched bool) {
+// attempt records the outcome of a sample, or that of a visitor so far.
+func (tx *transaction) attempt(visitor profile.Source, matched bool) {
 	switch s := &tx.screening; {
 	case matched:
 		tx.resetAttempts()
-	case len(s.failed) <= decide.Tuning.MaxFailures && !tx.hasFailed(session):
-		if s.failed, tx.dirtyScreening = append(s.failed, session), true; len(s.failed) > decide.Tuning.MaxFailures {
+	case len(s.failed) <= decide.Tuning.MaxFailures && !tx.hasFailed(visitor):
+		if s.failed, tx.dirtyScreening = append(s.failed, visitor), true; len(s.failed) > decide.Tuning.MaxFailures {
 			tx.edit.Log = store.LockedOut
 			tx.service.Log.WarnContext(tx.ctx, "an account has had too many failed attempts, and matches nothing until its owner passes a challenge; the audit log names it")
 		}

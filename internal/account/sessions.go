@@ -9,6 +9,8 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/evidence/browser"
 	"github.com/tactus-auth/tactus/internal/session"
 	"github.com/tactus-auth/tactus/internal/store"
 )
@@ -24,29 +26,28 @@ const (
 
 // A Status is the verdict on a session, and what to do about it.
 type Status struct {
-	decide.Result
-	ID, Account                string
-	Action                     session.Action
-	Trusted, Challenged        bool
-	Started, Evidence, Expires time.Time
+	session.Decision
+	ID, Account      string
+	Challenged       bool
+	Started, Expires time.Time
 }
 
-func (tx *transaction) status(s *liveSession, fresh time.Duration) Status {
+func (tx *transaction) status(s *liveSession, q session.Query) Status {
 	policy := tx.service.Policy
-	r, action := policy.Decide(s.Session, tx.env(s), fresh)
-	return Status{
-		Result: r, ID: s.ID, Account: tx.name, Action: action, Trusted: s.Trust.At(tx.now, policy.Fresh).Learns(),
-		Challenged: s.Challenged, Started: s.Started, Evidence: s.Trust.Evidence(), Expires: policy.Expiry(s.Session),
-	}
+	return Status{policy.Decide(s.Session, tx.env(s), q), s.ID, tx.name, s.Challenged, s.Started, policy.Expiry(s.Session)}
 }
 
-// StartSession returns a new session's ID and its page's token.
-func (s *Service) StartSession(ctx context.Context, name string, trusted bool) (id, token string, _ error) {
+// StartSession returns a new session's ID and its page's token. A proof that is no
+// good gives no evidence, but must not keep anyone from signing in.
+func (s *Service) StartSession(ctx context.Context, name string, trusted bool, proof string) (id, token string, _ error) {
 	record, err := s.Store.NewID(ctx)
 	if err != nil {
 		return "", "", err
 	}
 	id, token = s.Store.NewHandle(record), s.Store.NewHandle(record)
+	signIn, valid := browser.ParseSignIn(proof, s.now())
+	first := session.Batch{Browser: s.browserID(signIn.Key, name), Input: evidence.Sample{}, TimerStep: signIn.TimerStep, Automated: signIn.Automated}
+	valid = valid && s.Channels.Decode(first.Input, signIn.Fields) == nil
 	err = s.updateOrCreate(ctx, name, func(tx *transaction) error {
 		if tx.flush(nil); len(tx.sessions) >= MaxSessions {
 			tx.end(slices.MinFunc(tx.sessions, func(a, b *liveSession) int { return a.Used.Compare(b.Used) }))
@@ -56,9 +57,13 @@ func (s *Service) StartSession(ctx context.Context, name string, trusted bool) (
 		}
 		tx.enrolledSketches() // now, rather than while a batch waits
 		live := &liveSession{Session: session.New(trusted, tx.now), id: record}
-		live.ID, live.TokenHash, live.Reported = id, hashToken(token), tx.status(live, 0).Verdict
+		live.ID, live.TokenHash, live.Reported = id, hashToken(token), tx.status(live, session.Query{}).Verdict
 		tx.sessions, tx.edit.Count = append(tx.sessions, live), []string{CountStarted}
-		tx.schedule(live)
+		if tx.schedule(live); valid && tx.useSignIn(signIn.Content) {
+			tx.add(live, first)
+		} else if proof != "" {
+			live.RefuseSignIn()
+		}
 		return nil
 	})
 	if err != nil {
@@ -68,47 +73,77 @@ func (s *Service) StartSession(ctx context.Context, name string, trusted bool) (
 	return id, token, nil
 }
 
-// AddBatch judges and stores a batch from the page that holds token.
-func (s *Service) AddBatch(ctx context.Context, token string, batch session.Batch) error {
+func (s *Service) browserID(key browser.Key, name string) browser.ID {
+	if key == nil {
+		return browser.ID{}
+	}
+	return key.ID(s.Store.Secret("browser"), name)
+}
+
+// AddBatch judges and stores a batch from the page that holds token, in a browser
+// that may have a key.
+func (s *Service) AddBatch(ctx context.Context, token string, key browser.Key, batch session.Batch) error {
 	return s.withToken(ctx, token, func(tx *transaction, live *liveSession) error {
+		batch.Browser = s.browserID(key, tx.name)
 		if isNew, err := live.Admit(batch, tx.now); !isNew {
 			return err
 		}
 		tx.flush(live)
-		if live.Add(tx.env(live), batch); live.Dirty() && !tx.template().Ready() {
-			tx.flush(nil) // Searches and lists find only the accounts that the store has.
-		}
-		tx.report(live)
+		tx.add(live, batch)
 		return nil
 	})
 }
 
-// Check returns a session's status for a site that is about to act on it. Unless
-// account is nil, the session must be that account's.
-func (s *Service) Check(ctx context.Context, id string, account *string, fresh time.Duration) (Status, error) {
-	return s.withStatus(ctx, id, fresh, func(tx *transaction, live *liveSession) error {
-		if account != nil && *account != tx.name {
+func (tx *transaction) add(live *liveSession, batch session.Batch) {
+	live.Add(tx.env(live), batch)
+	for c := range tx.service.Channels.In(batch.Input) {
+		if live.Dirty() && c.Judges() && !tx.template().Knows(c.Spec().Unit) {
+			tx.flush(nil) // Searches and lists find only what the store has.
+		}
+	}
+	tx.report(live)
+}
+
+// A Check is a site's question about a session that it is about to act on.
+type Check struct {
+	Level session.Level
+	Fresh time.Duration
+
+	// Each of these is nil if there is none. The session must be the account's.
+	Proof, Account *string
+}
+
+// Check answers one, and uses up its proof.
+func (s *Service) Check(ctx context.Context, id string, check Check) (status Status, _ error) {
+	err := s.withID(ctx, id, func(tx *transaction, live *liveSession) error {
+		if check.Account != nil && *check.Account != tx.name {
 			return ErrNoSession
 		}
-		if tx.flush(live); !live.Challenged && tx.status(live, fresh).Action != session.Allow {
-			live.Challenged, tx.edit.Count = true, []string{CountChallenged}
-			tx.save(live)
+		q := session.Query{Level: check.Level, Fresh: check.Fresh, HasProof: check.Proof != nil}
+		if q.HasProof {
+			q.Visitor = live.UseProof(*check.Proof, tx.now)
 		}
 		// Renewing at every check would make each a write.
-		if tx.now.Sub(live.Used) >= min(time.Minute, s.Policy.Idle/10) {
+		if q.Visitor != nil || tx.now.Sub(live.Used) >= min(time.Minute, s.Policy.Idle/10) {
 			live.Used = tx.now
 			tx.save(live)
 		}
+		tx.flush(live)
+		if status = tx.status(live, q); !live.Challenged && status.Action != session.Allow {
+			live.Challenged, status.Challenged, tx.edit.Count = true, true, []string{CountChallenged}
+			tx.save(live)
+		}
 		return nil
 	})
+	return status, err
 }
 
-// Confirm records that the visitor has passed a second factor.
-func (s *Service) Confirm(ctx context.Context, id string) (Status, error) {
-	return s.withStatus(ctx, id, 0, func(tx *transaction, live *liveSession) error {
+// Confirm records that the visitor who made a proof, if there is one, has passed a second factor.
+func (s *Service) Confirm(ctx context.Context, id, proof string) (Status, error) {
+	return s.withStatus(ctx, id, func(tx *transaction, live *liveSession) error {
 		tx.flush(live)
 		tx.resetAttempts()
-		live.Confirm(tx.env(live))
+		live.Confirm(tx.env(live), proof)
 		tx.report(live)
 		return nil
 	})
@@ -116,7 +151,7 @@ func (s *Service) Confirm(ctx context.Context, id string) (Status, error) {
 
 // Reject records that the visitor has failed one.
 func (s *Service) Reject(ctx context.Context, id string) (Status, error) {
-	return s.withStatus(ctx, id, 0, func(tx *transaction, live *liveSession) error {
+	return s.withStatus(ctx, id, func(tx *transaction, live *liveSession) error {
 		live.Reject(tx.env(live))
 		tx.report(live)
 		return nil
@@ -125,7 +160,7 @@ func (s *Service) Reject(ctx context.Context, id string) (Status, error) {
 
 // Force fixes a session's verdict in test mode.
 func (s *Service) Force(ctx context.Context, id string, verdict decide.Verdict) (Status, error) {
-	return s.withStatus(ctx, id, 0, func(tx *transaction, live *liveSession) error {
+	return s.withStatus(ctx, id, func(tx *transaction, live *liveSession) error {
 		live.Forced = verdict
 		tx.report(live)
 		return nil
@@ -134,7 +169,7 @@ func (s *Service) Force(ctx context.Context, id string, verdict decide.Verdict) 
 
 // History returns a session's status and its latest windows, and changes nothing.
 func (s *Service) History(ctx context.Context, id string) (status Status, windows []session.Window, err error) {
-	status, err = s.withStatus(ctx, id, 0, func(_ *transaction, live *liveSession) error {
+	status, err = s.withStatus(ctx, id, func(_ *transaction, live *liveSession) error {
 		windows = live.History()
 		return nil
 	})
@@ -161,7 +196,7 @@ func (tx *transaction) end(s *liveSession) {
 func (tx *transaction) report(s *liveSession) {
 	s.Used = tx.now
 	tx.save(s)
-	status := tx.status(s, 0)
+	status := tx.status(s, session.Query{})
 	if content := tx.service.Message; content != nil && status.Verdict != s.Reported {
 		message, err := admin.NewMessage(tx.newID(), tx.now, string(s.Reported), content(status))
 		tx.fail(err)
@@ -212,10 +247,10 @@ func (s *Service) withSession(ctx context.Context, record store.ID, may func(*li
 }
 
 // withStatus is withID, and returns the session's status afterwards.
-func (s *Service) withStatus(ctx context.Context, id string, fresh time.Duration, do sessionFunc) (status Status, _ error) {
+func (s *Service) withStatus(ctx context.Context, id string, do sessionFunc) (status Status, _ error) {
 	err := s.withID(ctx, id, func(tx *transaction, live *liveSession) error {
 		err := do(tx, live)
-		status = tx.status(live, fresh)
+		status = tx.status(live, session.Query{})
 		return err
 	})
 	return status, err

@@ -46,6 +46,8 @@ const (
 	Rejected        Reason = "rejected"
 	Relearning      Reason = "relearning"
 	StaleEvidence   Reason = "stale_evidence"
+	NewBrowser      Reason = "new_browser"
+	BadProof        Reason = "bad_proof"
 	Forced          Reason = "forced"
 )
 

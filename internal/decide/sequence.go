@@ -28,8 +28,9 @@ type Sequence struct {
 	// Credit adds up how far each short window has scored above Tuning.MeanScore.
 	Credit float64 `json:"credit,omitzero"`
 
-	// Favoured says that the previous window was for the owner too.
-	Favoured bool `json:"favoured,omitzero"`
+	// Weak says that the previous window was not for the owner, so the next one
+	// cannot match by itself.
+	Weak bool `json:"weak,omitzero"`
 
 	// OnNewDevice says that the long windows show the owner on a new device.
 	OnNewDevice bool `json:"on_new_device,omitzero"`
@@ -47,9 +48,9 @@ func (s *Sequence) Step(short, long []Weight) Result {
 	}
 
 	r := Fuse(short...)
-	favoured := s.Favoured
-	if s.Favoured = Classify(r.Score) == Match; len(r.Parts) > 0 {
-		s.Credit = min(s.Credit+r.Score-Tuning.MeanScore, Tuning.MaxCredit)
+	followsWeak := s.Weak
+	if len(r.Parts) > 0 {
+		s.Weak, s.Credit = Classify(r.Score) != Match, min(s.Credit+r.Score-Tuning.MeanScore, Tuning.MaxCredit)
 	}
 	switch {
 	case r.Verdict == Mismatch && s.OnNewDevice:
@@ -59,10 +60,10 @@ func (s *Sequence) Step(short, long []Weight) Result {
 	case sustained.Verdict == Match && r.Has(WeakEvidence) && r.Score > 0:
 		r = sustained // The short window is too weak to match alone, but agrees with the long one.
 	}
-	if r.Verdict == Match && (!favoured || s.Credit <= 0) {
+	if r.Verdict == Match && (followsWeak || s.Credit <= 0) {
 		r.Verdict, r.Reasons = Uncertain, slices.Concat([]Reason{WeakEvidence}, r.Reasons)
 	}
-	s.Favoured = s.Favoured || r.Verdict == Match
+	s.Weak = s.Weak && r.Verdict != Match
 	return r
 }
 

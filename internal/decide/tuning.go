@@ -44,12 +44,22 @@ var Tuning = struct {
 	MovedDevice float64
 
 	// StrongMatch is the score at which input is learnt although nobody has
-	// vouched for it.
+	// vouched for it, and allows at the level high.
 	StrongMatch float64
 
 	// MaxFailures is the number of failed attempts in a row after which an account
 	// matches nothing. NIST SP 800-63B allows a biometric five.
 	MaxFailures int
+
+	// Together is how far apart the windows of two channels can be and still add. It
+	// is short, so that the owner's earlier input does not offset the next person's.
+	Together time.Duration
+
+	// ProofLasts is how long a proof can take from the page to the site's check.
+	ProofLasts time.Duration
+
+	// HighFresh is how long a confirm or a strong match allows at the level high.
+	HighFresh time.Duration
 
 	// MaxTimerStep, in milliseconds, is the step from which a timer makes all input
 	// look even and alike, so that it can be neither screened nor judged.
@@ -64,9 +74,10 @@ var Tuning = struct {
 	NewDeviceOdds: -3, AlarmNewDeviceOdds: -4.5,
 	ThinMismatch: -5,
 	MeanScore:    1.5, MaxCredit: 10,
-	MovedDevice:  -5,
-	StrongMatch:  5,
-	MaxFailures:  5,
+	MovedDevice: -5,
+	StrongMatch: 5,
+	MaxFailures: 5,
+	Together:    2 * time.Minute, ProofLasts: time.Minute, HighFresh: 2 * time.Minute,
 	MaxTimerStep: 25,
 	Fresh:        DefaultFresh,
 }

@@ -7,12 +7,14 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/evidence/browser"
 )
 
 // Limits on what one session accepts, all far above what a person can give.
 const (
-	MaxStreams = 2000
-	MaxBatches = 20_000
+	MaxStreams  = 2000
+	MaxBatches  = 20_000
+	MaxBrowsers = 8
 
 	// Batches may come in bursts of batchBurst, and then one each batchInterval.
 	// A long one counts once for each batchEvents, since the work is in its events.
@@ -35,6 +37,9 @@ type Batch struct {
 	Stream string
 	Seq    uint32
 
+	Browser browser.ID
+	Proof   string // if the page has asked for one, and the browser has signed it
+
 	Input     evidence.Sample
 	TimerStep float64 // of the page's timer, if it was measured
 	Automated bool    // whether the browser says that a program controls it
@@ -48,21 +53,21 @@ type Batch struct {
 type intake struct {
 	Streams int `json:"streams,omitzero"`
 
-	// The last batch that was taken in, which the next may continue.
-	Stream uint64 `json:"stream,omitzero"`
-	Seq    uint32 `json:"seq,omitzero"`
-
 	// Busy is when the batches so far would have ended, at one each batchInterval,
 	// in Unix milliseconds.
 	Busy int64 `json:"paid,omitzero"`
 }
 
+func hashStream(name string) uint64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(name))
+	return hash.Sum64()
+}
+
 // Admit reports whether a batch is new, and if so counts it. A repeated or
 // refused batch changes nothing.
 func (s *Session) Admit(b Batch, now time.Time) (bool, error) {
-	stream := fnv.New64a()
-	stream.Write([]byte(b.Stream))
-	r, streams := receipt{stream.Sum64(), b.Seq, b.Checksum}, s.Intake.Streams+1
+	r, streams := receipt{hashStream(b.Stream), b.Seq, b.Checksum}, s.Intake.Streams+1
 	for _, old := range s.log.receipts {
 		switch {
 		case old == r:
@@ -80,6 +85,8 @@ func (s *Session) Admit(b Batch, now time.Time) (bool, error) {
 		return false, fmt.Errorf("%w: it has %d streams; start another", ErrFull, MaxStreams)
 	case len(s.log.receipts) >= MaxBatches:
 		return false, fmt.Errorf("%w: it has %d batches; start another", ErrFull, MaxBatches)
+	case len(s.Visitors) >= MaxBrowsers && s.visitor(b.Browser) == nil:
+		return false, fmt.Errorf("%w: it has had %d browsers; start another", ErrFull, MaxBrowsers)
 	case busy-now.UnixMilli() > batchBurst*batchInterval:
 		return false, ErrTooFast
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/forgery"
@@ -26,7 +27,7 @@ func (s *Session) Encode() (state, log []byte, err error) {
 	}
 	fields, err := json.Marshal(s)
 	var inputs []byte
-	for _, t := range s.Tracks {
+	for _, t := range s.tracks() {
 		in, inputErr := t.recent.AppendBinary(make([]byte, 0, 6*t.recent.Len()))
 		inputs, err = varint.AppendBytes(inputs, in), errors.Join(err, inputErr)
 	}
@@ -60,12 +61,25 @@ func Decode(channels evidence.Channels, state, log []byte) (_ *Session, err erro
 	return s, nil
 }
 
+func (s *Session) tracks() (all []*track) {
+	for _, v := range s.Visitors {
+		all = append(all, v.Tracks...)
+	}
+	return all
+}
+
 func (s *Session) decode(channels evidence.Channels, fields, inputs []byte) (err error) {
 	if err := json.Unmarshal(fields, s); err != nil {
 		return err
 	}
+	if len(s.Visitors) == 0 || slices.Contains(s.Visitors, nil) {
+		return errors.New("it has no visitor")
+	}
+	for _, v := range s.Visitors {
+		v.session = s
+	}
 	in := varint.Reader{Rest: inputs}
-	for _, t := range s.Tracks {
+	for _, t := range s.tracks() {
 		if t == nil || channels.Named(t.Name) == nil {
 			return errors.New("one of its channels is unknown")
 		}

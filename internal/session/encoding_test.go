@@ -20,8 +20,9 @@ var all = must.Get(channels.New(channels.Models{Nets: must.Get(model.Load(model.
 // unsure is an account that can never tell, and that an untrusted session never changes.
 type unsure struct{ Account }
 
-func (unsure) LockedOut() bool { return false }
-func (unsure) Attempt(bool)    {}
+func (u unsure) For(*Visitor) Account { return u }
+func (unsure) LockedOut() bool        { return false }
+func (unsure) Attempt(bool)           {}
 
 func (unsure) Weigh(c evidence.Channel, in evidence.Input) decide.Weight {
 	return decide.Weight{Channel: c.Spec().Name, Count: in.Len(), Evidence: decide.Evidence{Insider: -1, Outsider: -1}}

@@ -3,6 +3,7 @@ package session
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/decide"
@@ -23,7 +24,12 @@ type format1 struct {
 	Challenged                              bool
 	Doubts                                  []decide.Reason
 	Forced, Reported                        decide.Verdict
-	Intake                                  intake
+
+	Intake struct {
+		intake
+		Stream uint64
+		Seq    uint32
+	}
 
 	Sequence struct {
 		Keystrokes int
@@ -47,27 +53,28 @@ func (s *Session) decodeFormat1(channels evidence.Channels, fields, typing []byt
 		}
 		return t
 	}
-	learnt := old.Teaching
-	s.ID, s.TokenHash, s.Started, s.Used, s.Intake = old.ID, old.Token, at(old.Started), at(old.Used), old.Intake
-	s.Forced, s.Reported, s.Challenged, s.Latest = old.Forced, old.Reported, old.Challenged, old.Sequence.Latest
-	s.Learning = learning{Recognised: learnt.Recognised || learnt.Anchored, SelfEnrolled: learnt.Anchored, Pending: learnt.Taught}
-	s.Judged, s.Sequence.Favoured = old.Keys >= keystrokes.MinMatch/2, s.Latest.Verdict == decide.Match
+	v, learnt := s.addVisitor(), old.Teaching
+	s.Claimed, s.Rejected = old.Keys > 0, slices.Contains(old.Doubts, decide.Rejected)
+	s.ID, s.TokenHash, s.Started, s.Used, s.Intake = old.ID, old.Token, at(old.Started), at(old.Used), old.Intake.intake
+	s.Forced, s.Reported, s.Challenged, v.Latest = old.Forced, old.Reported, old.Challenged, old.Sequence.Latest
+	v.Learning = learning{Recognised: learnt.Recognised || learnt.Anchored, SelfEnrolled: learnt.Anchored, Pending: learnt.Taught}
+	v.Judged, v.Sequence.Weak = old.Keys >= keystrokes.MinMatch/2, v.Latest.Verdict != decide.Match
 
-	if s.Trust.Matched = at(old.Matched); old.Evidence > old.Matched {
-		s.Trust.Vouched = at(old.Evidence)
+	if v.Trust.Matched = at(old.Matched); old.Evidence > old.Matched {
+		v.Trust.Vouched = at(old.Evidence)
 	} else if learnt.Trusted {
-		s.Trust.Vouched = s.Started // A later confirm was not recorded apart from the match.
+		v.Trust.Vouched = s.Started // A later confirm was not recorded apart from the match.
 	}
 	switch {
 	case learnt.Relearning:
-		s.Trust.State, s.Latest = trust.Enrolling, decide.Abstain(decide.Learning, decide.Relearning)
+		v.Trust.State, v.Latest = trust.Enrolling, decide.Abstain(decide.Learning, decide.Relearning)
 	case learnt.Trusted:
-		s.Trust.State = trust.Trusted
-	case s.Latest.Verdict == decide.Mismatch:
-		s.Trust.Flag(decide.DifferentPerson)
+		v.Trust.State = trust.Trusted
+	case v.Latest.Verdict == decide.Mismatch:
+		v.Trust.Flag(decide.DifferentPerson)
 	}
 	for _, reason := range old.Doubts {
-		s.Trust.Flag(reason)
+		v.Trust.Flag(reason)
 	}
 	if old.Keys == 0 {
 		return nil
@@ -77,8 +84,9 @@ func (s *Session) decodeFormat1(channels evidence.Channels, fields, typing []byt
 	if recent.HasTouches() {
 		name = keystrokes.Touch
 	}
-	t := s.track(channels.Named(name))
+	t := v.track(channels.Named(name))
 	t.Count, t.Start, t.Arrived = old.Keys, old.Keys-old.Sequence.Keystrokes, at(old.Typed)
+	t.Stream, t.Seq = old.Intake.Stream, old.Intake.Seq
 	t.Accepted, t.Provisional, t.Proven = learnt.Firm, learnt.Lent, old.Keys-t.spec().Long
 	t.Marks, t.TimerStep, t.Coarsest = []mark{{int64(t.Start), old.Looked[0]}}, recent.TimerStep, old.Keys
 	if t.recent = keystrokes.Split(recent)[name]; t.TimerStep >= decide.Tuning.MaxTimerStep {

@@ -25,24 +25,24 @@ type learning struct {
 }
 
 // NeedsOwnTemplate reports whether the account's template would misjudge the
-// session, for holding its latest input or for outweighing its self-enrolment.
-func (s *Session) NeedsOwnTemplate() bool {
-	return s.Learning.SelfEnrolled || slices.ContainsFunc(s.Tracks, func(t *track) bool { return t.Provisional > t.Accepted })
+// visitor, for holding their latest input or for outweighing their self-enrolment.
+func (v *Visitor) NeedsOwnTemplate() bool {
+	return v.Learning.SelfEnrolled || slices.ContainsFunc(v.Tracks, func(t *track) bool { return t.Provisional > t.Accepted })
 }
 
 // update accepts a track's input up to one position, and makes that up to another
 // provisional. Neither goes back before what is accepted already.
-func (s *Session) update(env Env, t *track, accepted, provisional int) {
+func (v *Visitor) update(env Env, t *track, accepted, provisional int) {
 	accepted = max(accepted, t.Accepted)
 	if provisional = max(provisional, accepted); accepted > t.Accepted || provisional != max(t.Provisional, t.Accepted) {
-		env.Account.Update(t.channel, t.between(t.Accepted, accepted), t.between(accepted, provisional), s.Trust.MayAddDevice(t.Arrived, env.Fresh))
-		t.Accepted, t.Provisional, s.Learning.Pending = accepted, provisional, true
+		env.Account.Update(t.channel, t.between(t.Accepted, accepted), t.between(accepted, provisional), v.Trust.MayAddDevice(t.Arrived, env.Fresh))
+		t.Accepted, t.Provisional, v.Learning.Pending = accepted, provisional, true
 	}
 }
 
 // safeEnd returns the end of the input that a mismatch now would not cast doubt on.
-func (s *Session) safeEnd(t *track) int {
-	if end := t.Count - t.spec().Long; !s.Learning.Recognised || end < t.Proven {
+func (v *Visitor) safeEnd(t *track) int {
+	if end := t.Count - t.spec().Long; !v.Learning.Recognised || end < t.Proven {
 		return end
 	}
 	return t.Proven
@@ -50,69 +50,68 @@ func (s *Session) safeEnd(t *track) int {
 
 // trustedEnd returns the end of the input that trust covers. That leaves out a
 // last window that reads as another person, and may yet become a mismatch.
-func (s *Session) trustedEnd(t *track) int {
-	if s.Latest.Person.Verdict == decide.Mismatch {
+func (v *Visitor) trustedEnd(t *track) int {
+	if v.Latest.Person.Verdict == decide.Mismatch {
 		return max(t.windowEnd()-t.spec().Short, t.Accepted)
 	}
 	return t.Count
 }
 
 // recognise follows a match.
-func (s *Session) recognise() {
-	s.Learning.Recognised = true
-	for _, t := range s.Tracks {
-		if t.Short.Compared() {
-			t.Proven = t.windowEnd() - t.spec().Short
-			s.Seen.Of(t.spec().Unit).Promote(t.spec().Long)
+func (v *Visitor) recognise() {
+	v.Learning.Recognised = true
+	for _, t := range v.Tracks {
+		if t.Proven = t.windowEnd() - t.spec().Short; t.Short.Compared() {
+			v.session.Seen.Of(t.spec().Unit).Promote(t.spec().Long)
 		}
 	}
 }
 
 // learnDue accepts the input whose time has come, a long window at a time since
 // each update rewrites the profile.
-func (s *Session) learnDue(env Env, t *track) {
-	if !s.Trust.State.Learns() {
+func (v *Visitor) learnDue(env Env, t *track) {
+	if !v.Trust.State.Learns() {
 		return
 	}
 	spec := t.spec()
-	s.Seen.Of(spec.Unit).Promote(t.Count - t.Accepted)
+	v.session.Seen.Of(spec.Unit).Promote(t.Count - t.Accepted)
 	switch {
-	case t.Count-t.Accepted >= spec.MinProfile && s.Trust.MayAddDevice(env.Now, env.Fresh) &&
-		(s.Trust.State == trust.Enrolling || !env.Account.Knows(spec.Unit)):
+	case t.Count-t.Accepted >= spec.MinProfile && t.channel.Judges() && v.Trust.MayAddDevice(env.Now, env.Fresh) &&
+		(v.Trust.State == trust.Enrolling || !env.Account.Knows(spec.Unit)):
 		// Nothing can judge this input, but it can judge all that follows.
-		s.update(env, t, t.Count, 0)
-		s.restart(env, t)
-		s.Trust.Enrolled()
-		s.Learning.SelfEnrolled, s.Learning.Recognised = true, true
-	case s.safeEnd(t)-t.Accepted >= spec.Long:
-		s.update(env, t, s.safeEnd(t), 0)
-		s.Sequence.Credit = max(s.Sequence.Credit, 0) // The low scores were against a profile that lacked this.
+		v.update(env, t, t.Count, 0)
+		v.restart(env, t)
+		v.Trust.Enrolled()
+		v.Learning.SelfEnrolled, v.Learning.Recognised = true, true
+	case v.safeEnd(t)-t.Accepted >= spec.Long:
+		v.update(env, t, v.safeEnd(t), 0)
+		v.Sequence.Credit = max(v.Sequence.Credit, 0) // The low scores were against a profile that lacked this.
 	}
 }
 
 // review stops learning from input that does not deserve it, which takes less
 // than a mismatch does.
-func (s *Session) review(env Env, t *track, r, sustained decide.Result) {
+func (v *Visitor) review(env Env, t *track, r, sustained decide.Result) {
 	long := t.Long.Count >= t.spec().MinProfile
 	moved := long && sustained.Device.Score <= decide.Tuning.MovedDevice || r.Has(decide.NewInputMode)
-	switch state := s.Trust.State; {
+	switch state := v.Trust.State; {
 	case state == trust.Enrolling:
-	case state == trust.Trusted && (long && sustained.Person.Verdict == decide.Mismatch || s.Learning.Recognised && moved):
-		s.personChanged(env)
-		s.Trust.Distrust()
-	case r.Verdict == decide.Insufficient, state != trust.Trusted && r.Person.Verdict == decide.Mismatch:
-		s.withdraw(env)
+	case state == trust.Trusted && (long && sustained.Person.Verdict == decide.Mismatch || v.Learning.Recognised && moved):
+		v.personChanged(env)
+		v.Trust.Distrust()
+	case t.Short.Abstained == decide.TimerTooCoarse, state != trust.Trusted && r.Person.Verdict == decide.Mismatch:
+		v.withdraw(env)
 	}
 }
 
 // withdraw takes the latest input out of the profile, and rules out learning any
 // of the input so far.
-func (s *Session) withdraw(env Env) {
-	for _, t := range s.Tracks {
-		if s.Trust.State.Learns() && s.Learning.Recognised {
-			s.update(env, t, s.safeEnd(t), 0)
-		} else if s.Trust.State.Learns() {
-			s.update(env, t, 0, 0) // None of it ever read as the owner's.
+func (v *Visitor) withdraw(env Env) {
+	for _, t := range v.Tracks {
+		if v.Trust.State.Learns() && v.Learning.Recognised {
+			v.update(env, t, v.safeEnd(t), 0)
+		} else if v.Trust.State.Learns() {
+			v.update(env, t, 0, 0) // None of it ever read as the owner's.
 		}
 		t.Accepted = t.Count
 	}
@@ -120,70 +119,69 @@ func (s *Session) withdraw(env Env) {
 
 // personChanged commits what was learnt of the owner, so that rejecting whoever
 // came next does not lose it.
-func (s *Session) personChanged(env Env) {
-	if s.withdraw(env); s.Learning.Recognised && s.Learning.Pending {
+func (v *Visitor) personChanged(env Env) {
+	if v.withdraw(env); v.Learning.Recognised && v.Learning.Pending {
 		env.Account.Commit()
-		s.Learning.Pending, s.Learning.SelfEnrolled = false, false
+		v.Learning.Pending, v.Learning.SelfEnrolled = false, false
 	}
 }
 
 // rollback takes back all that is not committed, and ends trust.
-func (s *Session) rollback(env Env) {
-	if s.Learning.Pending {
+func (v *Visitor) rollback(env Env) {
+	if v.Learning.Pending {
 		env.Account.Rollback()
 	}
-	s.StopLearning()
-	s.Learning = learning{}
+	v.StopLearning()
+	v.Learning = learning{}
 }
 
 // StopLearning ends trust, and rules out learning any more of the input so far.
-func (s *Session) StopLearning() {
-	s.Trust.Distrust()
-	s.Learning.SelfEnrolled = false
-	for _, t := range s.Tracks {
+func (v *Visitor) StopLearning() {
+	v.Trust.Distrust()
+	v.Learning.SelfEnrolled = false
+	for _, t := range v.Tracks {
 		t.Accepted = t.Count
 	}
 }
 
 // expire brings the state up to the present. Input that came while the session
 // was trusted is still learnt.
-func (s *Session) expire(env Env) {
-	state := s.Trust.At(env.Now, env.Fresh)
-	if s.Trust.State.Learns() && !state.Learns() {
-		for _, t := range s.Tracks {
-			s.update(env, t, s.trustedEnd(t), 0)
+func (v *Visitor) expire(env Env) {
+	state := v.Trust.At(env.Now, env.Fresh)
+	if v.Trust.State.Learns() && !state.Learns() {
+		for _, t := range v.Tracks {
+			v.update(env, t, v.trustedEnd(t), 0)
 			t.Accepted = t.Count
 		}
 	}
-	s.Trust.State = state
+	v.Trust.State = state
 }
 
-// Dirty reports whether the profile lacks some of the input that trust covers.
-func (s *Session) Dirty() bool {
-	return s.Trust.State.Learns() && slices.ContainsFunc(s.Tracks, func(t *track) bool { return s.trustedEnd(t) != max(t.Provisional, t.Accepted) })
+// dirty reports whether the profile lacks some of the input that trust covers.
+func (v *Visitor) dirty() bool {
+	return v.Trust.State.Learns() && slices.ContainsFunc(v.Tracks, func(t *track) bool { return v.trustedEnd(t) != max(t.Provisional, t.Accepted) })
 }
 
-// Flush brings the profile up to date with the session.
-func (s *Session) Flush(env Env) {
-	if s.Dirty() {
-		for _, t := range s.Tracks {
-			s.update(env, t, 0, s.trustedEnd(t))
+func (v *Visitor) flush(env Env) {
+	if v.dirty() {
+		for _, t := range v.Tracks {
+			v.update(env, t, 0, v.trustedEnd(t))
 		}
 	}
 }
 
-// End commits what was learnt. If nobody vouched for the last input but it
-// matched, End offers it to the profile as a strong match.
-func (s *Session) End(env Env) {
-	if s.Flush(env); s.Learning.Pending {
+// end commits what was learnt. If nobody vouched for the last input but it
+// matched, the profile is offered it as a strong match.
+func (v *Visitor) end(env Env) {
+	if v.flush(env); v.Learning.Pending {
 		env.Account.Commit()
 	}
-	if s.Trust.State != trust.Untrusted || s.Latest.Verdict != decide.Match {
+	if v.Trust.State != trust.Untrusted || v.Latest.Verdict != decide.Match {
 		return
 	}
-	for _, t := range s.Tracks {
+	for _, t := range v.Tracks {
 		end := t.windowEnd()
-		from := max(t.Accepted, t.Start, end-t.spec().Long, t.firstAfter(s.Trust.Matched.Add(-env.Fresh)))
+		from := max(t.Accepted, t.Start, end-t.spec().Long, t.firstAfter(v.Trust.Matched.Add(-env.Fresh)))
 		if t.Short.Compared() && end-from >= t.spec().Short {
 			env.Account.LearnMatch(t.channel, t.between(from, end))
 		}

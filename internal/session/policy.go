@@ -1,10 +1,12 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/evidence/browser"
 	"github.com/tactus-auth/tactus/internal/session/trust"
 )
 
@@ -31,26 +33,84 @@ func (p Policy) Expiry(s *Session) time.Time {
 	return s.Used.Add(min(p.Idle, s.Started.Add(p.Lifetime).Sub(s.Used)))
 }
 
-// Decide returns a session's verdict and its action. A positive fresh shortens p.Fresh.
-func (p Policy) Decide(s *Session, env Env, fresh time.Duration) (decide.Result, Action) {
-	if fresh <= 0 || fresh > p.Fresh {
-		fresh = p.Fresh
-	}
-	r, allowed := s.Result(env), s.Trust.Allows(env.Now, fresh)
+// A Level says how sensitive a request is.
+type Level string
 
-	// p.Allow is for visitors of whom nothing is known, and rests on facts that
-	// waiting cannot change. A verdict that has gone stale does not qualify.
-	unknown := s.Trust.State != trust.Flagged && (!s.Judged && r.Verdict == decide.Insufficient || !env.Account.Ready())
+// The three levels.
+const (
+	Low    Level = "low"
+	Normal Level = "normal"
+	High   Level = "high"
+)
+
+// A Query is what a site asks of a session. The zero value asks at the normal
+// level, of the session as a whole.
+type Query struct {
+	Level Level
+	Fresh time.Duration // if positive, shortens Policy.Fresh
+
+	// HasProof says that the query came with a proof. Visitor is who made it, or nil
+	// if it was no good.
+	HasProof bool
+	Visitor  *Visitor
+}
+
+// A Decision answers a query.
+type Decision struct {
+	decide.Result
+	Action   Action
+	Browser  string // "known", "new" or "none"
+	Trusted  bool
+	Evidence time.Time
+}
+
+// Decide answers a query.
+func (p Policy) Decide(s *Session, env Env, q Query) Decision {
+	if q.Fresh <= 0 || q.Fresh > p.Fresh {
+		q.Fresh = p.Fresh
+	}
+	v := cmp.Or(q.Visitor, s.speaker())
+	env = env.of(v)
+	d := Decision{Result: v.result(env), Browser: "none", Trusted: v.Trust.At(env.Now, p.Fresh).Learns(), Evidence: v.Trust.Evidence()}
+	if v.browserKnown(env) {
+		d.Browser = "known"
+	} else if v.Browser != (browser.ID{}) {
+		d.Browser = "new"
+	}
+	allowed := p.allows(v, env, q, d)
 	if p.TestMode && s.Forced != "" {
-		keystrokes := r.Keystrokes
-		r, allowed, unknown = decide.Abstain(s.Forced, decide.Forced), s.Forced == decide.Match, true
-		r.Keystrokes = keystrokes
+		d.Result, allowed = decide.Abstain(s.Forced, decide.Forced), s.Forced == decide.Match || slices.Contains(p.Allow, s.Forced)
+	}
+	if d.Keystrokes = v.keystrokes(); q.Visitor == nil {
+		d.Keystrokes = s.keystrokes()
 	}
 	switch {
-	case r.Verdict == decide.Mismatch && p.DenyMismatch:
-		return r, Deny
-	case allowed, unknown && slices.Contains(p.Allow, r.Verdict):
-		return r, Allow
+	case q.Visitor == nil && (q.HasProof || q.Level == High):
+		d.Result, d.Browser, allowed = d.Overrule(decide.BadProof), "none", false
+	case q.Visitor != nil && !allowed && d.Browser == "new":
+		d.Reasons = append(d.Reasons, decide.NewBrowser)
 	}
-	return r, Challenge
+	switch d.Action = Challenge; {
+	case d.Verdict == decide.Mismatch && p.DenyMismatch:
+		d.Action = Deny
+	case allowed:
+		d.Action = Allow
+	}
+	return d
+}
+
+// allows rests only on facts that waiting cannot turn in the visitor's favour.
+func (p Policy) allows(v *Visitor, env Env, q Query, d Decision) bool {
+	// Malware can copy a browser's key, but not the hands or the hardware.
+	unopposed := v.Latest.Person.Verdict != decide.Mismatch && v.Latest.Device.Verdict != decide.Mismatch
+	switch {
+	case v.Trust.State == trust.Flagged:
+		return false
+	case q.Level == High:
+		return unopposed && env.Now.Sub(v.Strong) < min(q.Fresh, decide.Tuning.HighFresh)
+	case q.Level == Low && q.Visitor != nil && d.Browser == "known" && unopposed, v.Trust.Allows(env.Now, q.Fresh):
+		return true
+	}
+	// p.Allow is for visitors of whom nothing is known. A verdict that has gone stale does not qualify.
+	return slices.Contains(p.Allow, d.Verdict) && (!v.Judged && d.Verdict == decide.Insufficient || !env.Account.Ready())
 }

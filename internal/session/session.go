@@ -4,19 +4,24 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/evidence/browser"
 	"github.com/tactus-auth/tactus/internal/evidence/forgery"
 	"github.com/tactus-auth/tactus/internal/session/trust"
 )
 
-// An Account is the visited account as one session sees it.
+// An Account is the visited account as one visitor sees it.
 type Account interface {
+	// For returns the account as a visitor of the same session sees it.
+	For(*Visitor) Account
+
 	// Ready, Knows and Weigh are those of the profile's template, which leaves out
-	// the session's provisional input.
+	// the visitor's provisional input.
 	Ready() bool
 	Knows(unit string) bool
 	Weigh(evidence.Channel, evidence.Input) decide.Weight
@@ -27,7 +32,7 @@ type Account interface {
 
 	// LockedOut reports whether too many other attempts in a row have failed.
 	LockedOut() bool
-	// Attempt counts the session as failed, or if it matched, ends the run of failures.
+	// Attempt counts the visitor as failed, or if they matched, ends the run of failures.
 	Attempt(matched bool)
 
 	// Update, Commit, Rollback and LearnMatch are those of the profile.
@@ -47,6 +52,12 @@ type Env struct {
 
 func (env Env) isFresh(t time.Time) bool { return env.Now.Sub(t) < env.Fresh }
 
+// of returns the environment that a visitor's methods take.
+func (env Env) of(v *Visitor) Env {
+	env.Account = env.Account.For(v)
+	return env
+}
+
 // A Session is the whole state of one visit. The JSON names are stored.
 type Session struct {
 	ID        string    `json:"id"`
@@ -54,16 +65,18 @@ type Session struct {
 	Started   time.Time `json:"started"`
 	Used      time.Time `json:"used"`
 
-	Trust    trust.Machine   `json:"trust"`
-	Tracks   []*track        `json:"tracks,omitempty"`
-	Sequence decide.Sequence `json:"sequence,omitzero"`
-	Latest   decide.Result   `json:"latest,omitzero"` // at the last window, or at the mismatch that stands
-	Learning learning        `json:"learning,omitzero"`
-	Intake   intake          `json:"intake,omitzero"`
+	// Visitors has one for each browser. There is only the first, unless the site's
+	// cookie has been copied or the browser's key has changed.
+	Visitors []*Visitor `json:"visitors"`
 
-	// Judged says that input has had a verdict, so that the visitor can never again
-	// pass for one who gave none.
-	Judged bool `json:"judged,omitzero"`
+	// Claimed says that the first visitor has shown which browser they have.
+	Claimed bool `json:"claimed,omitzero"`
+
+	// Rejected makes a visitor who arrives after a reject start out flagged.
+	Rejected bool `json:"rejected,omitzero"`
+
+	Intake intake  `json:"intake,omitzero"`
+	Proofs []proof `json:"proofs,omitempty"`
 
 	Forced     decide.Verdict `json:"forced,omitzero"`
 	Reported   decide.Verdict `json:"reported,omitzero"` // the last that the site was told
@@ -76,102 +89,120 @@ type Session struct {
 // New returns a session that has had no input.
 func New(trusted bool, now time.Time) *Session {
 	s := &Session{Started: now, Used: now, Seen: forgery.Seen{}}
-	if trusted {
-		s.Trust.Vouch(now, false)
+	if first := s.addVisitor(); trusted {
+		first.Trust.Vouch(now, false)
 	}
 	return s
 }
 
-// Result returns the verdict on the session as it stands.
-func (s *Session) Result(env Env) decide.Result {
-	r := s.Latest
-	switch {
-	case r.Verdict == decide.Mismatch, r.Has(decide.TimerTooCoarse):
-	case !env.Account.Ready():
-		r = decide.Abstain(decide.Learning, decide.ThinProfile)
-	case r.Verdict == "" && len(s.Tracks) == 0:
-		r = decide.Abstain(decide.Insufficient, decide.NoTyping)
-	case r.Verdict == "":
-		r = decide.Abstain(decide.Insufficient, decide.TooFewKeystrokes)
-	case r.Verdict == decide.Match && !env.isFresh(s.Trust.Matched),
-		r.Has(decide.Relearning) && s.Trust.At(env.Now, env.Fresh) != trust.Enrolling:
-		r = decide.Abstain(decide.Insufficient, decide.StaleEvidence)
+func (s *Session) addVisitor() *Visitor {
+	v := &Visitor{Number: len(s.Visitors), session: s}
+	if s.Visitors = append(s.Visitors, v); s.Rejected {
+		v.Trust.Flag(decide.Rejected)
 	}
-	return s.describe(r)
+	return v
 }
 
-// describe adds the session's flags to a result, and its counts of input.
-func (s *Session) describe(r decide.Result) decide.Result {
-	r = r.Overrule(slices.DeleteFunc(slices.Clone(s.Trust.Flags), r.Has)...)
-	r.Keystrokes, r.Parts = 0, slices.Clone(r.Parts)
-	for _, t := range s.Tracks {
-		if t.spec().Unit == evidence.Keystrokes {
-			r.Keystrokes += t.Count + t.Skipped
-		}
-		if i := slices.IndexFunc(r.Parts, func(p decide.Part) bool { return p.Channel == t.Name }); i >= 0 {
-			r.Parts[i].Count = t.Count
+// visitor returns the one who has a browser, or nil.
+func (s *Session) visitor(id browser.ID) *Visitor {
+	for _, v := range s.Visitors {
+		if v.Browser == id || !s.Claimed {
+			return v
 		}
 	}
-	return r
+	return nil
+}
+
+// Add takes in a batch that was just admitted, or the input of a sign-in.
+func (s *Session) Add(env Env, b Batch) {
+	v, isFirst := s.visitor(b.Browser), !s.Claimed
+	if v == nil {
+		v = s.addVisitor()
+	}
+	v.Browser, s.Claimed = b.Browser, true
+	if v.add(env.of(v), b); isFirst {
+		v.learnBrowser(env.of(v))
+	}
+	if b.Proof != "" {
+		s.addProof(b.Proof, v, env.Now)
+	}
+}
+
+// RefuseSignIn records that the session was started with a proof that is no good.
+func (s *Session) RefuseSignIn() {
+	s.Visitors[0].Latest = decide.Abstain(decide.Insufficient, decide.BadProof)
+}
+
+// speaker returns the visitor whose verdict is the whole session's, for a caller
+// who does not say which browser is asking: one who is flagged, or else the one
+// with the latest evidence.
+func (s *Session) speaker() *Visitor {
+	best := s.Visitors[0]
+	for _, v := range s.Visitors {
+		switch {
+		case v.Superseded:
+		case v.Trust.State == trust.Flagged:
+			return v
+		case best.Superseded, v.Trust.Evidence().After(best.Trust.Evidence()), v.Judged && !best.Judged && best.Trust.Evidence().IsZero():
+			best = v
+		}
+	}
+	return best
+}
+
+// keystrokes counts those of all the visitors.
+func (s *Session) keystrokes() (n int) {
+	for _, v := range s.Visitors {
+		n += v.keystrokes()
+	}
+	return n
 }
 
 // Recent returns the input that the session holds.
 func (s *Session) Recent() evidence.Sample {
 	sample := evidence.Sample{}
-	for _, t := range s.Tracks {
-		sample[t.Name] = t.recent
+	for _, v := range s.Visitors {
+		for _, t := range v.Tracks {
+			sample[t.Name] = cmp.Or(sample[t.Name], t.spec().Empty).Join(t.recent)
+		}
 	}
 	return sample
 }
 
-// Confirm records that the visitor has proved to be the owner.
-func (s *Session) Confirm(env Env) {
-	s.expire(env)
-	latest := s.Latest
-	stranger := latest.Verdict == decide.Mismatch || latest.Person.Verdict == decide.Mismatch
-	flagged := s.Trust.State == trust.Flagged
-	if stranger || flagged {
-		// The input so far may be someone else's, or nobody's.
-		s.withdraw(env)
-		s.restart(env, s.Tracks...)
+// Confirm records that the visitor who made a proof has shown that they are the
+// owner. Without a good proof it is the first visitor, since a thief came later.
+func (s *Session) Confirm(env Env, proof string) {
+	confirmed := cmp.Or(s.UseProof(proof, env.Now), s.Visitors[0])
+	for _, v := range s.Visitors {
+		v.Superseded = v != confirmed
 	}
-	for _, t := range s.Tracks {
-		if flagged {
-			t.recent = t.spec().Empty // or its end would be flagged again
-		}
-		if !s.Trust.State.Learns() {
-			t.Accepted = max(t.Accepted, t.firstAfter(env.Now.Add(-env.Fresh)))
-		}
-	}
-	unfamiliar := !flagged && (latest.Has(decide.NewDevice) || latest.Has(decide.NewInputMode))
-	relearn := stranger || unfamiliar || s.Trust.State == trust.Enrolling
-	if s.Trust.Vouch(env.Now, relearn); relearn {
-		s.Latest = decide.Abstain(decide.Learning, decide.Relearning)
-	} else if latest.Has(decide.Relearning) || latest.Has(decide.TooManyAttempts) {
-		s.Latest = decide.Result{}
-	}
-	s.Learning.Recognised, s.Forced, s.Sequence.Credit = s.Latest.Verdict == decide.Match, "", max(s.Sequence.Credit, 0)
-	for _, t := range s.Tracks {
-		s.learnDue(env, t)
-	}
-	s.Flush(env)
+	s.Rejected, s.Forced = false, ""
+	confirmed.confirm(env.of(confirmed))
 }
 
-// Reject records that the visitor has failed a challenge. It takes back what was
-// learnt since the last change of person, or everything if there was none.
+// Reject records that a challenge was failed. It takes back what was learnt since
+// the last change of person, or everything if there was none.
 func (s *Session) Reject(env Env) {
-	s.rollback(env)
-	s.Trust.Flag(decide.Rejected)
-	s.Forced = ""
+	s.Rejected, s.Forced = true, ""
+	for _, v := range s.Visitors {
+		v.rollback(env.of(v))
+		v.Trust.Flag(decide.Rejected)
+	}
 }
 
-// flag records a mismatch or a forgery.
-func (s *Session) flag(env Env, reason decide.Reason) {
-	// A self-enrolment was accepted at once, so no delay has kept a machine's out.
-	if reason == decide.Automation && s.Learning.SelfEnrolled && s.Trust.State.Learns() &&
-		slices.ContainsFunc(s.Tracks, func(t *track) bool { return t.Accepted > max(t.Count-t.spec().Long, 0) }) {
-		s.rollback(env)
+// Dirty reports whether the profile lacks some of the input that trust covers.
+func (s *Session) Dirty() bool { return slices.ContainsFunc(s.Visitors, (*Visitor).dirty) }
+
+// Flush brings the profile up to date with the session.
+func (s *Session) Flush(env Env) {
+	for _, v := range s.Visitors {
+		v.flush(env.of(v))
 	}
-	s.withdraw(env)
-	s.Trust.Flag(reason)
+}
+
+// End makes what was learnt permanent.
+func (s *Session) End(env Env) {
+	for _, v := range s.Visitors {
+		v.end(env.of(v))
+	}
 }

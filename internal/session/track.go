@@ -8,14 +8,18 @@ import (
 	"github.com/tactus-auth/tactus/internal/evidence"
 )
 
-// A track is one channel's part of a session. Its positions count events from the
-// session's start. The JSON names are stored.
+// A track is one channel's part of a visitor's input. Its positions count events
+// from the start. The JSON names are stored.
 type track struct {
 	Name    string    `json:"channel"`
 	Count   int       `json:"count"`
 	Skipped int       `json:"skipped,omitzero"` // events too coarse to take in, which have no positions
 	Arrived time.Time `json:"arrived"`          // when the latest events did
 	Marks   []mark    `json:"marks"`
+
+	// Stream and Seq are of the last batch in an unbroken run since its latest events.
+	Stream uint64 `json:"stream,omitzero"`
+	Seq    uint32 `json:"seq,omitzero"`
 
 	// No window reaches back before Start. Short and Long are the latest.
 	Start int           `json:"start,omitzero"`
@@ -46,14 +50,14 @@ func (m mark) time() time.Time { return time.UnixMilli(m[1]).UTC() }
 
 func (t *track) spec() *evidence.Spec { return t.channel.Spec() }
 
-func (s *Session) track(c evidence.Channel) *track {
-	for _, t := range s.Tracks {
+func (v *Visitor) track(c evidence.Channel) *track {
+	for _, t := range v.Tracks {
 		if t.Name == c.Spec().Name {
 			return t
 		}
 	}
 	t := &track{Name: c.Spec().Name, channel: c, recent: c.Spec().Empty}
-	s.Tracks = append(s.Tracks, t)
+	v.Tracks = append(v.Tracks, t)
 	return t
 }
 

@@ -78,34 +78,41 @@ func (c *console) erase(r request) error {
 	return r.show(http.StatusOK, "message", "Erased", "The account's profile and sessions are gone from the store.")
 }
 
-func (c *console) device(r request) (name string, _ tactus.Device, _ error) {
-	account, err := c.Engine.Account(r.Context(), r.FormValue("name"))
-	if err != nil {
-		return "", tactus.Device{}, err
+// A removal names a device or a browser of an account.
+type removal struct {
+	Name, Kind string
+	ID         int
+}
+
+func (c *console) removal(r request) (removal, error) {
+	id, _ := strconv.Atoi(r.FormValue("device")) // None has the ID zero.
+	switch account, err := c.Engine.Account(r.Context(), r.FormValue("name")); {
+	case err != nil:
+		return removal{}, err
+	case slices.ContainsFunc(account.Devices, func(d tactus.Device) bool { return d.ID == id }):
+		return removal{account.Name, "device", id}, nil
+	case slices.ContainsFunc(account.Browsers, func(b tactus.Browser) bool { return b.ID == id }):
+		return removal{account.Name, "browser", id}, nil
 	}
-	i := slices.IndexFunc(account.Devices, func(d tactus.Device) bool { return strconv.Itoa(d.ID) == r.FormValue("device") })
-	if i < 0 {
-		return "", tactus.Device{}, tactus.ErrNotFound
-	}
-	return account.Name, account.Devices[i], nil
+	return removal{}, tactus.ErrNotFound
 }
 
 func (c *console) askToRemoveDevice(r request) error {
-	name, device, err := c.device(r)
+	unwanted, err := c.removal(r)
 	if err != nil {
 		return err
 	}
-	return r.show(http.StatusOK, "remove-device", "Remove a device", map[string]any{"Name": name, "Device": device})
+	return r.show(http.StatusOK, "remove-device", "Remove a "+unwanted.Kind, unwanted)
 }
 
 func (c *console) removeDevice(r request) error {
-	name, device, err := c.device(r)
+	unwanted, err := c.removal(r)
 	if err == nil {
-		err = c.Engine.RemoveDevice(r.Context(), name, device.ID)
+		err = c.Engine.RemoveDevice(r.Context(), unwanted.Name, unwanted.ID)
 	}
 	if err != nil {
 		return err
 	}
-	c.Log.Info("removed a device from the console", "address", r.RemoteAddr)
-	return r.redirect("account?name=" + url.QueryEscape(name))
+	c.Log.Info("removed a "+unwanted.Kind+" from the console", "address", r.RemoteAddr)
+	return r.redirect("account?name=" + url.QueryEscape(unwanted.Name))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -54,6 +55,10 @@ type (
 		Body    Sample
 		RawBody []byte
 	}
+	devicePath struct {
+		AccountPath
+		ID int `path:"id"`
+	}
 	identifyRequest struct {
 		Sample
 		Top int `json:"top,omitempty" doc:"How many candidates to return; 5 unless given."`
@@ -83,10 +88,18 @@ func (b backendAPI) routeAccounts() {
 	route(b.in(b.queues.erasures), "erase-account", "DELETE /v1/accounts/{name}", http.StatusNoContent, "Erase an account and its sessions",
 		func(ctx context.Context, in *AccountPath) (*noContent, error) { return nil, e.Erase(ctx, in.Name) })
 	route(b.in(b.queues.erasures), "remove-device", "DELETE /v1/accounts/{name}/devices/{id}", http.StatusNoContent, "Forget one of an account's devices",
-		func(ctx context.Context, in *struct {
-			AccountPath
-			ID int `path:"id"`
-		}) (*noContent, error) {
+		func(ctx context.Context, in *devicePath) (*noContent, error) {
+			return nil, e.RemoveDevice(ctx, in.Name, in.ID)
+		})
+	route(b.in(b.queues.erasures), "remove-browser", "DELETE /v1/accounts/{name}/browsers/{id}", http.StatusNoContent, "Forget one of an account's browsers",
+		func(ctx context.Context, in *devicePath) (*noContent, error) {
+			account, err := e.Account(ctx, in.Name)
+			if err != nil {
+				return nil, err
+			}
+			if !slices.ContainsFunc(account.Browsers, func(b tactus.Browser) bool { return b.ID == in.ID }) {
+				return nil, huma.Error404NotFound("the account has no browser with that id")
+			}
 			return nil, e.RemoveDevice(ctx, in.Name, in.ID)
 		})
 	route(heavy, "identify", "POST /v1/identify", http.StatusOK, "Rank the accounts that typing may belong to",

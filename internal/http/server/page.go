@@ -56,6 +56,9 @@ type events struct {
 	Touches   Touches `json:"touches,omitempty"`
 	TimerStep float64 `json:"timer_step,omitempty" minimum:"0" doc:"The measured step of the page's timer, in milliseconds."`
 	Automated bool    `json:"automated,omitempty" doc:"Whether the browser says that a program controls it."`
+	Browser   string  `json:"browser,omitempty" doc:"The browser's raw P-256 public key, in base64url."`
+	Proof     string  `json:"proof,omitempty" doc:"A random string that the page will give to the site, once all its input has arrived."`
+	Signature string  `json:"signature,omitempty" doc:"The browser's signature of the proof, if it has a key."`
 }
 
 const maxPageBytes = 256 << 10
@@ -87,7 +90,10 @@ func (s *Server) addEvents(ctx context.Context, data []byte) error {
 	if err != nil {
 		return err
 	}
-	batch := tactus.Batch{Stream: body.Stream, Seq: *body.Seq, Keys: body.Keys, Touches: body.Touches, TimerStep: body.TimerStep, Automated: body.Automated}
+	batch := tactus.Batch{
+		Stream: body.Stream, Seq: *body.Seq, Browser: body.Browser, Proof: body.Proof, Signature: body.Signature,
+		Keys: body.Keys, Touches: body.Touches, TimerStep: body.TimerStep, Automated: body.Automated,
+	}
 	if batch.Input, err = s.otherInput(body.Keys, data); err != nil {
 		return err
 	}

@@ -1,8 +1,8 @@
 package server
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"math"
 	"net/http"
 	"time"
@@ -26,15 +26,24 @@ type FreshQuery struct {
 // Resolve turns fresh=0 into one nanosecond, since the engine takes zero for no limit.
 func (q *FreshQuery) Resolve(ctx huma.Context) []error {
 	if ctx.Query("fresh") != "" {
-		q.fresh = max(time.Duration(min(q.Seconds, math.MaxInt32)*float64(time.Second)), 1)
+		q.fresh = freshFor(q.Seconds)
 	}
 	return nil
 }
 
+func freshFor(seconds float64) time.Duration {
+	return max(time.Duration(min(seconds, math.MaxInt32)*float64(time.Second)), 1)
+}
+
 type (
 	sessionRequest struct {
-		Account string `json:"account"`
-		Trusted bool   `json:"trusted,omitempty" doc:"Whether the visitor has just proved to be the owner, so that their typing is learnt."`
+		Account string      `json:"account"`
+		Trusted bool        `json:"trusted,omitempty" doc:"Whether the visitor has just proved to be the owner, so that their typing is learnt."`
+		Proof   *string     `json:"proof,omitempty" nullable:"true" doc:"From Tactus.proof() on the sign-in page. One that is no good gives no evidence."`
+		Context siteContext `json:"context,omitempty"`
+	}
+	confirmRequest struct {
+		Proof *string `json:"proof,omitempty" nullable:"true" doc:"Says which browser passed. Without a good one it is the session's first."`
 	}
 	verdictRequest struct {
 		Verdict tactus.Verdict `json:"verdict" enum:"match,uncertain,mismatch,insufficient,learning"`
@@ -49,7 +58,7 @@ func (b backendAPI) routeSessions() {
 	e := b.Engine
 	route(b, "start-session", "POST /v1/sessions", http.StatusCreated, "Start a session",
 		func(ctx context.Context, in *struct{ Body sessionRequest }) (*reply[tactus.NewSession], error) {
-			return answer(e.StartSession(ctx, in.Body.Account, in.Body.Trusted))
+			return answer(e.SignIn(ctx, in.Body.Account, in.Body.Trusted, orEmpty(in.Body.Proof)))
 		})
 	route(b.in(b.queues.heavy), "list-sessions", "GET /v1/sessions", http.StatusOK, "List live sessions, newest first",
 		func(ctx context.Context, in *struct {
@@ -65,6 +74,7 @@ func (b backendAPI) routeSessions() {
 		}) (*stateReply, error) {
 			return answer(b.metrics.checked(e.CheckSession(ctx, in.ID, in.fresh)))
 		})
+	route(b, "check-request", "POST /v1/sessions/{id}/checks", http.StatusOK, "Check a request, at a level and with its proof", b.check)
 	route(b, "session-history", "GET /v1/sessions/{id}/history", http.StatusOK, "Get a session's latest verdicts",
 		func(ctx context.Context, in *SessionPath) (*reply[history], error) {
 			_, windows, err := e.SessionHistory(ctx, in.ID)
@@ -73,8 +83,11 @@ func (b backendAPI) routeSessions() {
 	route(b, "end-session", "DELETE /v1/sessions/{id}", http.StatusNoContent, "End a session",
 		func(ctx context.Context, in *SessionPath) (*noContent, error) { return nil, e.EndSession(ctx, in.ID) })
 	route(b, "confirm-session", "POST /v1/sessions/{id}/confirm", http.StatusOK, "Report that a second factor passed",
-		func(ctx context.Context, in *SessionPath) (*stateReply, error) {
-			return answer(e.ConfirmSession(ctx, in.ID))
+		func(ctx context.Context, in *struct {
+			SessionPath
+			Body *confirmRequest
+		}) (*stateReply, error) {
+			return answer(e.ConfirmBrowser(ctx, in.ID, orEmpty(cmp.Or(in.Body, &confirmRequest{}).Proof)))
 		})
 	route(b, "reject-session", "POST /v1/sessions/{id}/reject", http.StatusOK, "Report that a second factor failed",
 		func(ctx context.Context, in *SessionPath) (*stateReply, error) {
@@ -90,31 +103,4 @@ func (b backendAPI) routeSessions() {
 				return answer(e.ForceVerdict(ctx, in.ID, in.Body.Verdict))
 			})
 	}
-}
-
-type authRequest struct {
-	FreshQuery
-	Cookie  string `header:"Cookie" doc:"The visitor's cookies, of which one holds the session's ID."`
-	Account string `header:"X-Tactus-Account" doc:"The signed-in account, which must be the session's."`
-}
-
-func (b backendAPI) authorize(ctx context.Context, in *authRequest) (*noContent, error) {
-	// Unlike http.ParseCookie, a request skips the site's malformed cookies.
-	var id string
-	if cookie, err := (&http.Request{Header: http.Header{"Cookie": {in.Cookie}}}).Cookie(b.Cookie); err == nil {
-		id = cookie.Value
-	}
-	state, err := b.metrics.checked(b.Engine.Authorize(ctx, id, in.Account, in.fresh))
-	unknown := errors.Is(err, tactus.ErrNoSession)
-	switch {
-	case unknown && !b.Engine.Policy().Observe:
-		return nil, huma.Error401Unauthorized("challenge: the cookie " + b.Cookie + " names no live session of the account in X-Tactus-Account")
-	case unknown, err == nil && state.Action == tactus.Allow:
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case state.Action == tactus.Deny:
-		return nil, huma.Error403Forbidden("deny")
-	}
-	return nil, huma.Error401Unauthorized("challenge: ask for a second factor, and then confirm the session")
 }

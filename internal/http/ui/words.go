@@ -40,6 +40,8 @@ var reasons = map[tactus.Reason]string{
 	tactus.Rejected:         "The visitor failed a second factor.",
 	tactus.Relearning:       "The visitor passed a second factor, and the profile is learning how they type now.",
 	tactus.StaleEvidence:    "The last match or second factor is too old to count.",
+	tactus.NewBrowser:       "The account has never passed a second factor on this browser.",
+	tactus.BadProof:         "The request had no good proof of which browser it came from.",
 	tactus.Forced:           "A test set this verdict.",
 }
 

@@ -1,0 +1,54 @@
+package session
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"slices"
+	"time"
+
+	"github.com/tactus-auth/tactus/internal/decide"
+)
+
+// A proof is a random string that a page sent after all its input so far, and then
+// gave to the site. It tells a check which visitor is asking.
+type proof struct {
+	Hash    []byte    `json:"hash"`
+	Visitor int       `json:"visitor"`
+	Time    time.Time `json:"time"`
+}
+
+// maxProofs is the most that one visitor can have waiting.
+const maxProofs = 16
+
+func hashProof(text string) []byte {
+	hash := sha256.Sum256([]byte(text))
+	return hash[:16]
+}
+
+func (p proof) expired(now time.Time) bool { return now.Sub(p.Time) >= decide.Tuning.ProofLasts }
+
+func (s *Session) addProof(text string, v *Visitor, now time.Time) {
+	s.Proofs = append(s.Proofs, proof{hashProof(text), v.Number, now})
+	waiting := 0
+	for i, p := range slices.Backward(s.Proofs) {
+		if p.Visitor == v.Number {
+			waiting++
+		}
+		if p.expired(now) || p.Visitor == v.Number && waiting > maxProofs {
+			s.Proofs = slices.Delete(s.Proofs, i, i+1)
+		}
+	}
+}
+
+// UseProof returns the visitor who made a proof, which then works no more. It
+// returns nil for one that is used, stale or not this session's.
+func (s *Session) UseProof(text string, now time.Time) *Visitor {
+	hash := hashProof(text)
+	i := slices.IndexFunc(s.Proofs, func(p proof) bool { return bytes.Equal(p.Hash, hash) && !p.expired(now) })
+	if i < 0 {
+		return nil
+	}
+	v := s.Visitors[s.Proofs[i].Visitor]
+	s.Proofs = slices.Delete(s.Proofs, i, i+1)
+	return v
+}
