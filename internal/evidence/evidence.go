@@ -100,6 +100,9 @@ type Spec struct {
 	// Uncached says that a reference read from a cache has its Vector but cannot weigh.
 	Uncached bool
 
+	// Fitting is nil unless the channel can be fitted to a site's own population.
+	Fitting *Fitting
+
 	decide.Windows
 
 	// The least that can be judged, that can match, and that can be judged against.

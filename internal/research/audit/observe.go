@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tactus-auth/tactus/internal/lib/discriminant"
 	"github.com/tactus-auth/tactus/internal/model"
-	"github.com/tactus-auth/tactus/internal/research/discriminant"
 	"github.com/tactus-auth/tactus/internal/research/eval"
 	"github.com/tactus-auth/tactus/timeline"
 )

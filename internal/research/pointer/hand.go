@@ -3,7 +3,7 @@ package pointer
 import (
 	"math"
 
-	"github.com/tactus-auth/tactus/internal/research/discriminant"
+	"github.com/tactus-auth/tactus/internal/lib/discriminant"
 	"github.com/tactus-auth/tactus/timeline"
 )
 

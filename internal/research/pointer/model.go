@@ -3,8 +3,8 @@ package pointer
 import (
 	"slices"
 
+	"github.com/tactus-auth/tactus/internal/lib/discriminant"
 	"github.com/tactus-auth/tactus/internal/model"
-	"github.com/tactus-auth/tactus/internal/research/discriminant"
 )
 
 // A Model embeds the streams of subjects other than those it was fitted on. It

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
@@ -15,14 +14,6 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/lib/kernel"
 )
-
-// A Projection maps features to unit vectors that are near for one subject,
-// whether or not it was fitted on them. It is safe for concurrent use.
-type Projection struct {
-	mean  []float32
-	layer *kernel.Dense
-	width int
-}
 
 const (
 	// maxWidth is the most directions that are kept.
@@ -45,32 +36,63 @@ const (
 // chance.
 func Fit(subjects [][][]float32, chance float64) (*Projection, error) {
 	if len(subjects) < 2 {
-		return nil, errors.New("fitting takes at least two subjects")
+		return nil, errTooFew
 	}
+	mean, within, between := scatters(subjects)
+	shrink(within, between)
+	directions, err := separate(within, between, min(maxWidth, len(mean), len(subjects)-1), chance)
+	if err != nil {
+		return nil, err
+	}
+	return newProjection(mean, directions), nil
+}
+
+var errTooFew = errors.New("fitting takes at least two subjects")
+
+// FitShrunk is like [Fit], and returns a projection for each of some shrinkages:
+// the share of the scatter within subjects that is replaced by the identity.
+func FitShrunk(subjects [][][]float32, shrinkages []float64) ([]*Projection, error) {
+	if len(subjects) < 2 {
+		return nil, errTooFew
+	}
+	mean, within, between := scatters(subjects)
+	var projections []*Projection
+	for _, share := range shrinkages {
+		directions, err := separate(towardIdentity(within, share), between, min(maxWidth, len(mean), len(subjects)-1), 0)
+		if err != nil {
+			return nil, err
+		}
+		projections = append(projections, newProjection(mean, directions))
+	}
+	return projections, nil
+}
+
+// scatters gives each subject the same weight, however many examples it has.
+func scatters(subjects [][][]float32) (mean []float32, within, between *mat.SymDense) {
 	centres := make([][]float32, len(subjects))
 	for i, examples := range subjects {
 		centres[i] = Mean(examples)
 	}
-	mean := Mean(centres)
-	within, between := newScatter(len(mean)), newScatter(len(mean))
+	mean = Mean(centres)
+	w, b := newScatter(len(mean)), newScatter(len(mean))
 	for i, examples := range subjects {
 		for _, x := range examples {
-			within.add(x, centres[i], 1/float64(len(subjects)*max(len(examples)-1, 1)))
+			w.add(x, centres[i], 1/float64(len(subjects)*max(len(examples)-1, 1)))
 		}
-		between.add(centres[i], mean, 1/float64(len(subjects)))
+		b.add(centres[i], mean, 1/float64(len(subjects)))
 	}
-	w, b := within.matrix(), between.matrix()
-	shrink(w, b)
-	directions, err := separate(w, b, min(maxWidth, len(mean), len(subjects)-1), chance)
-	if err != nil {
-		return nil, err
+	return mean, w.matrix(), b.matrix()
+}
+
+func towardIdentity(m *mat.SymDense, share float64) *mat.SymDense {
+	var shrunk mat.SymDense
+	shrunk.ScaleSym(1-share, m)
+	n := m.SymmetricDim()
+	added := share*m.Trace()/float64(n) + 1e-12
+	for i := range n {
+		shrunk.SetSym(i, i, shrunk.At(i, i)+added)
 	}
-	_, width := directions.Dims()
-	weights := make([]float32, 0, len(mean)*width)
-	for _, weight := range directions.RawMatrix().Data {
-		weights = append(weights, float32(weight))
-	}
-	return &Projection{mean, kernel.NewDense(weights, make([]float32, width), false, kernel.Float32), width}, nil
+	return &shrunk
 }
 
 func shrink(within, between *mat.SymDense) {
@@ -141,17 +163,6 @@ func orthonormal(m *mat.Dense) *mat.Dense {
 	lapack64.Geqrf(raw, reflectors, work, len(work))
 	lapack64.Orgqr(raw, reflectors, work, len(work))
 	return m
-}
-
-// Apply returns the unit vector of one example.
-func (p *Projection) Apply(features []float32) []float32 {
-	centred := slices.Clone(features)
-	for i, mean := range p.mean {
-		centred[i] -= mean
-	}
-	projected := make([]float32, p.width)
-	p.layer.Apply(projected, centred, 1, len(centred))
-	return Unit(projected)
 }
 
 // Mean returns the mean of one or more vectors.
