@@ -64,25 +64,9 @@ func (e *Engine) Account(ctx context.Context, name string) (Account, error) {
 
 // Accounts yields every account, sorted by name.
 func (e *Engine) Accounts(ctx context.Context) iter.Seq2[Account, error] {
-	return convertAll(e.accounts.All(ctx), newAccount)
-}
-
-// An AccountPage is part of the list of accounts that a search found.
-type AccountPage struct {
-	Names []string
-	Total int    // on all pages
-	Next  string // what the next page comes after, or empty if there is none
-}
-
-// FindAccounts returns up to limit names, in order, that come after a name and
-// contain part in any letter case. The first call reads every name into memory,
-// since the store cannot search what it has encrypted.
-func (e *Engine) FindAccounts(ctx context.Context, part, after string, limit int) (AccountPage, error) {
-	if limit < 1 {
-		return AccountPage{}, invalid("the limit must be at least 1, not %d", limit)
+	return func(yield func(Account, error) bool) {
+		e.accounts.All(ctx)(func(d account.Description, err error) bool { return yield(newAccount(d), err) })
 	}
-	page, err := e.accounts.Search.Find(ctx, part, after, limit)
-	return AccountPage(page), err
 }
 
 // RemoveDevice forgets one of an account's devices and the input from it. Live

@@ -1,19 +1,19 @@
 package tactus_test
 
 import (
-	"errors"
 	"testing"
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
 func TestFindAccountsNeedsALimit(t *testing.T) {
 	engine := must.Have(tactus.Open(t.Context(), tactus.Config{Dir: t.TempDir()}))(t)
 	defer func() { _ = engine.Close() }()
-	if _, err := engine.FindAccounts(t.Context(), "", "", 0); !errors.Is(err, tactus.ErrInvalid) {
-		t.Errorf("a limit of zero gave %v", err)
+	if _, err := admin.Of(engine).Accounts.Search.Find(t.Context(), "", "", 0); err == nil {
+		t.Error("a limit of zero was accepted")
 	}
 }
 
@@ -30,8 +30,8 @@ func TestSessionsAreCountedByDay(t *testing.T) {
 	if _, checkErr := engine.CheckSession(ctx, s.ID, 0); err != nil || checkErr != nil {
 		t.Fatal(err, checkErr)
 	}
-	for day, want := range map[time.Time]tactus.SessionCounts{first: {Started: 1}, now: {Challenged: 1}} {
-		if got, err := engine.CountSessionsOn(ctx, day); err != nil || got != want {
+	for day, want := range map[time.Time]admin.SessionCounts{first: {Started: 1}, now: {Challenged: 1}} {
+		if got, err := admin.Of(engine).CountSessions(ctx, day); err != nil || got != want {
 			t.Errorf("%v: got %+v, %v; want %+v", day, got, err, want)
 		}
 	}

@@ -11,8 +11,8 @@ import (
 
 // Errors that callers can tell apart with [errors.Is].
 var (
-	ErrInvalid  = errors.New("invalid input") // a name or some input cannot be accepted
-	ErrNotFound = store.ErrNotFound           // there is no such account
+	ErrInvalid  = account.ErrInvalid // a name or some input cannot be accepted
+	ErrNotFound = store.ErrNotFound  // there is no such account
 
 	ErrNoSession     = account.ErrNoSession // it may have ended or expired
 	ErrBatchConflict = session.ErrConflict  // other input came under the same stream and seq
@@ -20,10 +20,8 @@ var (
 	ErrTooFast       = session.ErrTooFast   // the batch may be sent again shortly
 
 	ErrNoStore    = store.ErrNoStore    // Config.MustExist is set, and there is no store
-	ErrMissingKey = store.ErrMissingKey // the store or backup needs an encryption key
+	ErrMissingKey = store.ErrMissingKey // the store needs an encryption key
 	ErrWrongKey   = store.ErrWrongKey   // it needs another
-	ErrDamaged    = store.ErrDamaged    // a row of the store does not decrypt
-	ErrNotEmpty   = store.ErrNotEmpty   // a restore would replace accounts or sessions unasked
 
 	// ErrUnavailable marks a failure of the database, from which an engine recovers
 	// by itself. A change that gives it may or may not have been stored.

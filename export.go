@@ -2,6 +2,7 @@ package tactus
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/evidence/keystrokes"
@@ -14,8 +15,9 @@ type Export struct {
 	Devices  []DeviceExport  `json:"devices"`
 	Sessions []SessionExport `json:"sessions,omitempty"`
 
-	// Presses are the batches that [Engine.AddPresses] has kept.
-	Presses [][]KeyedPress `json:"presses,omitempty"`
+	// Presses are the batches of presses with keys that a drawn keyboard uploaded,
+	// each as the JSON array that the HTTP API takes.
+	Presses []json.RawMessage `json:"presses,omitempty"`
 
 	// ReplayMarks counts the keyed hashes by which earlier input would be known
 	// again. They hold no timings, and mean nothing without the store's key.
@@ -66,6 +68,8 @@ func (e *Engine) Export(ctx context.Context, name string) (Export, error) {
 		}
 		export.Sessions = append(export.Sessions, SessionExport{s.Started, convert(s.History, newWindow), input})
 	}
-	export.Presses, err = decodePresses(kept.Presses)
-	return export, err
+	for _, batch := range kept.Presses {
+		export.Presses = append(export.Presses, batch.Presses)
+	}
+	return export, nil
 }

@@ -118,12 +118,18 @@ func openFixture(t *testing.T, file, manifestFile string) (f fixture) {
 	case "postgres":
 		f.config.Dir, f.config.Database = "", pgtest.Load(t, string(readFixture(t, file)))
 	case "backup":
-		must.Have(tactus.Restore(t.Context(), f.config, bytes.NewReader(readFixture(t, file)), tactus.RestoreOptions{}))(t)
+		f.restore(t, bytes.NewReader(readFixture(t, file)), store.RestoreOptions{})
 	}
 	f.config.MustExist = true
 	f.engine = must.Have(tactus.Open(t.Context(), f.config))(t)
 	t.Cleanup(func() { must.Succeed(t, f.engine.Close()) })
 	return f
+}
+
+func (f fixture) restore(t *testing.T, backup io.Reader, o store.RestoreOptions) {
+	into := must.Have(admin.StoreOptions(f.config.Dir, f.config.Database, f.config.EncryptionKey, f.config.NewEncryptionKey))(t)
+	into.Now = f.config.Now
+	must.Have(store.Restore(t.Context(), into, must.Have(store.OpenBackup(backup, nil, into))(t), o))(t)
 }
 
 // wantFields compares got's JSON with an older answer, which may have fewer fields.
@@ -169,7 +175,7 @@ func (f fixture) checkContents(t *testing.T) {
 		wantFields(t, "session "+s.Name, state, want)
 		wantFields(t, "the history of session "+s.Name, history, s.History)
 	}
-	if page := must.Have(f.engine.FindAccounts(ctx, "", "", 10))(t); page.Total != len(f.Exports) {
+	if page := must.Have(admin.Of(f.engine).Accounts.Search.Find(ctx, "", "", 10))(t); page.Total != len(f.Exports) {
 		t.Errorf("the accounts are %v", page.Names)
 	}
 	for _, want := range f.Exports {
@@ -185,9 +191,7 @@ func (f fixture) checkContents(t *testing.T) {
 		t.Error("the API key is refused, or the revoked one is accepted")
 	}
 
-	key, newKey := must.Have(store.ParseKey(f.config.EncryptionKey))(t), must.Have(store.ParseKey(f.config.NewEncryptionKey))(t)
-	s := must.Have(store.Open(ctx, store.Options{Dir: f.config.Dir, Database: f.config.Database, Key: key, NewKey: newKey}))(t)
-	defer func() { must.Succeed(t, s.Close()) }()
+	s := admin.Of(f.engine).Store
 	if waiting := must.Have(s.Claim(ctx, store.Message, f.Written.Add(time.Hour), f.Written, math.MaxInt32))(t); len(waiting) != f.Webhooks {
 		t.Errorf("%d webhooks are waiting, want %d", len(waiting), f.Webhooks)
 	}
@@ -195,9 +199,9 @@ func (f fixture) checkContents(t *testing.T) {
 
 func (f fixture) checkRotationAndRestore(t *testing.T) {
 	var backup bytes.Buffer
-	must.Have(f.engine.RotateKey(t.Context()))(t)
-	must.Have(f.engine.Backup(t.Context(), &backup, tactus.BackupOptions{}))(t)
-	must.Have(tactus.Restore(t.Context(), f.config, &backup, tactus.RestoreOptions{Replace: true}))(t)
+	must.Have(admin.Of(f.engine).Store.Rotate(t.Context()))(t)
+	must.Have(admin.Of(f.engine).Store.Backup(t.Context(), &backup, store.BackupOptions{}))(t)
+	f.restore(t, &backup, store.RestoreOptions{Replace: true})
 	f.checkContents(t)
 }
 

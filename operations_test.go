@@ -7,13 +7,15 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/store"
 )
 
 const day = 24 * time.Hour
 
-func (s *site) logged() (actions []tactus.LogAction) {
-	for entry, err := range s.Log(s.t.Context(), tactus.LogQuery{Account: "ann"}) {
+func (s *site) logged() (actions []store.Action) {
+	for entry, err := range admin.Of(s).Store.Log(s.t.Context(), store.LogQuery{Account: "ann"}) {
 		must.Succeed(s.t, err)
 		actions = append(actions, entry.Action)
 	}
@@ -29,8 +31,8 @@ func TestRetentionCountsFromTheLastSession(t *testing.T) {
 
 	for _, step := range []struct {
 		days, erased int
-		logged       []tactus.LogAction
-	}{{10, 0, []tactus.LogAction{"enroll"}}, {1, 1, []tactus.LogAction{"enroll"}}, {19, 0, nil}, {1, 1, []tactus.LogAction{"erase"}}} {
+		logged       []store.Action
+	}{{10, 0, []store.Action{"enroll"}}, {1, 1, []store.Action{"enroll"}}, {19, 0, nil}, {1, 1, []store.Action{"erase"}}} {
 		s.pass(time.Duration(step.days) * day)
 		if erased := must.Have(s.Expire(t.Context()))(t); erased != step.erased || !slices.Equal(s.logged(), step.logged) {
 			t.Errorf("on %s: erased %d and logged %v, want %+v", s.now.Format(time.DateOnly), erased, s.logged(), step)

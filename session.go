@@ -177,25 +177,3 @@ func (e *Engine) Sessions(ctx context.Context, cursor string, limit int) (Sessio
 	}
 	return page, err
 }
-
-// SessionCounts tell how often a site's users are interrupted.
-type SessionCounts struct {
-	Started int `json:"started"`
-
-	// Challenged counts the sessions for which a check recommended anything but
-	// Allow, each once, even under Policy.Observe.
-	Challenged int `json:"challenged"`
-}
-
-// CountSessions returns the counts from the start of the UTC day of since.
-func (e *Engine) CountSessions(ctx context.Context, since time.Time) (SessionCounts, error) {
-	counts, err := e.store.Counts(ctx, since)
-	return SessionCounts{counts[account.CountStarted], counts[account.CountChallenged]}, err
-}
-
-// CountSessionsOn returns the counts of one UTC day. A session is counted as
-// challenged on the day of its first challenge.
-func (e *Engine) CountSessionsOn(ctx context.Context, day time.Time) (SessionCounts, error) {
-	counts, err := e.store.CountsOn(ctx, day)
-	return SessionCounts{counts[account.CountStarted], counts[account.CountChallenged]}, err
-}

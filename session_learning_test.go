@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/testutil/corpustest"
 	"github.com/tactus-auth/tactus/timeline"
@@ -50,7 +51,7 @@ func TestSearchesAndListsKeepUpWithTrustedSessions(t *testing.T) {
 	s, probe := newSite(t, tactus.Policy{}), timeline.New(annTypes(9, 300))
 	other := openIn(t, s.cfg) // as the command line is, beside a server
 	s.visit(true).types(annTypes(1, 120))
-	if page := must.Have(other.FindAccounts(t.Context(), "", "", 10))(t); page.Total != 1 {
+	if page := must.Have(admin.Of(other).Accounts.Search.Find(t.Context(), "", "", 10))(t); page.Total != 1 {
 		t.Errorf("found %+v, want the new account", page)
 	}
 	v := s.visit(true)

@@ -12,13 +12,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"iter"
 	"log/slog"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/account"
 	"github.com/tactus-auth/tactus/internal/admin"
+	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence/channels"
 	"github.com/tactus-auth/tactus/internal/store"
 )
@@ -38,7 +37,7 @@ type Config struct {
 	// embedded store makes its own key and keeps it in Dir.
 	EncryptionKey string
 
-	// NewEncryptionKey is what [Engine.RotateKey] changes to. An engine that has
+	// NewEncryptionKey is what "tactus rotate-key" changes to. An engine that has
 	// both keys works before, during and after the rotation.
 	NewEncryptionKey string
 
@@ -51,28 +50,6 @@ type Config struct {
 
 	Log *slog.Logger     // defaults to slog.Default
 	Now func() time.Time // defaults to time.Now
-}
-
-// StoreName says where the store is, without any password.
-func (c Config) StoreName() string {
-	if c.Database != "" {
-		return store.DatabaseName(c.Database)
-	}
-	return c.Dir
-}
-
-func (c Config) storeOptions() (o store.Options, err error) {
-	if (c.Dir == "") == (c.Database == "") {
-		return o, errors.New("the store needs either a directory or a database")
-	}
-	o = store.Options{Dir: c.Dir, Database: c.Database, MustExist: c.MustExist, Now: c.Now}
-	if o.Key, err = store.ParseKey(c.EncryptionKey); err != nil {
-		return o, err
-	}
-	if o.NewKey, err = store.ParseKey(c.NewEncryptionKey); err != nil {
-		return o, fmt.Errorf("the new key: %w", err)
-	}
-	return o, nil
 }
 
 // An Engine enrols people and judges their input. It is safe for concurrent use,
@@ -92,10 +69,11 @@ func Open(ctx context.Context, cfg Config) (_ *Engine, err error) {
 	if cfg.Now == nil {
 		cfg.Now = time.Now
 	}
-	options, err := cfg.storeOptions()
+	options, err := admin.StoreOptions(cfg.Dir, cfg.Database, cfg.EncryptionKey, cfg.NewEncryptionKey)
 	if err != nil {
 		return nil, err
 	}
+	options.MustExist, options.Now = cfg.MustExist, cfg.Now
 	e := &Engine{}
 	if e.policy, err = cfg.Policy.withDefaults(); err != nil {
 		return nil, err
@@ -108,7 +86,9 @@ func Open(ctx context.Context, cfg Config) (_ *Engine, err error) {
 	nets := cfg.Model.models.Nets
 	accounts := account.Config{Policy: e.policy.forSessions(), Log: cmp.Or(cfg.Log, slog.Default()), Now: cfg.Now, Model: nets.Hash, About: aboutAccount}
 	if _, _, accounts.Width = nets.Dimensions(); e.policy.Notify {
-		accounts.Message = func(s account.Status) any { return e.sessionState(s) }
+		accounts.Message = func(id store.ID, now time.Time, previous decide.Verdict, s account.Status) (store.Record, error) {
+			return admin.NewMessage(id, now, string(previous), e.sessionState(s))
+		}
 	}
 	if accounts.Channels, err = channels.New(cfg.Model.models); err != nil {
 		return nil, err
@@ -116,7 +96,8 @@ func Open(ctx context.Context, cfg Config) (_ *Engine, err error) {
 	if accounts.Store, err = store.Open(ctx, options); err != nil {
 		return nil, err
 	}
-	e.store, e.accounts, e.adminHolder = accounts.Store, account.New(accounts), admin.Hold(admin.New(accounts.Store, cfg.Now))
+	e.store, e.accounts = accounts.Store, account.New(accounts)
+	e.adminHolder = admin.Hold(e.accounts)
 	return e, nil
 }
 
@@ -158,10 +139,4 @@ func convert[From, To any](items []From, f func(From) To) []To {
 		converted[i] = f(item)
 	}
 	return converted
-}
-
-func convertAll[From, To any](items iter.Seq2[From, error], f func(From) To) iter.Seq2[To, error] {
-	return func(yield func(To, error) bool) {
-		items(func(item From, err error) bool { return yield(f(item), err) })
-	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/bench/internal/rig"
+	"github.com/tactus-auth/tactus/internal/admin"
 )
 
 // candidates is as many as the command line and the service return by default.
@@ -30,7 +31,7 @@ func measureIdentify(ctx context.Context, store rig.Store, probes []probe) (err 
 	}
 	const searches, perPage = 20, 50
 	if err := measureFirstCall("Engine.FindAccounts", searches, func(i int) error {
-		_, err := engine.FindAccounts(ctx, fmt.Sprint(i), "", perPage)
+		_, err := admin.Of(engine).Accounts.Search.Find(ctx, fmt.Sprint(i), "", perPage)
 		return err
 	}); err != nil {
 		return err

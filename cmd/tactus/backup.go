@@ -14,7 +14,9 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/lib/atomicfile"
+	"github.com/tactus-auth/tactus/internal/store"
 )
 
 type backupCmd struct {
@@ -28,10 +30,10 @@ func (c *backupCmd) Run(ctx context.Context, a *app) error {
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	var report tactus.BackupReport
+	var report store.BackupReport
 	err := a.withEngine(ctx, false, func(engine *tactus.Engine) error {
 		write := func(to io.Writer) (err error) {
-			report, err = engine.Backup(ctx, to, tactus.BackupOptions{SkipDamaged: c.SkipDamaged})
+			report, err = admin.Of(engine).Store.Backup(ctx, to, store.BackupOptions{SkipDamaged: c.SkipDamaged})
 			return err
 		}
 		if c.File == "-" {
@@ -39,7 +41,7 @@ func (c *backupCmd) Run(ctx context.Context, a *app) error {
 		}
 		return atomicfile.Write(c.File, func(draft *os.File) error { return write(draft) })
 	})
-	if errors.Is(err, tactus.ErrDamaged) && !c.SkipDamaged {
+	if errors.Is(err, store.ErrDamaged) && !c.SkipDamaged {
 		return fmt.Errorf("%w; --skip-damaged backs up the rest, which restore --replace can then put in its place", err)
 	} else if err != nil {
 		return err
@@ -51,7 +53,7 @@ func (c *backupCmd) Run(ctx context.Context, a *app) error {
 		a.out.note("the store cannot be written, so its audit log does not show this backup")
 	}
 	if c.File != "-" && !a.out.object(report) {
-		a.out.line("backed up %s to %s", describeContents(report.BackupContents), c.File)
+		a.out.line("backed up %s to %s", describeContents(report.Contents), c.File)
 		a.out.note("the backup opens only with the encryption key, which is not in it; keep a copy of the key elsewhere")
 	}
 	return nil
@@ -70,13 +72,13 @@ func (c *backupCmd) checkDestination(asJSON bool) error {
 		return checkDir(c.File)
 	}
 	defer func() { _ = existing.Close() }() // only read
-	if info, err := existing.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > 0 && !tactus.IsBackup(existing) {
+	if info, err := existing.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > 0 && !store.IsBackup(existing) {
 		return fmt.Errorf("%s exists and is not a backup; choose another name", c.File)
 	}
 	return nil
 }
 
-func describeContents(c tactus.BackupContents) string {
+func describeContents(c store.Contents) string {
 	return counted(c.Accounts, "account") + " and " + counted(c.Sessions, "live session")
 }
 
@@ -87,7 +89,7 @@ type restoreCmd struct {
 }
 
 func (c *restoreCmd) Run(ctx context.Context, a *app) (err error) {
-	options := tactus.RestoreOptions{Replace: c.Replace, BackupKey: os.Getenv("TACTUS_BACKUP_KEY")}
+	options := store.RestoreOptions{Replace: c.Replace}
 	if c.Erasures != "" {
 		if options.Log, err = readLog(c.Erasures); err != nil {
 			return fmt.Errorf("--erasures: %w", err)
@@ -102,14 +104,14 @@ func (c *restoreCmd) Run(ctx context.Context, a *app) (err error) {
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	restored, err := tactus.Restore(ctx, a.storeConfig(), from, options)
-	if errors.Is(err, tactus.ErrNotEmpty) {
+	restored, err := restore(ctx, a.storeConfig(), from, options)
+	if errors.Is(err, store.ErrNotEmpty) {
 		return fmt.Errorf("%w; to erase what %s holds and put the backup in its place, add --replace", err, a.storeName())
 	} else if err != nil {
 		return fmt.Errorf("restoring %s: %w", c.File, err)
 	}
 	if !a.out.object(restored) {
-		a.out.line("restored %s to %s, as of %s", describeContents(restored.BackupContents), a.storeName(), restored.Taken.Format(time.RFC3339))
+		a.out.line("restored %s to %s, as of %s", describeContents(restored.Contents), a.storeName(), restored.Taken.Format(time.RFC3339))
 		if restored.Erased > 0 || c.Erasures != "" {
 			a.out.line("left out %s erased since", counted(restored.Erased, "account"))
 		}
@@ -117,16 +119,33 @@ func (c *restoreCmd) Run(ctx context.Context, a *app) (err error) {
 	return nil
 }
 
+func restore(ctx context.Context, cfg tactus.Config, from io.Reader, o store.RestoreOptions) (store.Restoration, error) {
+	into, err := admin.StoreOptions(cfg.Dir, cfg.Database, cfg.EncryptionKey, cfg.NewEncryptionKey)
+	if err != nil {
+		return store.Restoration{}, err
+	}
+	key, err := store.ParseKey(os.Getenv("TACTUS_BACKUP_KEY"))
+	if err != nil {
+		return store.Restoration{}, fmt.Errorf("the backup's key: %w", err)
+	}
+	// First, so that a wrong key makes no store.
+	backup, err := store.OpenBackup(from, key, into)
+	if err != nil {
+		return store.Restoration{}, err
+	}
+	return store.Restore(ctx, into, backup, o)
+}
+
 // readLog refuses a file with anything but entries in it, since an erasure that
 // was skipped would bring a person back.
-func readLog(path string) (entries []tactus.LogEntry, _ error) {
+func readLog(path string) (entries []store.Entry, _ error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }() // only read
 	for lines := json.NewDecoder(transform.NewReader(file, unicode.BOMOverride(transform.Nop))); ; {
-		var e tactus.LogEntry
+		var e store.Entry
 		switch err := lines.Decode(&e); {
 		case errors.Is(err, io.EOF) && entries == nil:
 			return nil, fmt.Errorf("%s is empty, as a failed copy would be; if there were no erasures, leave the flag out", path)
@@ -148,7 +167,7 @@ func (rotateKeyCmd) Help() string {
 
 func (rotateKeyCmd) Run(ctx context.Context, a *app) error {
 	return a.withEngine(ctx, false, func(engine *tactus.Engine) error {
-		rotation, err := engine.RotateKey(ctx)
+		rotation, err := admin.Of(engine).Store.Rotate(ctx)
 		if err != nil || a.out.object(rotation) {
 			return err
 		}

@@ -6,18 +6,20 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
+	"github.com/tactus-auth/tactus/internal/store"
 )
 
 type logCmd struct {
-	Account string             `placeholder:"NAME" help:"Only this account's entries, even if it has been erased."`
-	Action  []tactus.LogAction `placeholder:"ACTION" enum:"enroll,export,erase,remove_device,too_many_attempts,create_key,revoke_key,backup,restore,rotate_key" help:"Only these: ${enum}."`
-	Since   time.Time          `placeholder:"YYYY-MM-DD" format:"2006-01-02" help:"Only from this day on, in UTC."`
+	Account string         `placeholder:"NAME" help:"Only this account's entries, even if it has been erased."`
+	Action  []store.Action `placeholder:"ACTION" enum:"enroll,export,erase,remove_device,too_many_attempts,create_key,revoke_key,backup,restore,rotate_key" help:"Only these: ${enum}."`
+	Since   time.Time      `placeholder:"YYYY-MM-DD" format:"2006-01-02" help:"Only from this day on, in UTC."`
 }
 
 func (c *logCmd) Run(ctx context.Context, a *app) error {
 	return a.withEngine(ctx, false, func(engine *tactus.Engine) error {
 		a.out.columns("time", "action", "about", "actor")
-		for entry, err := range engine.Log(ctx, tactus.LogQuery{Since: c.Since, Actions: c.Action, Account: c.Account}) {
+		for entry, err := range admin.Of(engine).Store.Log(ctx, store.LogQuery{Since: c.Since, Actions: c.Action, Account: c.Account}) {
 			if err != nil {
 				return err
 			}

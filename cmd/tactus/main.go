@@ -14,6 +14,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/store"
 )
 
 type cli struct {
@@ -69,7 +70,7 @@ func main() {
 		kong.Description("Tell who is typing, and on which device, from when keys go down and up.\n\nTo see it work: tactus serve --demo"),
 		kong.Vars{"version": "tactus " + version()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
-		kong.BindTo(tactus.WithActor(context.Background(), actor()), (*context.Context)(nil)))
+		kong.BindTo(store.WithActor(context.Background(), actor()), (*context.Context)(nil)))
 	command, err := parser.Parse(os.Args[1:])
 
 	c.out = newOutput(os.Stdout, os.Stderr, c.JSON)

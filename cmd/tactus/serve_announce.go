@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/http/server"
+	"github.com/tactus-auth/tactus/internal/store"
 )
 
 // An announcement says where the service is, and gives the secrets that were
@@ -25,7 +25,7 @@ type announcement struct {
 func (c *serveCmd) announce(ctx context.Context, out *output, cfg server.Config, started announcement) error {
 	keys, err := admin.Of(cfg.Engine).APIKeys(ctx)
 	if err == nil && len(keys) == 0 && cfg.APIKey == "" {
-		_, started.APIKey, err = admin.Of(cfg.Engine).CreateAPIKey(tactus.WithActor(ctx, "first start"), "first start")
+		_, started.APIKey, err = admin.Of(cfg.Engine).CreateAPIKey(store.WithActor(ctx, "first start"), "first start")
 	}
 	if err != nil {
 		return err

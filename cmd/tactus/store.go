@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/store"
 )
 
 // chooseStore lets a flag win over a variable. Of two variables the database
@@ -35,7 +36,13 @@ func (a *app) storeConfig() tactus.Config {
 	return cfg
 }
 
-func (a *app) storeName() string { return a.storeConfig().StoreName() }
+// storeName says where the store is, without any password.
+func (a *app) storeName() string {
+	if a.Database != "" {
+		return store.DatabaseName(a.Database)
+	}
+	return a.Data
+}
 
 // withEngine runs do on the store. Only with create does it make one.
 func (a *app) withEngine(ctx context.Context, create bool, do func(*tactus.Engine) error) (err error) {

@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/table"
 	"github.com/tactus-auth/tactus/timeline"
 	"github.com/tactus-auth/tactus/touch"
@@ -65,25 +66,22 @@ type pressesCmd struct {
 }
 
 func (c *pressesCmd) Run(ctx context.Context, a *app) error {
-	var all []tactus.Uploads
-	keys := map[string]bool{}
-	err := a.withEngine(ctx, false, func(engine *tactus.Engine) error {
-		for uploads, err := range engine.Uploads(ctx) {
-			if err != nil {
-				return err
-			}
-			all = append(all, uploads)
-			for _, p := range slices.Concat(uploads.Batches...) {
-				keys[p.Key] = true
-			}
-		}
-		return nil
+	var all []admin.Uploads
+	err := a.withEngine(ctx, false, func(engine *tactus.Engine) (err error) {
+		all, err = admin.Of(engine).Uploads(ctx)
+		return err
 	})
 	if err != nil {
 		return err
 	}
 	if len(all) == 0 {
 		return errors.New("no presses with keys have been uploaded; serve takes them with --collect-presses")
+	}
+	keys := map[string]bool{}
+	for _, uploads := range all {
+		for _, p := range slices.Concat(uploads.Batches...) {
+			keys[p.Key] = true
+		}
 	}
 	var samples []table.Sample
 	layout, rng := slices.Sorted(maps.Keys(keys)), rand.New(rand.NewPCG(1, 1))
@@ -98,7 +96,7 @@ func (c *pressesCmd) Run(ctx context.Context, a *app) error {
 }
 
 // sessionsOf shuffles each batch, and joins them into sessions long enough for eval.
-func sessionsOf(batches [][]tactus.KeyedPress, rng *rand.Rand) (sessions [][]tactus.KeyedPress) {
+func sessionsOf(batches [][]admin.KeyedPress, rng *rand.Rand) (sessions [][]admin.KeyedPress) {
 	const enough = 400
 	for _, batch := range batches {
 		rng.Shuffle(len(batch), func(i, j int) { batch[i], batch[j] = batch[j], batch[i] })
@@ -114,7 +112,7 @@ func sessionsOf(batches [][]tactus.KeyedPress, rng *rand.Rand) (sessions [][]tac
 // tapsOf gives presses the places and times that a table needs: the sorted keys
 // lie in a row, and presses are so far apart that none follows another. It leaves
 // out backspaces, which would seem to correct whatever was shuffled before them.
-func tapsOf(presses []tactus.KeyedPress, layout []string) (taps []touch.Tap) {
+func tapsOf(presses []admin.KeyedPress, layout []string) (taps []touch.Tap) {
 	const side, apart = 100, 2 * timeline.MaxHold
 	for i, p := range presses {
 		if p.Key == touch.Backspace || *p.Hold > timeline.MaxHold {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/research/eval"
 	"github.com/tactus-auth/tactus/internal/simulate"
@@ -23,11 +24,11 @@ func TestUploadedPressesEvaluateAndRefit(t *testing.T) {
 			session, err := engine.StartSession(ctx, strconv.Itoa(subject), false)
 			must.Succeed(t, err)
 			for sitting := range 6 {
-				var batch []tactus.KeyedPress
+				var batch []admin.KeyedPress
 				for _, p := range (simulate.Population{Seed: 1}).Presses(subject, sitting, 230)[10:] {
-					batch = append(batch, tactus.KeyedPress{Key: p.Key, X: value(p.X), Y: value(p.Y), Hold: value(p.Hold), Size: value(p.Size)})
+					batch = append(batch, admin.KeyedPress{Key: p.Key, X: value(p.X), Y: value(p.Y), Hold: value(p.Hold), Size: value(p.Size)})
 				}
-				must.Succeed(t, engine.AddPresses(ctx, session.Token, batch))
+				must.Succeed(t, admin.Of(engine).AddPresses(ctx, session.Token, batch))
 			}
 		}
 		return nil

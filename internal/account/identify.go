@@ -43,17 +43,17 @@ func (s *Service) Identify(ctx context.Context, sample evidence.Sample, top int,
 	if err != nil {
 		return found, err
 	}
-	all, err := parallel.TryMap(s.likeliest(accounts, probes, max(top, finalists)), func(name string) (Candidate, error) {
-		t, err := s.loadTemplate(ctx, name, probes)
+	all, err := parallel.TryMap(s.likeliest(accounts, probes, max(top, finalists)), func(a store.Account) (Candidate, error) {
+		t, err := s.latestTemplate(ctx, a, probes)
 		if err != nil && !errors.Is(err, store.ErrNotFound) { // which means erased since the search
 			return Candidate{}, err
 		}
 		weights := t.WeighAll(probes)
-		c := Candidate{decide.Fuse(weights...), name}
+		c := Candidate{decide.Fuse(weights...), a.Name}
 		if err = nil; screened && c.Verdict == decide.Match {
 			judged := c.Result
-			err = s.updateOrCreate(ctx, name, func(tx *transaction) error {
-				c.Result = tx.overrule(judged, Sample{name, sample})
+			err = s.updateOrCreate(ctx, a.Name, func(tx *transaction) error {
+				c.Result = tx.overrule(judged, Sample{a.Name, sample})
 				return nil
 			})
 		}
@@ -79,6 +79,23 @@ func (s *Service) Identify(ctx context.Context, sample evidence.Sample, top int,
 	return found, nil
 }
 
+// latestTemplate returns the template of an account that was just read. It reads
+// the account again only if it has live sessions, whose input may be missing from it.
+func (s *Service) latestTemplate(ctx context.Context, a store.Account, probes []profile.Probe) (profile.Template, error) {
+	live := false
+	err := s.updateIfUsed(ctx, a.Name, func(tx *transaction) {
+		live = len(tx.sessions) > 0
+		tx.flush(nil)
+	})
+	if err == nil && live {
+		a, err = s.Store.Get(ctx, a.Name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.template(a, probes)
+}
+
 // searchVector returns that of the probe with the most input, or nil if none has one.
 func searchVector(probes []profile.Probe) (vector []float32) {
 	most := 0
@@ -98,16 +115,16 @@ func againstCrowd(weights []decide.Weight) float64 {
 	return math.Inf(-1)
 }
 
-// likeliest returns the names of the top accounts by their cached templates.
-// Those that only a profile can score come first, in the order given.
-func (s *Service) likeliest(accounts []store.Account, probes []profile.Probe, top int) []string {
-	names, scores := make([]string, len(accounts)), make(map[string]float64, len(accounts))
-	for i, a := range accounts {
-		names[i], scores[a.Name] = a.Name, math.Inf(1)
+// likeliest returns the top accounts by their cached templates. Those that only a
+// profile can score come first, in the order given.
+func (s *Service) likeliest(accounts []store.Account, probes []profile.Probe, top int) []store.Account {
+	scores := make(map[string]float64, len(accounts))
+	for _, a := range accounts {
+		scores[a.Name] = math.Inf(1)
 		if t, ok := s.cachedTemplate(a, probes); ok {
 			scores[a.Name] = againstCrowd(t.WeighAll(probes))
 		}
 	}
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(scores[b], scores[a]) })
-	return names[:min(top, len(names))]
+	slices.SortStableFunc(accounts, func(a, b store.Account) int { return cmp.Compare(scores[b.Name], scores[a.Name]) })
+	return accounts[:min(top, len(accounts))]
 }

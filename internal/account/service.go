@@ -12,6 +12,7 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/account/profile"
 	"github.com/tactus-auth/tactus/internal/account/search"
+	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/session"
 	"github.com/tactus-auth/tactus/internal/store"
@@ -19,6 +20,9 @@ import (
 
 // ErrNoSession is returned for an ID or a token that leads to no live session.
 var ErrNoSession = errors.New("no such session; it may have ended or expired")
+
+// ErrInvalid is returned for a name or some input that cannot be accepted.
+var ErrInvalid = errors.New("invalid input")
 
 // Config sets up a [Service].
 type Config struct {
@@ -32,9 +36,9 @@ type Config struct {
 	Model string
 	Width int
 
-	// Message, unless nil, gives the content of the message that is queued for each
-	// change of a session's verdict.
-	Message func(Status) any
+	// Message, unless nil, makes the record that is queued for each change of a
+	// session's verdict.
+	Message func(id store.ID, now time.Time, previous decide.Verdict, s Status) (store.Record, error)
 
 	// About names the account in an error, if there is one.
 	About func(account string, err error) error

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/session"
 	"github.com/tactus-auth/tactus/internal/store"
@@ -162,8 +161,8 @@ func (tx *transaction) report(s *liveSession) {
 	s.Used = tx.now
 	tx.save(s)
 	status := tx.status(s, 0)
-	if content := tx.service.Message; content != nil && status.Verdict != s.Reported {
-		message, err := admin.NewMessage(tx.newID(), tx.now, string(s.Reported), content(status))
+	if newMessage := tx.service.Message; newMessage != nil && status.Verdict != s.Reported {
+		message, err := newMessage(tx.newID(), tx.now, s.Reported, status)
 		tx.fail(err)
 		tx.edit.Put = append(tx.edit.Put, message)
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tactus-auth/tactus/internal/account"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/store"
 )
@@ -18,7 +19,7 @@ func twoProcesses(t *testing.T) (one, other *Service, now *time.Time) {
 	open := func() *Service {
 		s := must.Have(store.Open(t.Context(), store.Options{Dir: dir}))(t)
 		t.Cleanup(func() { must.Succeed(t, s.Close()) })
-		return New(s, func() time.Time { return *now })
+		return Of(Hold(account.New(account.Config{Store: s, Now: func() time.Time { return *now }})))
 	}
 	return open(), open(), now
 }
@@ -83,13 +84,13 @@ func TestStoredFormsStayTheSame(t *testing.T) {
 	}
 
 	token := must.Have(s.StartConsoleSession(ctx, "admin", time.Hour))(t)
-	record = must.Have(s.store.Record(ctx, store.ConsoleSession, s.store.Locate(token)))(t)
+	record = must.Have(s.Store.Record(ctx, store.ConsoleSession, s.Store.Locate(token)))(t)
 	want := fmt.Sprintf(`{"token_hash":%s,"note":"admin","until":"2030-01-15T13:00:00Z"}`, must.Get(json.Marshal(hashToken(token))))
 	if string(record.Data) != want {
 		t.Errorf("a console session is stored as %s, want %s", record.Data, want)
 	}
 
-	if string(s.Secret("alias")) != string(s.store.Secret("caller alias")) {
+	if string(s.Secret("alias")) != string(s.Store.Secret("caller alias")) {
 		t.Error("secrets are derived differently")
 	}
 }

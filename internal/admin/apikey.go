@@ -24,20 +24,20 @@ func (s *Service) CreateAPIKey(ctx context.Context, label string) (key APIKey, s
 	if len(label) > maxLabelBytes {
 		return APIKey{}, "", fmt.Errorf("the label is longer than %d bytes", maxLabelBytes)
 	}
-	key = APIKey{ID: strings.ToLower(rand.Text()[:8]), Label: label, Created: s.now().UTC().Truncate(time.Second)}
+	key = APIKey{ID: strings.ToLower(rand.Text()[:8]), Label: label, Created: s.Accounts.Now().UTC().Truncate(time.Second)}
 	secret = secretPrefix + key.ID + secretSeparator + rand.Text()
-	if err := s.store.AddKey(ctx, key, secret); err != nil {
+	if err := s.Store.AddKey(ctx, key, secret); err != nil {
 		return APIKey{}, "", err
 	}
 	return key, secret, nil
 }
 
 // APIKeys returns the keys in use, oldest first.
-func (s *Service) APIKeys(ctx context.Context) ([]APIKey, error) { return s.store.Keys(ctx) }
+func (s *Service) APIKeys(ctx context.Context) ([]APIKey, error) { return s.Store.Keys(ctx) }
 
 // RevokeAPIKey stops a key from working.
 func (s *Service) RevokeAPIKey(ctx context.Context, id string) error {
-	err := s.store.RevokeKey(ctx, id)
+	err := s.Store.RevokeKey(ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
 		return fmt.Errorf("there is no key %q", id)
 	}
@@ -46,7 +46,7 @@ func (s *Service) RevokeAPIKey(ctx context.Context, id string) error {
 
 // CheckAPIKey reports whether secret is that of a key in use, and returns the key's ID.
 func (s *Service) CheckAPIKey(ctx context.Context, secret string) (id string, valid bool, err error) {
-	if valid, err = s.store.HasKey(ctx, secret); !valid || err != nil {
+	if valid, err = s.Store.HasKey(ctx, secret); !valid || err != nil {
 		return "", false, err
 	}
 	id, _, _ = strings.Cut(strings.TrimPrefix(secret, secretPrefix), secretSeparator)

@@ -26,22 +26,22 @@ func hashToken(token string) []byte {
 // StartConsoleSession returns the token of a new session. The identity, which
 // must not be empty, is the console's own record of who signed in.
 func (s *Service) StartConsoleSession(ctx context.Context, identity string, lifetime time.Duration) (token string, _ error) {
-	id, err := s.store.NewID(ctx)
+	id, err := s.Store.NewID(ctx)
 	if err != nil {
 		return "", err
 	}
-	token, expires := s.store.NewHandle(id), s.now().Add(lifetime)
+	token, expires := s.Store.NewHandle(id), s.Accounts.Now().Add(lifetime)
 	data, err := json.Marshal(consoleSession{hashToken(token), identity, expires})
 	if err != nil {
 		return "", err
 	}
-	return token, s.store.PutConsoleSession(ctx, id, data, expires)
+	return token, s.Store.PutConsoleSession(ctx, id, data, expires)
 }
 
 // ConsoleIdentity returns the identity that a token's session was started with.
 // It is empty if the token is wrong, or the session has expired or ended.
 func (s *Service) ConsoleIdentity(ctx context.Context, token string) (string, error) {
-	r, err := s.store.Record(ctx, store.ConsoleSession, s.store.Locate(token))
+	r, err := s.Store.Record(ctx, store.ConsoleSession, s.Store.Locate(token))
 	if errors.Is(err, store.ErrNotFound) {
 		return "", nil
 	} else if err != nil {
@@ -51,7 +51,7 @@ func (s *Service) ConsoleIdentity(ctx context.Context, token string) (string, er
 	if err := json.Unmarshal(r.Data, &session); err != nil {
 		return "", err
 	}
-	if subtle.ConstantTimeCompare(session.TokenHash, hashToken(token)) == 0 || !s.now().Before(session.Expires) {
+	if subtle.ConstantTimeCompare(session.TokenHash, hashToken(token)) == 0 || !s.Accounts.Now().Before(session.Expires) {
 		return "", nil
 	}
 	return session.Identity, nil
@@ -62,20 +62,20 @@ func (s *Service) EndConsoleSession(ctx context.Context, token string) error {
 	if identity, err := s.ConsoleIdentity(ctx, token); identity == "" {
 		return err
 	}
-	return s.store.Discard(ctx, s.store.Locate(token))
+	return s.Store.Discard(ctx, s.Store.Locate(token))
 }
 
 // Sweep deletes the console sessions that have expired. It goes on past one that
 // fails, unless the store itself is failing.
 func (s *Service) Sweep(ctx context.Context) (failures error) {
 	const perClaim, retryAfter = 64, time.Minute
-	for now := s.now(); ; {
-		expired, err := s.store.Claim(ctx, store.ConsoleSession, now, now.Add(retryAfter), perClaim)
+	for now := s.Accounts.Now(); ; {
+		expired, err := s.Store.Claim(ctx, store.ConsoleSession, now, now.Add(retryAfter), perClaim)
 		if len(expired) == 0 {
 			return errors.Join(failures, err)
 		}
 		for _, r := range expired {
-			if err = s.store.Discard(ctx, r.ID); errors.Is(err, store.ErrUnavailable) {
+			if err = s.Store.Discard(ctx, r.ID); errors.Is(err, store.ErrUnavailable) {
 				return err
 			}
 			failures = errors.Join(failures, err)

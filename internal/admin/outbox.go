@@ -35,8 +35,8 @@ func NewMessage(id store.ID, now time.Time, previousVerdict string, session any)
 // ClaimMessages returns up to limit messages that are due, oldest first. Each is
 // due again after the lease, unless it is dismissed or postponed.
 func (s *Service) ClaimMessages(ctx context.Context, limit int, lease time.Duration) ([]Message, error) {
-	now := s.now()
-	records, err := s.store.Claim(ctx, store.Message, now, now.Add(lease), limit)
+	now := s.Accounts.Now()
+	records, err := s.Store.Claim(ctx, store.Message, now, now.Add(lease), limit)
 	if err != nil {
 		return nil, err
 	}
@@ -52,10 +52,10 @@ func (s *Service) ClaimMessages(ctx context.Context, limit int, lease time.Durat
 
 // DismissMessage deletes a message that was claimed.
 func (s *Service) DismissMessage(ctx context.Context, m Message) error {
-	return s.store.Discard(ctx, m.record)
+	return s.Store.Discard(ctx, m.record)
 }
 
 // PostponeMessage makes a message that was claimed due again after a wait.
 func (s *Service) PostponeMessage(ctx context.Context, m Message, wait time.Duration) error {
-	return s.store.Postpone(ctx, m.record, s.now().Add(wait))
+	return s.Store.Postpone(ctx, m.record, s.Accounts.Now().Add(wait))
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 )
@@ -56,7 +57,7 @@ func TestTheKeyboardReachesTheService(t *testing.T) {
 	tapInto(tab, "secret", 4, "z")
 	tab.Run(fmt.Sprintf(`kb.start({send: "presses", account: "ann", token: %q})`, session.Token))
 	tapInto(tab, "secret", 4, "z")
-	tapInto(tab, "text", tactus.MinPressBatch, "shift", "a", "space", "enter", "backspace")
+	tapInto(tab, "text", admin.MinPressBatch, "shift", "a", "space", "enter", "backspace")
 	tab.Run(`kb.flush()`)
 	browsertest.Wait(t, "a flush", func() bool { return browsertest.Eval[bool](tab, "Tactus.flush()") })
 	if got := s.check(session.ID); got.Keystrokes != touched {
@@ -75,10 +76,12 @@ func TestTheKeyboardReachesTheService(t *testing.T) {
 		}
 	}
 	counts := map[string]int{}
-	for _, press := range slices.Concat(export.Presses...) {
+	var batches [][]admin.KeyedPress
+	must.Succeed(t, json.Unmarshal(must.Get(json.Marshal(export.Presses)), &batches))
+	for _, press := range slices.Concat(batches...) {
 		counts[press.Key]++
 	}
-	if each := tactus.MinPressBatch / 5; len(counts) != 5 || counts["a"] != each || counts["Space"] != each {
+	if each := admin.MinPressBatch / 5; len(counts) != 5 || counts["a"] != each || counts["Space"] != each {
 		t.Errorf("the uploaded keys are %v", counts)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
 	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/store"
 	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 )
 
@@ -138,7 +139,7 @@ func (w *workload) auditRun(r replica, account *planRun, sessions []client.Sessi
 func (w *workload) auditLog() {
 	surplus, logged := map[string]int{}, map[string]string{}
 	for line := range bytes.Lines(w.cli("log", "--json", "--action", "enroll,erase")) {
-		var entry tactus.LogEntry
+		var entry store.Entry
 		if must.Succeed(w.t, json.Unmarshal(line, &entry)); entry.Actor == "TACTUS_API_KEY" || entry.Actor == "page" { // and not a command
 			if logged[entry.Subject] == "" {
 				logged[entry.Subject] = entry.Account + ":"

@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -21,6 +22,9 @@ type Page struct {
 // contain part in any letter case. The limit must be at least one. The first call
 // reads every name into memory.
 func (x *Index) Find(ctx context.Context, part, after string, limit int) (Page, error) {
+	if limit < 1 {
+		return Page{}, fmt.Errorf("the limit must be at least 1, not %d", limit)
+	}
 	var page Page
 	err := x.names.feed.repeat(ctx, func() (bool, error) {
 		more, err := x.names.feed.applyNextPage(ctx)

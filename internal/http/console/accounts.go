@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 )
 
 var modes = map[string]string{
@@ -22,7 +23,7 @@ var modes = map[string]string{
 
 func (c *console) accounts(r request) error {
 	search, after := strings.TrimSpace(r.FormValue("search")), r.FormValue("after")
-	page, err := c.Engine.FindAccounts(r.Context(), search, after, pageSize)
+	page, err := admin.Of(c.Engine).Accounts.Search.Find(r.Context(), search, after, pageSize)
 	if err != nil {
 		return err
 	}

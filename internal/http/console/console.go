@@ -18,6 +18,7 @@ import (
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/http/server"
 	"github.com/tactus-auth/tactus/internal/http/ui"
+	"github.com/tactus-auth/tactus/internal/store"
 	"github.com/tactus-auth/tactus/web"
 )
 
@@ -97,7 +98,7 @@ func (c *console) routes() []route {
 func (c *console) guard(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, from *http.Request) {
 		role, err := c.login.role(from)
-		r := request{from.WithContext(tactus.WithActor(from.Context(), "console "+string(role))), w, role, c.Demo}
+		r := request{from.WithContext(store.WithActor(from.Context(), "console "+string(role))), w, role, c.Demo}
 		switch {
 		case err != nil:
 		case route.needs != anyone && r.role == anyone:

@@ -21,6 +21,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/http/server"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
+	"github.com/tactus-auth/tactus/internal/store"
 )
 
 // hostile is an account's name that is markup, a query and a path all at once.
@@ -312,19 +313,19 @@ func TestPaging(t *testing.T) {
 
 func TestTheAdminsActions(t *testing.T) {
 	s, ctx := newSite(t), t.Context()
-	admin := s.as(Admin)
+	asAdmin := s.as(Admin)
 	var export tactus.Export
-	w := s.send("POST /console/account/export"+named, "", admin...)
+	w := s.send("POST /console/account/export"+named, "", asAdmin...)
 	if err := json.Unmarshal(w.Body.Bytes(), &export); err != nil || export.Name != hostile || len(export.Devices[0].Runs) == 0 {
 		t.Errorf("exported %s, %v", w.Body, err)
 	}
 	for _, status := range []int{http.StatusSeeOther, http.StatusNotFound} {
-		w := s.send(fmt.Sprint("POST /console/account/remove-device", named, "&device=", s.device), "", admin...)
+		w := s.send(fmt.Sprint("POST /console/account/remove-device", named, "&device=", s.device), "", asAdmin...)
 		if w.Code != status || len(must.Get(s.Engine.Account(ctx, hostile)).Devices) != 0 {
 			t.Errorf("removing the device got %d, want %d", w.Code, status)
 		}
 	}
-	if w := s.send("POST /console/account/erase"+named, "confirm=no", admin...); w.Code != http.StatusUnprocessableEntity {
+	if w := s.send("POST /console/account/erase"+named, "confirm=no", asAdmin...); w.Code != http.StatusUnprocessableEntity {
 		t.Errorf("an unconfirmed erasure got %d", w.Code)
 	}
 	s.page("/console/accounts", hostile)
@@ -332,13 +333,13 @@ func TestTheAdminsActions(t *testing.T) {
 	must.Get(s.Engine.StartSession(ctx, "never enrolled", false))
 	s.page("/console/account?name=never+enrolled", "has no profile")
 	for _, query := range []string{named, "?name=never+enrolled"} {
-		s.send("POST /console/account/erase"+query, "confirm=erase", admin...)
+		s.send("POST /console/account/erase"+query, "confirm=erase", asAdmin...)
 	}
 	if _, err := s.Engine.Account(ctx, hostile); !errors.Is(err, tactus.ErrNotFound) {
 		t.Errorf("the account gives %v", err)
 	}
-	logged := map[tactus.LogAction]bool{}
-	for entry, err := range s.Engine.Log(ctx, tactus.LogQuery{}) {
+	logged := map[store.Action]bool{}
+	for entry, err := range admin.Of(s.Engine).Store.Log(ctx, store.LogQuery{}) {
 		if err == nil && entry.Actor == "console admin" {
 			logged[entry.Action] = true
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/http/ui"
 )
 
@@ -15,7 +15,7 @@ const overviewDays = 30
 // A period is the counts of one or more days.
 type period struct {
 	Name string
-	tactus.SessionCounts
+	admin.SessionCounts
 }
 
 // share is capped at one, since a challenge may be counted a day later than its session.
@@ -42,7 +42,7 @@ func (c *console) overview(r request) error {
 	days, now := make([]period, overviewDays), c.Engine.Now().UTC() // latest first
 	for i := range days {
 		day := now.Add(-24 * time.Hour * time.Duration(i))
-		counts, err := c.Engine.CountSessionsOn(r.Context(), day)
+		counts, err := admin.Of(c.Engine).CountSessions(r.Context(), day)
 		if err != nil {
 			return err
 		}

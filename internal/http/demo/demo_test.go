@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/http/server"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
@@ -58,7 +59,7 @@ func newSite(t *testing.T) *site {
 
 // holds returns how many accounts and sessions an engine has.
 func (s *site) holds(engine *tactus.Engine) int {
-	return must.Get(engine.FindAccounts(s.t.Context(), "", "", 1)).Total + len(must.Get(engine.Sessions(s.t.Context(), "", 100)).Sessions)
+	return must.Get(admin.Of(engine).Accounts.Search.Find(s.t.Context(), "", "", 1)).Total + len(must.Get(engine.Sessions(s.t.Context(), "", 100)).Sessions)
 }
 
 // A guest uses the demo without a browser.
@@ -144,7 +145,7 @@ func TestAVisit(t *testing.T) {
 	g.expect("handing-over", "Allow")
 	g.call("hand-over").types(batches[ownerBatches:])
 	g.expect("mismatched", "The rhythm is unlike the owner")
-	if counts := must.Get(s.engine.CountSessions(t.Context(), time.Time{})); counts.Challenged != 1 {
+	if counts := must.Get(admin.Of(s.engine).CountSessions(t.Context(), s.engine.Now())); counts.Challenged != 1 {
 		t.Errorf("got %+v, want one challenge", counts)
 	}
 	g.call("confirm").expect("handing-over", "passed a second factor")

@@ -8,7 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/store"
 )
 
 // maxBodyBytes is enough for about 100,000 keystrokes in one sample.
@@ -65,7 +65,7 @@ func route[In, Out any](b backendAPI, id, pattern string, status int, summary st
 			}
 			r.Header.Set("Content-Type", "application/json") // whatever curl -d says
 			b.admit(b.queue(r), maxBodyBytes, w, r, func(w http.ResponseWriter, r *http.Request) {
-				next(humago.NewContext(ctx.Operation(), r.WithContext(tactus.WithActor(r.Context(), actor)), w))
+				next(humago.NewContext(ctx.Operation(), r.WithContext(store.WithActor(r.Context(), actor)), w))
 			})
 		}},
 	}, func(ctx context.Context, in *In) (*Out, error) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/testutil/fuzztest"
 	"github.com/tactus-auth/tactus/timeline"
@@ -42,7 +43,7 @@ const (
 )
 
 // manyPresses stands for MANY in a body, to keep scripts short.
-var manyPresses = strings.Repeat(`{"key":"a","x":0,"y":0,"hold_ms":80},`, tactus.MinPressBatch-1)
+var manyPresses = strings.Repeat(`{"key":"a","x":0,"y":0,"hold_ms":80},`, admin.MinPressBatch-1)
 
 func (v *scriptedVisit) start(trusted bool) {
 	v.session = must.Have(v.server.Engine.StartSession(v.t.Context(), scriptedAccount, trusted))(v.t)

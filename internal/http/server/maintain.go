@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/http/webhook"
+	"github.com/tactus-auth/tactus/internal/store"
 )
 
 // A periodicJob runs when the server starts, and again after each pause.
@@ -66,13 +66,13 @@ func pause(ctx context.Context, d time.Duration) {
 }
 
 func (s *Server) sweep(ctx context.Context) error {
-	ended, err := s.Engine.Sweep(tactus.WithActor(ctx, "expiry"))
+	ended, err := s.Engine.Sweep(store.WithActor(ctx, "expiry"))
 	s.metrics.expired.Add(float64(ended))
 	return err
 }
 
 func (s *Server) expire(ctx context.Context) error {
-	erased, err := s.Engine.Expire(tactus.WithActor(ctx, "retention"))
+	erased, err := s.Engine.Expire(store.WithActor(ctx, "retention"))
 	if s.metrics.erased.Add(float64(erased)); erased > 0 {
 		s.Log.Info("erased accounts that had gone unused", "accounts", erased)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/tactus-auth/tactus/client"
 	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/store"
 	"github.com/tactus-auth/tactus/internal/testutil/pgtest"
 )
 
@@ -94,7 +95,7 @@ func TestTheAuditLogNamesWhoActed(t *testing.T) {
 		Dir: t.TempDir(), Policy: tactus.Policy{Retention: 48 * time.Hour},
 		Now: func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) },
 	}), t.Context()
-	key, secret, err := admin.Of(s.server.Engine).CreateAPIKey(tactus.WithActor(ctx, "test"), "")
+	key, secret, err := admin.Of(s.server.Engine).CreateAPIKey(store.WithActor(ctx, "test"), "")
 	must.Succeed(t, err)
 	must.Have(s.Enroll(ctx, "ann", simulated(0, 300)))(t)
 	must.Have(client.New(s.url, secret).Export(ctx, "ann"))(t)
@@ -103,7 +104,7 @@ func TestTheAuditLogNamesWhoActed(t *testing.T) {
 	eventually(t, "the erasure", func() bool { return strings.Contains(s.log.String(), "had gone unused") })
 
 	var got []string
-	for entry, err := range s.server.Engine.Log(ctx, tactus.LogQuery{}) {
+	for entry, err := range admin.Of(s.server.Engine).Store.Log(ctx, store.LogQuery{}) {
 		must.Succeed(t, err)
 		got = append(got, fmt.Sprint(entry.Action, " by ", entry.Actor))
 	}

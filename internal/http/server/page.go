@@ -13,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/store"
 	"github.com/tactus-auth/tactus/web"
 )
 
@@ -64,7 +65,7 @@ const maxPageBytes = 256 << 10
 // headers first, so that a page can read any refusal.
 func (s *Server) pageCall(add func(ctx context.Context, body []byte) error) http.HandlerFunc {
 	admitted := func(w http.ResponseWriter, r *http.Request) {
-		switch err := add(tactus.WithActor(r.Context(), "page"), r.Body.(wholeBody).Bytes()); {
+		switch err := add(store.WithActor(r.Context(), "page"), r.Body.(wholeBody).Bytes()); {
 		case err == nil:
 			w.WriteHeader(http.StatusNoContent)
 		case errors.Is(err, tactus.ErrNoSession):

@@ -9,7 +9,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/timeline"
 	"github.com/tactus-auth/tactus/touch"
 )
@@ -59,8 +59,8 @@ func (Touches) Schema(huma.Registry) *huma.Schema {
 
 // presses is the body of POST /v1/presses.
 type presses struct {
-	Token   string              `json:"token" doc:"The session's page token."`
-	Presses []tactus.KeyedPress `json:"presses" nullable:"false" minItems:"200" maxItems:"1000" doc:"Shuffled, and none from a secret field."`
+	Token   string             `json:"token" doc:"The session's page token."`
+	Presses []admin.KeyedPress `json:"presses" nullable:"false" minItems:"200" maxItems:"1000" doc:"Shuffled, and none from a secret field."`
 }
 
 func (s *Server) addPresses(ctx context.Context, data []byte) error {
@@ -71,5 +71,5 @@ func (s *Server) addPresses(ctx context.Context, data []byte) error {
 	if err := decodePageBody(data, &body); err != nil {
 		return err
 	}
-	return s.Engine.AddPresses(ctx, body.Token, body.Presses)
+	return admin.Of(s.Engine).AddPresses(ctx, body.Token, body.Presses)
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
+	"github.com/tactus-auth/tactus/internal/account"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/table"
@@ -155,13 +157,17 @@ func TestPressesWithKeys(t *testing.T) {
 		post(204, token, presses, "Origin", "https://shop.example")
 	}
 	got := s.export("ann")
-	if len(got.Presses) != 2 || got.Presses[0][0].Key != "a" || *got.Presses[1][0].Hold != 0 || got.Keystrokes != 0 {
+	exported := func() (batches [][]admin.KeyedPress) {
+		must.Succeed(t, json.Unmarshal(must.Get(json.Marshal(s.export("ann").Presses)), &batches))
+		return batches
+	}
+	if kept := exported(); len(kept) != 2 || kept[0][0].Key != "a" || *kept[1][0].Hold != 0 || got.Keystrokes != 0 {
 		t.Errorf("kept %d batches, or their order, or learnt from them", len(got.Presses))
 	}
 	for i := range 11 {
 		post(204, token, batch(fmt.Sprint(i), 1000))
 	}
-	if n := len(slices.Concat(s.export("ann").Presses...)); n > tactus.MaxKeptPresses || n < tactus.MaxKeptPresses-1000 {
+	if n := len(slices.Concat(exported()...)); n > account.MaxKeptPresses || n < account.MaxKeptPresses-1000 {
 		t.Errorf("kept %d presses", n)
 	}
 
@@ -170,8 +176,8 @@ func TestPressesWithKeys(t *testing.T) {
 	must.Succeed(t, s.Erase(ctx, "ann"))
 	post(401, token, batch("a", 200))
 	s.want(404, "GET /v1/accounts/ann/export", "", withKey...)
-	for uploads, err := range s.server.Engine.Uploads(ctx) {
-		t.Errorf("the presses of %q outlived erasure: %v", uploads.Account, err)
+	for _, uploads := range must.Have(admin.Of(s.server.Engine).Uploads(ctx))(t) {
+		t.Errorf("the presses of %q outlived erasure", uploads.Account)
 	}
 	if described, _ := s.want(200, "GET /openapi.json", ""); !strings.Contains(described, `"/v1/presses"`) || !strings.Contains(described, `"touches"`) {
 		t.Error("the description lacks touches or presses")

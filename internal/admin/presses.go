@@ -1,4 +1,4 @@
-package tactus
+package admin
 
 import (
 	"bytes"
@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -18,9 +17,8 @@ import (
 
 // Bounds on presses with keys. A small batch would give away what was typed.
 const (
-	MinPressBatch  = 200
-	MaxPressBatch  = 1000
-	MaxKeptPresses = account.MaxKeptPresses // for one account
+	MinPressBatch = 200
+	MaxPressBatch = 1000
 
 	maxKeyBytes = 32
 )
@@ -77,22 +75,13 @@ func storedBatch(presses []KeyedPress) (json.RawMessage, error) {
 // AddPresses keeps a batch of presses with keys, from the page that holds token,
 // for training and evaluating touch models. No verdict uses them, and neither
 // their order nor the time is kept. A repeated batch changes nothing. Beyond
-// MaxKeptPresses, a new batch displaces others at random.
-func (e *Engine) AddPresses(ctx context.Context, token string, presses []KeyedPress) error {
+// [account.MaxKeptPresses], a new batch displaces others at random.
+func (s *Service) AddPresses(ctx context.Context, token string, presses []KeyedPress) error {
 	stored, err := storedBatch(presses)
 	if err != nil {
-		return invalid("%w", err)
+		return account.KindError{Err: err, Kind: account.ErrInvalid}
 	}
-	return e.accounts.AddPresses(ctx, token, account.PressBatch{Count: len(presses), Presses: stored})
-}
-
-func decodePresses(stored []account.PressBatch) (batches [][]KeyedPress, err error) {
-	for _, b := range stored {
-		var presses []KeyedPress
-		err = errors.Join(err, json.Unmarshal(b.Presses, &presses))
-		batches = append(batches, presses)
-	}
-	return batches, err
+	return s.Accounts.AddPresses(ctx, token, account.PressBatch{Count: len(presses), Presses: stored})
 }
 
 // Uploads are the batches of presses with keys that are kept for one account.
@@ -101,20 +90,16 @@ type Uploads struct {
 	Batches [][]KeyedPress
 }
 
-// Uploads yields what [Engine.AddPresses] has kept, for each account that has
+// Uploads returns what [Service.AddPresses] has kept, for each account that has
 // any. Each is logged as an export.
-func (e *Engine) Uploads(ctx context.Context) iter.Seq2[Uploads, error] {
-	return func(yield func(Uploads, error) bool) {
-		stopped := errors.New("the caller has stopped")
-		err := e.accounts.EachUpload(ctx, func(name string, stored []account.PressBatch) error {
-			batches, err := decodePresses(stored)
-			if err == nil && !yield(Uploads{name, batches}, nil) {
-				return stopped
-			}
-			return err
-		})
-		if err != nil && !errors.Is(err, stopped) {
-			yield(Uploads{}, err)
+func (s *Service) Uploads(ctx context.Context) (all []Uploads, _ error) {
+	err := s.Accounts.EachUpload(ctx, func(name string, stored []account.PressBatch) (err error) {
+		batches := make([][]KeyedPress, len(stored))
+		for i, b := range stored {
+			err = errors.Join(err, json.Unmarshal(b.Presses, &batches[i]))
 		}
-	}
+		all = append(all, Uploads{name, batches})
+		return err
+	})
+	return all, err
 }
