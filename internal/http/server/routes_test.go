@@ -43,18 +43,20 @@ var routes = map[string]statuses{
 	"GET /v1/sessions/{id}":          keyedSession,
 	"GET /v1/sessions/{id}/history":  keyedSession,
 	"DELETE /v1/sessions/{id}":       keyedSession,
+	"POST /v1/sessions/{id}/checks":  keyedSession,
 	"POST /v1/sessions/{id}/confirm": keyedSession,
 	"POST /v1/sessions/{id}/reject":  keyedSession,
 	"PUT /v1/sessions/{id}/verdict":  keyedSession,
 	"GET /v1/auth":                   {401, 401, 503},
 
-	"POST /v1/accounts/{name}/enroll":         keyed,
-	"POST /v1/accounts/{name}/verify":         keyed,
-	"GET /v1/accounts/{name}":                 keyed,
-	"GET /v1/accounts/{name}/export":          keyed,
-	"DELETE /v1/accounts/{name}":              keyed,
-	"DELETE /v1/accounts/{name}/devices/{id}": keyed,
-	"POST /v1/identify":                       keyed,
+	"POST /v1/accounts/{name}/enroll":          keyed,
+	"POST /v1/accounts/{name}/verify":          keyed,
+	"GET /v1/accounts/{name}":                  keyed,
+	"GET /v1/accounts/{name}/export":           keyed,
+	"DELETE /v1/accounts/{name}":               keyed,
+	"DELETE /v1/accounts/{name}/devices/{id}":  keyed,
+	"DELETE /v1/accounts/{name}/browsers/{id}": keyed,
+	"POST /v1/identify":                        keyed,
 
 	"POST /v1/events":     {401, 401, 503},
 	"POST /v1/presses":    {401, 401, 503},
@@ -158,6 +160,8 @@ func (s *site) call(pattern string, c caller) *httptest.ResponseRecorder {
 		body = fmt.Sprintf(`{"token": %q, "presses": [%s]}`, c.token, strings.Repeat(press+",", 199)+press)
 	case last == "sessions":
 		body = fmt.Sprintf(`{"account": %q}`, owner)
+	case last == "checks":
+		body = `{"level": "low"}`
 	case last == "verdict":
 		body = `{"verdict": "mismatch"}`
 	default:
@@ -167,7 +171,7 @@ func (s *site) call(pattern string, c caller) *httptest.ResponseRecorder {
 		}
 		body = fmt.Sprintf(`{"keys": %s}`, must.Get(json.Marshal(keys)))
 	}
-	path = strings.NewReplacer("{$}", "", "{name}", owner, "devices/{id}", "devices/1", "{id}", c.id, "{alias}", c.id).Replace(path)
+	path = strings.NewReplacer("{$}", "", "{name}", owner, "devices/{id}", "devices/1", "browsers/{id}", "browsers/1", "{id}", c.id, "{alias}", c.id).Replace(path)
 	r, w := httptest.NewRequest(method, path, strings.NewReader(body)), httptest.NewRecorder()
 	s.calls++
 	r.RemoteAddr = fmt.Sprintf("192.0.2.%d:1", s.calls%256) // failures are limited by address

@@ -43,7 +43,8 @@ type (
 		Context siteContext `json:"context,omitempty"`
 	}
 	confirmRequest struct {
-		Proof *string `json:"proof,omitempty" nullable:"true" doc:"Says which browser passed. Without a good one it is the session's first."`
+		_     struct{} `additionalProperties:"true"`
+		Proof *string  `json:"proof,omitempty" nullable:"true" doc:"Says which browser passed. Without a good one it is the session's first."`
 	}
 	verdictRequest struct {
 		Verdict tactus.Verdict `json:"verdict" enum:"match,uncertain,mismatch,insufficient,learning"`
