@@ -9,6 +9,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/account"
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/browser"
+	"github.com/tactus-auth/tactus/internal/evidence/entry"
 	"github.com/tactus-auth/tactus/internal/evidence/keystrokes"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/timeline"
@@ -47,6 +48,10 @@ type Device struct {
 	// each shifted by whole seconds.
 	Typing timeline.Timeline `json:"-"`
 
+	// Entries are those that are stored, in the modes "entry" and "entry_no_holds". Such
+	// a device holds one field, and its counts are of entries.
+	Entries []timeline.Entry `json:"-"`
+
 	events any // in place of Typing, in another channel
 }
 
@@ -64,6 +69,9 @@ func newAccount(d account.Description) Account {
 			device.Typing = keystrokes.Of(kept.WithTimerStep(model.Mode(d.Mode).TimerStep())) // so that it would enrol in the same mode
 		} else {
 			device.events = kept
+		}
+		if spec.Name == entry.Name {
+			device.Entries = entry.Of(kept)
 		}
 		a.Ready, a.Devices = a.Ready || d.Ready() && d.Channel.Judges(), append(a.Devices, device)
 	}

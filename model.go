@@ -5,8 +5,8 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/account/profile"
 	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/channels"
-	"github.com/tactus-auth/tactus/internal/evidence/keystrokes"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/timeline"
 	"github.com/tactus-auth/tactus/touch"
@@ -58,17 +58,30 @@ func (m *Model) Embed(typing timeline.Timeline) (Embedding, error) {
 // Compare judges whether two pieces of typing are by one person on one device.
 // The longer stands for the profile, and the result counts the other's keystrokes.
 func (m *Model) Compare(a, b timeline.Timeline) (Result, error) {
-	if a.Len() < b.Len() {
-		a, b = b, a
-	}
+	return m.CompareSamples(Sample{Typing: a}, Sample{Typing: b})
+}
+
+// CompareSamples is [Model.Compare] for input of any channels. In each kind of input,
+// the sample that has more stands for the profile. Their accounts play no part.
+func (m *Model) CompareSamples(a, b Sample) (Result, error) {
 	all, err := channels.New(m.models)
-	if err = cmp.Or(err, checkTyping(b), checkTyping(a)); err != nil {
+	first, errA := decode(all, a)
+	second, errB := decode(all, b)
+	if err = cmp.Or(err, errA, errB); err != nil {
 		return Result{}, err
 	}
-	r := profile.TemplateOf(all, keystrokes.Split(a)).Judge(profile.Probes(all, keystrokes.Split(b)))
-	if r.Verdict == decide.Learning && model.TooCoarse(a) {
+	enrolled, probe := evidence.Sample{}, evidence.Sample{}
+	for _, c := range all {
+		more, fewer, spec := first.Input, second.Input, c.Spec()
+		if all.Count(more, spec.Unit) < all.Count(fewer, spec.Unit) {
+			more, fewer = fewer, more
+		}
+		enrolled[spec.Name], probe[spec.Name] = more[spec.Name], fewer[spec.Name]
+	}
+	r := profile.TemplateOf(all, enrolled).Judge(profile.Probes(all, probe))
+	if r.Verdict == decide.Learning && !all.Usable(enrolled) {
 		r = decide.Abstain(decide.Insufficient, decide.TimerTooCoarse)
-		r.Keystrokes = b.Len()
+		r.Keystrokes = all.Count(probe, evidence.Keystrokes)
 	}
 	return newResult("", r), nil
 }

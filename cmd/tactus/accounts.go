@@ -82,7 +82,7 @@ func (c *exportCmd) Run(ctx context.Context, a *app) error {
 		}
 		var samples []table.Sample
 		for _, d := range export.Devices {
-			s := table.Sample{Subject: export.Name, Session: strconv.Itoa(d.ID)}
+			s := table.Sample{Subject: export.Name, Session: strconv.Itoa(d.ID), Entries: d.Entries}
 			s.SetKeyless(d.Typing)
 			samples = append(samples, s)
 		}

@@ -43,13 +43,14 @@ func (a *app) writeTable(path tableFile, samples iter.Seq[table.Sample]) error {
 		Output     tableFile `json:"output"`
 		Samples    int       `json:"samples"`
 		Keystrokes int       `json:"keystrokes"`
+		Entries    int       `json:"entries,omitempty"`
 		Pointer    int       `json:"pointer_events,omitempty"`
 	}{Output: path}
 	err := table.WriteFile(string(path), func(yield func(table.Sample) bool) {
-		written.Samples, written.Keystrokes, written.Pointer = 0, 0, 0 // the writer goes through them twice
+		written.Samples, written.Keystrokes, written.Entries, written.Pointer = 0, 0, 0, 0 // the writer goes through them twice
 		for s := range samples {
 			written.Samples, written.Keystrokes = written.Samples+1, written.Keystrokes+s.Timeline.Len()
-			written.Pointer += len(s.Pointer)
+			written.Entries, written.Pointer = written.Entries+len(s.Entries), written.Pointer+len(s.Pointer)
 			if !yield(s) {
 				return
 			}
@@ -57,6 +58,9 @@ func (a *app) writeTable(path tableFile, samples iter.Seq[table.Sample]) error {
 	})
 	if err == nil && !a.out.object(written) {
 		counts := fmt.Sprintf("samples: %d, keystrokes: %d", written.Samples, written.Keystrokes)
+		if written.Entries > 0 {
+			counts += fmt.Sprintf(", entries: %d", written.Entries)
+		}
 		if written.Pointer > 0 {
 			counts += fmt.Sprintf(", pointer events: %d", written.Pointer)
 		}

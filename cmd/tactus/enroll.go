@@ -36,7 +36,7 @@ func (c *enrollCmd) Run(ctx context.Context, a *app) error {
 		usable  []tactus.Sample
 	)
 	leftOut := eachSample(a.out, samples, func(s table.Sample) (tactus.Sample, error) {
-		sample := tactus.Sample{Account: c.of(s), Typing: s.Timeline}
+		sample := sampleOf(c.of(s), s)
 		return sample, sample.Check()
 	}, func(from source, s tactus.Sample) {
 		sources, usable = append(sources, from), append(usable, s)

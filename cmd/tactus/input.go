@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/lib/parallel"
 	"github.com/tactus-auth/tactus/internal/table"
 )
@@ -43,7 +44,7 @@ func (r inputFlags) readFiles(out *output, paths []string, needsTyping bool) ([]
 	}
 	parsed, err := parallel.TryMap(paths, func(path string) (f file, err error) {
 		f.samples, f.report, err = table.ReadFile(path, table.Options{Columns: r.Columns})
-		if err == nil && needsTyping && f.report.Keystrokes == 0 && f.report.PointerEvents > 0 {
+		if err == nil && needsTyping && f.report.Keystrokes+f.report.Entries == 0 && f.report.PointerEvents > 0 {
 			err = fmt.Errorf("%s has only pointer events, and this needs keystrokes; use inspect or eval --model pointer, "+
 				"or, if its down and up events are keys, name them keydown and keyup", path)
 		}
@@ -73,6 +74,15 @@ func checkStdin(paths ...string) error {
 		return errors.New("standard input can be read only once")
 	}
 	return nil
+}
+
+// sampleOf returns all of a table's sample that the channels can use, as the service would get it.
+func sampleOf(account string, s table.Sample) tactus.Sample {
+	sample := tactus.Sample{Account: account, Typing: s.Timeline}
+	if len(s.Entries) > 0 {
+		sample.Input = sample.Input.WithEntries(s.Entries...)
+	}
+	return sample
 }
 
 // source names the sample that a line of output is about.

@@ -3,17 +3,21 @@ package main
 import (
 	"fmt"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/table"
+	"github.com/tactus-auth/tactus/timeline"
 )
 
 type simulateCmd struct {
 	Subjects     int       `default:"20" help:"How many typists."`
-	Sessions     *int      `placeholder:"N" help:"Sessions for each (default: 1, or 2 with --pointer or --touch)."`
+	Sessions     *int      `placeholder:"N" help:"Sessions for each (default: 1, or 2 with --entries, --pointer or --touch)."`
 	Keystrokes   int       `default:"1000" help:"Keystrokes in each session."`
 	Pointer      bool      `xor:"kind" help:"Write mouse events instead of keystrokes."`
 	Touch        bool      `xor:"kind,device,holds" help:"Write touches on a drawn keyboard, and the moves of each finger."`
+	Entries      int       `xor:"kind" placeholder:"N" help:"Write this many entries of --text in each session instead of keystrokes."`
+	Text         string    `default:"robin.ashford@example.org" help:"What everyone types, with --entries."`
 	Events       int       `default:"3000" help:"Mouse events in each session, with --pointer."`
 	FirstSubject int       `default:"1" help:"Number of the first typist."`
 	FirstSession int       `default:"1" help:"Number of the first session; each has other text."`
@@ -23,7 +27,7 @@ type simulateCmd struct {
 	Output       tableFile `short:"o" default:"-" placeholder:"FILE" help:"A .csv, .tsv, .jsonl or .parquet file; by default, CSV on standard output."`
 }
 
-const mostSimulated = 10_000_000
+const mostSimulated, mostEntries = 10_000_000, 1000
 
 func (c *simulateCmd) Validate() error {
 	counts := []int{c.Subjects, c.sessions(), c.Keystrokes, c.Events, c.FirstSubject, c.FirstSession}
@@ -32,6 +36,12 @@ func (c *simulateCmd) Validate() error {
 			return fmt.Errorf("--%s must be from 1 to %d", flag, mostSimulated)
 		}
 	}
+	if c.Entries < 0 || c.Entries > mostEntries {
+		return fmt.Errorf("--entries must be from 1 to %d", mostEntries)
+	}
+	if n := utf8.RuneCountInString(c.Text); n < timeline.MinEntryKeys || n > timeline.MaxEntryKeys {
+		return fmt.Errorf("--text must have %d to %d characters", timeline.MinEntryKeys, timeline.MaxEntryKeys)
+	}
 	return nil
 }
 
@@ -39,7 +49,7 @@ func (c *simulateCmd) sessions() int {
 	switch {
 	case c.Sessions != nil:
 		return *c.Sessions
-	case c.Pointer, c.Touch:
+	case c.Pointer, c.Touch, c.Entries > 0:
 		return 2 // One enrols, and the other is judged.
 	}
 	return 1
@@ -69,6 +79,13 @@ func (c *simulateCmd) sample(subject, session int) table.Sample {
 	}
 	if c.Pointer {
 		s.Pointer = people.PointerOn(people.Mouse(deviceOwner), subject, session, c.Events)
+		return s
+	}
+	if c.Entries > 0 {
+		s.Entries = people.EntriesOn(people.Device(deviceOwner), subject, session, "email", c.Text, c.Entries)
+		for i := 0; c.NoHolds && i < c.Entries; i++ {
+			s.Entries[i] = s.Entries[i].WithoutHolds()
+		}
 		return s
 	}
 	s.Timeline = people.SessionOn(people.Device(deviceOwner), subject, session, c.Keystrokes)

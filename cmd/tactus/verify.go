@@ -24,7 +24,7 @@ func (c *verifyCmd) Run(ctx context.Context, a *app) error {
 		allMatch := true
 		a.out.columns(append([]string{"sample", "account"}, resultColumns...)...)
 		err := eachSample(a.out, samples, func(s table.Sample) (tactus.Result, error) {
-			return engine.Verify(ctx, c.of(s), s.Timeline)
+			return engine.VerifySample(ctx, sampleOf(c.of(s), s))
 		}, func(from source, r tactus.Result) {
 			allMatch = allMatch && r.Verdict == tactus.Match
 			a.out.record(struct {
@@ -65,7 +65,8 @@ func (c *compareCmd) Run(a *app) error {
 	}
 	// Both files' offsets must be from the same centres, but those need not be the true ones.
 	keys := table.InferKeys(pair[:])
-	r, err := m.Compare(keys.Keyless(pair[0], true), keys.Keyless(pair[1], true))
+	pair[0].Timeline, pair[1].Timeline = keys.Keyless(pair[0], true), keys.Keyless(pair[1], true)
+	r, err := m.CompareSamples(sampleOf("", pair[0]), sampleOf("", pair[1]))
 	if err != nil {
 		return err
 	}

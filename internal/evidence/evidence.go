@@ -111,6 +111,21 @@ type Spec struct {
 	// A profile keeps up to Devices devices of the unit, with PerDevice events for
 	// one and Total for all, in runs of at most Run.
 	Devices, PerDevice, Total, Run int
+
+	// Size, unless nil, is what a run counts for in Total, where events differ in size.
+	Size func(run Input) int
+
+	// Group, unless nil, says which others an event can be compared with. Each event
+	// is then a segment. A profile keeps each group as a device, whose reference weighs
+	// that group's part of a window, and the parts add up.
+	Group func(event Input) Group
+}
+
+// A Group is events that can be compared with one another. A profile that has learnt
+// enough of one version in a row forgets any other version with that name.
+type Group struct {
+	Name    string
+	Version int
 }
 
 // Keystrokes is the unit that a result's own count is in.

@@ -114,13 +114,8 @@ func (t Typist) Type(rng *rand.Rand, keystrokes int) timeline.Timeline {
 	if keystrokes <= 0 {
 		return timeline.Timeline{}
 	}
-	s := session{
-		Typist: &t, rng: rng, last: space,
-		typed:      make(timeline.Segment, 0, keystrokes),
-		tempoShift: 0.04 * rng.NormFloat64(),
-		holdShift:  0.03 * rng.NormFloat64(),
-		drift:      rng.NormFloat64(),
-	}
+	s := t.newSession(rng)
+	s.typed = make(timeline.Segment, 0, keystrokes)
 	text := language()
 	var keys []key
 	for len(s.typed) < keystrokes {
@@ -150,6 +145,15 @@ type session struct {
 	tempoShift, holdShift    float64 // offsets for the whole session
 	drift, difficulty, touch float64 // standard normal; they last for sentences, a word and a key or two
 	hesitation               float64 // one after a pause, and fading with each key
+}
+
+func (t Typist) newSession(rng *rand.Rand) session {
+	return session{
+		Typist: &t, rng: rng, last: space,
+		tempoShift: 0.04 * rng.NormFloat64(),
+		holdShift:  0.03 * rng.NormFloat64(),
+		drift:      rng.NormFloat64(),
+	}
 }
 
 func (s *session) strike(k key, effort float64) {

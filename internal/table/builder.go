@@ -1,6 +1,8 @@
 package table
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"strings"
 
@@ -14,7 +16,7 @@ type sampleBuilder struct {
 	timerStep        float64
 	labels           map[string]labelValue
 	parts            []*part
-	laterParts       map[string]*part // All but the first, by segment.
+	laterParts       map[partName]*part // All but the first.
 }
 
 type labelValue struct {
@@ -22,10 +24,13 @@ type labelValue struct {
 	varies bool
 }
 
-// A part is the rows of a sample that share a value of the segment column.
+// A partName holds the segment column, or else the field and entry columns.
+type partName struct{ segment, field, entry string }
+
+// A part is the rows of a sample that are on one clock.
 // Its typing is either in keys and tags, or in events.
 type part struct {
-	segment string
+	name    partName
 	keys    []timeline.Keystroke
 	tags    []timeline.Tag
 	events  []timeline.Event
@@ -73,11 +78,17 @@ func (d *sampleBuilder) finish(report *Report, variable map[string]bool) Sample 
 	}
 	touched := 0
 	for _, p := range d.parts {
-		touched += len(p.touches)
+		if p.name.field == "" {
+			touched += len(p.touches)
+		}
 	}
 	for _, p := range d.parts {
 		t, tags, drops := p.clean()
 		report.Drops.Add(drops)
+		if p.name.field != "" {
+			s.addEntry(p.name.field, t, report)
+			t = timeline.Timeline{}
+		}
 		report.Keystrokes += t.Len()
 		s.Timeline.Segments = append(s.Timeline.Segments, t.Segments...)
 		for i := 0; touched > 0 && i < t.Len(); i++ {
@@ -95,6 +106,25 @@ func (d *sampleBuilder) finish(report *Report, variable map[string]bool) Sample 
 	}
 	report.PointerEvents += len(s.Pointer)
 	return s
+}
+
+func (s *Sample) addEntry(field string, t timeline.Timeline, report *Report) {
+	if t.Len() == 0 {
+		return
+	}
+	e := timeline.Entry{Field: field, Keys: t.Segments[0]}
+	err := e.Check()
+	if len(t.Segments) > 1 {
+		err = errors.New("its clock restarts")
+	}
+	if err == nil {
+		s.Entries, report.Entries = append(s.Entries, e), report.Entries+1
+		return
+	}
+	if report.InBadEntries == 0 {
+		report.FirstBadEntry = fmt.Sprintf("field %.40q of subject %.40q: %v", field, s.Subject, err)
+	}
+	report.InBadEntries += t.Len()
 }
 
 // noTouch stands for a keystroke on a real keyboard among touches.

@@ -45,7 +45,7 @@ func (r *reader) checkYield() error {
 	if r.report.Keystrokes > 0 {
 		typing -= r.report.PointerEvents // They must not hide damage to the typing.
 	}
-	unusable := r.report.Unreadable + drops[timeline.BadTime] + drops[timeline.NoRelease] + drops[timeline.NoPress] +
+	unusable := r.report.Unreadable + r.report.InBadEntries + drops[timeline.BadTime] + drops[timeline.NoRelease] + drops[timeline.NoPress] +
 		drops[timeline.NegativeHold] + drops[timeline.LongHold]
 	switch {
 	case 2*unusable > typing:

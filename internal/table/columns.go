@@ -14,6 +14,8 @@ const (
 	roleSubject role = iota
 	roleSession
 	roleSegment
+	roleField
+	roleEntry
 	roleType
 	roleKey
 	roleKeyCode
@@ -35,7 +37,7 @@ const (
 )
 
 var roleNames = [roleCount]string{
-	"subject", "session", "segment", "type", "key", "keycode",
+	"subject", "session", "segment", "field", "entry", "type", "key", "keycode",
 	"press_ms", "release_ms", "hold_ms", "time_ms", "timer_step_ms",
 	"x", "y", "pressure", "size", "gravity_x", "gravity_y", "gravity_z",
 }

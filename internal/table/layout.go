@@ -135,6 +135,9 @@ func (l *layout) chooseKind() error {
 		return fmt.Errorf("need the columns press_ms and release_ms, or time_ms and type, but found %s; "+
 			"name yours with --columns, as in press_ms=down,release_ms=up", quoteAll(l.names))
 	}
+	if !l.has(roleField) || !l.has(roleEntry) {
+		unused = append(unused, roleField, roleEntry)
+	}
 	if l.has(roleRelease) {
 		unused = append(unused, roleHold)
 	}

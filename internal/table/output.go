@@ -35,6 +35,8 @@ type outputRow struct {
 	eventType string
 	touch     *Touch
 	segment   int
+	field     string
+	entry     float64 // NaN outside an entry
 }
 
 // A survey is what a first pass finds that the columns must hold.
@@ -42,7 +44,7 @@ type survey struct {
 	labels                    map[string]bool
 	sessions, steps, segments bool
 	keys, touches, pointer    bool
-	fractions                 bool
+	entries, fractions        bool
 	measures                  [measureCount]bool
 }
 
@@ -60,6 +62,7 @@ func takeSurvey(samples iter.Seq[Sample]) (survey, error) {
 		}
 		v.sessions, v.steps = v.sessions || s.Session != "", v.steps || s.Timeline.TimerStep > 0
 		v.keys, v.touches, v.pointer = v.keys || s.Timeline.Len() > 0, v.touches || s.Touches != nil, v.pointer || len(s.Pointer) > 0
+		v.entries = v.entries || len(s.Entries) > 0
 		for r := range segments.rows(&s) {
 			v.segments = v.segments || r.segment > 1
 			v.fractions = v.fractions || hasFraction(r.Press) || hasFraction(r.Release) || hasFraction(r.time)
@@ -87,10 +90,12 @@ func newOutput(samples iter.Seq[Sample]) (*output, error) {
 			t.fields = append(t.fields, f)
 		}
 	}
-	whole, keys := !v.fractions, v.keys || !v.pointer
+	whole, keys := !v.fractions, v.keys || v.entries || !v.pointer
 	add(true, roleSubject, field{text: func(r *outputRow) string { return r.Subject }})
 	add(v.sessions, roleSession, field{text: func(r *outputRow) string { return r.Session }})
 	add(v.segments, roleSegment, field{number: func(r *outputRow) float64 { return float64(r.segment) }, whole: true})
+	add(v.entries, roleField, field{text: func(r *outputRow) string { return r.field }})
+	add(v.entries, roleEntry, field{number: func(r *outputRow) float64 { return r.entry }, whole: true})
 	add(v.touches, roleKey, field{text: func(r *outputRow) string { return r.touch.Key }})
 	add(keys, rolePress, field{number: func(r *outputRow) float64 { return r.Press }, whole: whole})
 	add(keys, roleRelease, field{number: func(r *outputRow) float64 { return r.Release }, whole: whole})
@@ -114,6 +119,9 @@ func isWhole(v float64) bool { return v == math.Trunc(v) && math.Abs(v) < 1<<53 
 func (t *output) freeName(name string, places bool) string {
 	r, isRole := roleNamed(name)
 	ignored := r == roleType || r == roleHold || r >= roleX && !places
+	if r == roleField || r == roleEntry { // Neither means anything without the other.
+		ignored = !slices.ContainsFunc(t.fields, func(f field) bool { return fold(f.name) == "field" || fold(f.name) == "entry" })
+	}
 	if isRole && !ignored || slices.ContainsFunc(t.fields, func(f field) bool { return fold(f.name) == fold(name) }) {
 		return t.freeName("label_"+name, places)
 	}
@@ -134,16 +142,17 @@ func (t *output) rows() iter.Seq[*outputRow] {
 	}
 }
 
-// A segmentCounter numbers together the segments of samples with the same
-// subject and session, since they will be read as one.
-type segmentCounter map[[2]string]int
+// A segmentCounter numbers together the segments, and the entries, of samples with
+// the same subject and session, since they will be read as one.
+type segmentCounter map[[2]string]struct{ segments, entries int }
 
-// rows yields a sample's keystrokes and then its pointer's events.
+// rows yields a sample's keystrokes, its entries and then its pointer's events.
 func (c segmentCounter) rows(s *Sample) iter.Seq[*outputRow] {
 	return func(yield func(*outputRow) bool) {
 		name := [2]string{s.Subject, s.Session}
-		first, touches := c[name]+1, s.Touches
-		r := &outputRow{Sample: s, time: math.NaN(), touch: &noTouch}
+		count := c[name]
+		first, touches := count.segments+1, s.Touches
+		r := &outputRow{Sample: s, time: math.NaN(), entry: math.NaN(), touch: &noTouch}
 		for i, segment := range s.Timeline.Segments {
 			r.segment = first + i
 			for _, r.Keystroke = range segment {
@@ -156,7 +165,16 @@ func (c segmentCounter) rows(s *Sample) iter.Seq[*outputRow] {
 			}
 		}
 		last, place := r.segment, noTouch
-		r.Press, r.Release, r.touch = math.NaN(), math.NaN(), &place
+		for _, e := range s.Entries {
+			count.entries++
+			r.segment, r.field, r.entry, r.touch = first, e.Field, float64(count.entries), &noTouch
+			for _, r.Keystroke = range e.Keys {
+				if !yield(r) {
+					return
+				}
+			}
+		}
+		r.Press, r.Release, r.field, r.entry, r.touch = math.NaN(), math.NaN(), "", math.NaN(), &place
 		for _, e := range s.Pointer {
 			r.time, r.eventType, r.segment = e.Time, typeName(e), first+int(e.Segment-s.Pointer[0].Segment)
 			place.X, place.Y, place.Pressure, place.Size = e.X, e.Y, e.Pressure, e.Size
@@ -164,7 +182,8 @@ func (c segmentCounter) rows(s *Sample) iter.Seq[*outputRow] {
 				return
 			}
 		}
-		c[name] = max(c[name], last, r.segment)
+		count.segments = max(count.segments, last, r.segment)
+		c[name] = count
 	}
 }
 

@@ -134,18 +134,24 @@ func (r *reader) parseColumns() {
 	}
 }
 
-// endOfRun returns where the rows stop sharing the sample and segment of the
+// endOfRun returns where the rows stop sharing the sample and part of the
 // row at from, or an unreadable row comes.
 func (r *reader) endOfRun(from int) int {
-	subjects, sessions, segments := r.text[roleSubject], r.text[roleSession], r.text[roleSegment]
 	to := from + 1
-	for to < len(r.unreadable) && !r.unreadable[to] && same(subjects, from, to) && same(sessions, from, to) && same(segments, from, to) {
+	for to < len(r.unreadable) && !r.unreadable[to] && r.samePart(from, to) {
 		to++
 	}
 	return to
 }
 
-func same(cells [][]byte, i, j int) bool { return len(cells) == 0 || bytes.Equal(cells[i], cells[j]) }
+func (r *reader) samePart(i, j int) bool {
+	for _, cells := range r.text[roleSubject : roleEntry+1] {
+		if len(cells) > 0 && !bytes.Equal(cells[i], cells[j]) {
+			return false
+		}
+	}
+	return true
+}
 
 func (r *reader) cell(of role, row int) []byte {
 	if len(r.text[of]) == 0 {
@@ -184,7 +190,7 @@ func (r *reader) addRun(from, to int) error {
 	if step := r.number(roleTimerStep, from); step > d.timerStep && step <= timeline.MaxTime {
 		d.timerStep = step
 	}
-	p := r.partOf(d, r.cell(roleSegment, from))
+	p := r.partOf(d, from)
 	if r.addRows(p, from, to); len(p.keys) > 0 && len(p.events) > 0 {
 		return errors.New("keystrokes and key events are mixed; keep each kind in its own file")
 	}
@@ -215,21 +221,25 @@ func (r *reader) builderOf(row int) (*sampleBuilder, error) {
 	return d, nil
 }
 
-// partOf returns the part of d with the given value in the segment column.
-func (r *reader) partOf(d *sampleBuilder, segment []byte) *part {
-	if len(d.parts) > 0 && d.parts[0].segment == string(segment) {
+// partOf returns the part of d that a row belongs to.
+func (r *reader) partOf(d *sampleBuilder, row int) *part {
+	name := partName{field: string(r.cell(roleField, row)), entry: string(r.cell(roleEntry, row))}
+	if name.field == "" || name.entry == "" {
+		name = partName{segment: string(r.cell(roleSegment, row))}
+	}
+	if len(d.parts) > 0 && d.parts[0].name == name {
 		return d.parts[0]
 	}
-	if p := d.laterParts[string(segment)]; p != nil {
+	if p := d.laterParts[name]; p != nil {
 		return p
 	}
 	r.releaseBuffer()
-	p := &part{segment: string(segment), keys: r.buffer}
+	p := &part{name: name, keys: r.buffer}
 	if d.parts = append(d.parts, p); len(d.parts) > 1 {
 		if d.laterParts == nil {
-			d.laterParts = map[string]*part{}
+			d.laterParts = map[partName]*part{}
 		}
-		d.laterParts[p.segment] = p
+		d.laterParts[name] = p
 	}
 	r.newest = p
 	return p

@@ -15,6 +15,14 @@ type Report struct {
 	// Keystrokes counts those kept. In a table of events, each took two rows.
 	Keystrokes int
 
+	// Entries counts those kept. Their keystrokes are not among Keystrokes.
+	Entries int
+
+	// InBadEntries counts the keystrokes of the entries that cannot be used, and
+	// FirstBadEntry says what is wrong with the first.
+	InBadEntries  int
+	FirstBadEntry string
+
 	// PointerEvents counts those kept.
 	PointerEvents int
 
@@ -28,14 +36,18 @@ type Report struct {
 }
 
 // Dropped returns the number of rows left out for any reason.
-func (r Report) Dropped() int { return r.Drops.Total() + r.Unreadable }
+func (r Report) Dropped() int { return r.Drops.Total() + r.Unreadable + r.InBadEntries }
 
 // String sums the report up in one line.
 func (r Report) String() string {
-	summary := fmt.Sprintf("%d keystrokes from %d rows", r.Keystrokes, r.Rows)
-	if r.PointerEvents > 0 {
-		summary = fmt.Sprintf("%d keystrokes and %d pointer events from %d rows", r.Keystrokes, r.PointerEvents, r.Rows)
+	summary := fmt.Sprintf("%d keystrokes", r.Keystrokes)
+	if r.Entries > 0 {
+		summary += fmt.Sprintf(" and %d entries", r.Entries)
 	}
+	if r.PointerEvents > 0 {
+		summary += fmt.Sprintf(" and %d pointer events", r.PointerEvents)
+	}
+	summary += fmt.Sprintf(" from %d rows", r.Rows)
 	if r.Dropped() == 0 {
 		return summary
 	}
@@ -48,6 +60,9 @@ func (r Report) reasons() string {
 		if n > 0 {
 			parts = append(parts, fmt.Sprintf("%s: %d", timeline.Reason(reason), n))
 		}
+	}
+	if r.InBadEntries > 0 {
+		parts = append(parts, fmt.Sprintf("in unusable entries: %d, first in %s", r.InBadEntries, r.FirstBadEntry))
 	}
 	if r.Unreadable > 0 {
 		parts = append(parts, fmt.Sprintf("unreadable: %d, first at %s", r.Unreadable, r.FirstUnreadable))

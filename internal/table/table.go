@@ -42,6 +42,9 @@ type Sample struct {
 	// keystroke of Timeline, in order.
 	Touches []Touch
 
+	// Entries are the rows that have a field and an entry, in order of first appearance.
+	Entries []timeline.Entry
+
 	// Pointer is the move, scroll and button events, in order.
 	Pointer []timeline.PointerEvent
 }

@@ -11,7 +11,14 @@ import (
 // reports whether it was. It is judged against vouched-for input alone, never
 // displaces any, and makes up a third of a device at most. So no chain of small
 // steps can lead a profile away from its owner.
-func (p *Profile) LearnMatch(c evidence.Channel, in evidence.Input, now time.Time) bool {
+func (p *Profile) LearnMatch(c evidence.Channel, in evidence.Input, now time.Time) (learnt bool) {
+	for _, part := range split(c, in) {
+		learnt = p.learnMatch(c, part, now) || learnt
+	}
+	return learnt
+}
+
+func (p *Profile) learnMatch(c evidence.Channel, in evidence.Input, now time.Time) bool {
 	var best *Device
 	probe, bestScore := NewProbe(c, in), decide.Tuning.StrongMatch
 	for _, d := range p.Devices {

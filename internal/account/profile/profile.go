@@ -56,7 +56,14 @@ func (d *Device) Learnt() int { return d.given + d.matchedGiven }
 // Learn adds the owner's input to the device that it seems to come from, or else
 // to a new one, and returns that device. The input must be usable and not empty.
 // Any of it that the profile has learnt before is no more evidence, and is left out.
-func (p *Profile) Learn(c evidence.Channel, in evidence.Input, now time.Time) *Device {
+func (p *Profile) Learn(c evidence.Channel, in evidence.Input, now time.Time) (last *Device) {
+	for _, part := range split(c, in) {
+		last = p.learn(c, part, now)
+	}
+	return last
+}
+
+func (p *Profile) learn(c evidence.Channel, in evidence.Input, now time.Time) *Device {
 	mode, _ := c.Mode(in)
 	unseen, holder := p.unseen(c, mode, in)
 	if unseen.Len() == 0 {
@@ -78,6 +85,7 @@ func (p *Profile) add(d *Device, in evidence.Input, used time.Time) *Device {
 	d.add(d.Channel, in)
 	p.removeDevice(d.ID)
 	p.Devices, p.LastID = append(p.Devices, d), max(p.LastID, d.ID)
+	p.dropOtherVersions(d)
 	p.trim(d.Channel.Spec())
 	return d
 }
@@ -113,6 +121,12 @@ func (p *Profile) deviceOf(c evidence.Channel, mode string, in evidence.Input) (
 		if d.Mode != mode {
 			continue
 		}
+		if group := c.Spec().Group; group != nil {
+			if d.group() == group(in) {
+				return d
+			}
+			continue
+		}
 		found := decide.Fuse(d.reference().weigh(probe())).Device
 		if found.Verdict != decide.Mismatch && (best == nil || found.Score > bestScore) {
 			best, bestScore = d, found.Score
@@ -133,7 +147,7 @@ func (p *Profile) trim(spec *evidence.Spec) {
 	for {
 		total := 0
 		for _, d := range devices {
-			total += d.Len()
+			total += d.size(spec)
 		}
 		fullest := slices.MaxFunc(devices, func(a, b *Device) int { return cmp.Compare(a.Len(), b.Len()) })
 		if fullest.Len() <= spec.PerDevice && total <= spec.Total {

@@ -27,6 +27,16 @@ func (r *reservoir) Len() (n int) {
 	return n
 }
 
+func (r *reservoir) size(spec *evidence.Spec) (n int) {
+	if spec.Size == nil {
+		return r.Len()
+	}
+	for _, run := range r.runs {
+		n += spec.Size(run.Input)
+	}
+	return n
+}
+
 func (r *reservoir) input(c evidence.Channel) evidence.Input {
 	parts := make([]evidence.Input, len(r.runs))
 	for i, run := range r.runs {

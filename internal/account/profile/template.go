@@ -105,14 +105,18 @@ func (t Template) Knows(unit string) bool {
 	return slices.ContainsFunc(t, func(r reference) bool { return r.channel.Spec().Unit == unit })
 }
 
-// Weigh weighs a probe against the device that suits it best.
+// Weigh weighs a probe against the device that suits it best, or each of its groups
+// against that group's own.
 func (t Template) Weigh(p Probe) decide.Weight {
 	best := p.abstain(cmp.Or(p.Unusable, decide.ThinProfile))
 	for _, r := range t {
 		if r.channel.Spec().Unit != p.Spec.Unit {
 			continue
 		}
-		if w := r.weigh(p); !best.Compared() || w.Compared() && better(decide.Fuse(w), decide.Fuse(best)) {
+		switch w := r.weigh(p); {
+		case p.Spec.Group != nil && best.Compared():
+			best.Evidence, _ = decide.Sum([]decide.Weight{best, w})
+		case !best.Compared() || w.Compared() && better(decide.Fuse(w), decide.Fuse(best)):
 			best = w
 		}
 	}

@@ -27,29 +27,35 @@ type update struct {
 func (p *Profile) Update(source Source, c evidence.Channel, accepted, provisional evidence.Input, mayAdd bool, now time.Time) {
 	p.drop(func(u update) bool { return u.source == source && u.provisional && u.Channel.Spec() == c.Spec() })
 	for i, in := range []evidence.Input{accepted, provisional} {
-		mode, unusable := c.Mode(in)
-		if in.Len() == 0 || unusable != "" {
-			continue
+		for _, part := range split(c, in) {
+			p.update(source, c, part, i == 1, mayAdd, now)
 		}
-		known := p.Merged().deviceOf(c, mode, in)
-		if !mayAdd && (known == nil || !known.Ready()) {
-			continue
-		}
-		u := update{newDevice(p.LastID+1, c, mode), source, i == 1}
-		if known != nil {
-			u.ID = known.ID
-		}
-		if at := slices.IndexFunc(p.updates, func(old update) bool {
-			return old.source == source && old.ID == u.ID && old.provisional == u.provisional
-		}); at >= 0 {
-			u = p.updates[at]
-		} else {
-			p.updates, p.LastID = append(p.updates, u), max(p.LastID, u.ID)
-		}
-		u.LastUsed = day(now)
-		for u.add(c, in); u.Len() > c.Spec().PerDevice; {
-			u.dropRun(c.Spec())
-		}
+	}
+}
+
+func (p *Profile) update(source Source, c evidence.Channel, in evidence.Input, provisional, mayAdd bool, now time.Time) {
+	mode, unusable := c.Mode(in)
+	if in.Len() == 0 || unusable != "" {
+		return
+	}
+	known := p.Merged().deviceOf(c, mode, in)
+	if !mayAdd && (known == nil || !known.Ready()) {
+		return
+	}
+	u := update{newDevice(p.LastID+1, c, mode), source, provisional}
+	if known != nil {
+		u.ID = known.ID
+	}
+	if at := slices.IndexFunc(p.updates, func(old update) bool {
+		return old.source == source && old.ID == u.ID && old.provisional == u.provisional
+	}); at >= 0 {
+		u = p.updates[at]
+	} else {
+		p.updates, p.LastID = append(p.updates, u), max(p.LastID, u.ID)
+	}
+	u.LastUsed = day(now)
+	for u.add(c, in); u.Len() > c.Spec().PerDevice; {
+		u.dropRun(c.Spec())
 	}
 }
 

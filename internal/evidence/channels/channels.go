@@ -4,6 +4,7 @@ package channels
 import (
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/browser"
+	"github.com/tactus-auth/tactus/internal/evidence/entry"
 	touchchannel "github.com/tactus-auth/tactus/internal/evidence/touch"
 	"github.com/tactus-auth/tactus/internal/evidence/typing"
 	"github.com/tactus-auth/tactus/internal/model"
@@ -22,6 +23,7 @@ var All = []func(Models) evidence.Channel{
 	func(m Models) evidence.Channel { return typing.New(m.Nets) },
 	func(m Models) evidence.Channel { return touchchannel.New(m.Nets, m.Touch) },
 	func(Models) evidence.Channel { return browser.Channel },
+	func(Models) evidence.Channel { return entry.New() },
 }
 
 // New returns all the channels, or an error if the nets cannot judge.

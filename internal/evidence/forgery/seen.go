@@ -14,12 +14,15 @@ type Seen map[string]*Sketches
 
 // Sketches keep the owner's input apart from the rest, so that no amount of a
 // stranger's can push it out.
-type Sketches struct{ Owner, Other Sketch }
+type Sketches struct {
+	Owner, Other Sketch
+	unit         string
+}
 
 // Of returns the sketches of a unit, which it adds if there are none.
 func (s Seen) Of(unit string) *Sketches {
 	if s[unit] == nil {
-		s[unit] = &Sketches{}
+		s[unit] = &Sketches{unit: unit}
 	}
 	return s[unit]
 }
@@ -42,7 +45,11 @@ func (s Seen) Marks() (n int) {
 
 // Promote counts the latest events as the owner's.
 func (s *Sketches) Promote(events int) {
-	rest := max(len(s.Other.marks)-events/markLength, 0)
+	marks := events / markLength
+	if s.unit == Entries {
+		marks = events
+	}
+	rest := max(len(s.Other.marks)-marks, 0)
 	s.Owner.Merge(&Sketch{marks: s.Other.marks[rest:]})
 	s.Other.marks = s.Other.marks[:rest]
 }
