@@ -17,14 +17,14 @@ import (
 	"github.com/tactus-auth/tactus/web"
 )
 
-func TestBundlesFitIn5kB(t *testing.T) {
+func TestBundlesFitIn7kB(t *testing.T) {
 	for name, bundle := range map[string][]byte{"script": web.Collector, "module": web.CollectorModule} {
 		var packed bytes.Buffer
 		w := gzip.NewWriter(&packed)
 		if _, err := w.Write(bundle); err != nil || w.Close() != nil {
 			t.Fatal("cannot compress", name)
 		}
-		if packed.Len() > 5000 {
+		if packed.Len() > 7000 {
 			t.Errorf("the %s takes %d bytes gzipped", name, packed.Len())
 		}
 	}
@@ -63,7 +63,7 @@ func TestTimesArriveAsPlayedAndNothingElseDoes(t *testing.T) {
 		}
 	}
 	const time = `\d+(\.\d)?`
-	onlyTimes := regexp.MustCompile(`^\{"token":"ann","stream":"[0-9a-z]{3,21}","seq":\d+,` +
+	onlyTimes := regexp.MustCompile(`^\{"token":"ann","stream":"[\w-]{24}","seq":\d+,` +
 		`"keys":\[(\[` + time + `,` + time + `\],?)+\],"timer_step":[\d.]+\}$`)
 	for _, r := range s.received() {
 		if !onlyTimes.MatchString(r.body) {

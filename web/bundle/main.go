@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
 )
@@ -24,6 +25,15 @@ var bundles = []struct {
 	{"console/main.ts", "console.js", api.FormatIIFE},
 	{"console/console.css", "console.css", api.FormatDefault},
 	{"notes/notes.ts", "../../examples/notes/static/notes.js", api.FormatIIFE},
+}
+
+// collectorProperties are shortened in the collector, which has a limit on its size. None may be a
+// name that the browser, the wire format, storage or another bundle also uses.
+var collectorProperties = []string{
+	"abandon", "addEntry", "addStep", "awaitReleases", "closed", "down", "drain", "dropped", "emptied",
+	"endStream", "focus", "forget", "fullness", "heading", "held", "identify", "indirect", "keystroke", "keystrokes",
+	"kind", "latest", "leave", "origin", "press", "queued", "refused", "release", "reset",
+	"retry", "rush", "secret", "seen", "send", "sendProof", "sendSoon", "stamped",
 }
 
 func main() {
@@ -45,6 +55,10 @@ func main() {
 		if filepath.Ext(b.entry) == ".css" {
 			loader = api.LoaderCSS
 		}
+		var shorten string
+		if strings.HasPrefix(b.entry, "collector/") {
+			shorten = "^(" + strings.Join(collectorProperties, "|") + ")$"
+		}
 		result := api.Build(api.BuildOptions{
 			AbsWorkingDir:     dir,
 			EntryPoints:       []string{"src/" + b.entry},
@@ -57,6 +71,7 @@ func main() {
 			MinifyWhitespace:  true,
 			MinifyIdentifiers: true,
 			MinifySyntax:      true,
+			MangleProps:       shorten,
 			Write:             true,
 			LogLevel:          api.LogLevelWarning,
 		})

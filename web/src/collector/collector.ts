@@ -1,8 +1,12 @@
+import { deleteKey } from "./browser";
+import { covers, type Kind, parseKinds } from "./consent";
+import { fillProofs } from "./forms";
 import { guard } from "./guard";
 import type { Collector, StartOptions } from "./module";
 import { watchSecrets } from "./secrets";
 import { Session } from "./session";
 import { shared } from "./shared";
+import { SignIn } from "./signin";
 import { forget, load } from "./storage";
 
 /**
@@ -15,41 +19,80 @@ export function pageCollector(source: string): Collector {
 }
 
 function createCollector(source: string): Collector {
+  // At most one of these is running.
   let session: Session | undefined;
-  guard(watchSecrets)();
+  let signIn: SignIn | undefined;
 
-  const start = ({ token, endpoint: given }: StartOptions = {}): void => {
-    if (!token || typeof token !== "string") return;
-    const { href: endpoint } = given
-      ? new URL(given, document.baseURI)
-      : new URL("v1/events", source);
-    if (session && !session.closed) {
-      if (session.token === token && session.endpoint === endpoint) return;
-      session.leave();
-      session.close();
-    }
-    const saved = load();
-    const unsent = saved?.token === token ? saved.unsent : [];
-    session = new Session({ token, endpoint, unsent });
+  const close = (): void => {
+    session?.close();
+    signIn?.close();
+    session = signIn = undefined;
   };
 
   const stop = (): void => {
-    session?.close();
+    close();
     forget();
+  };
+
+  const startSignIn = (kinds: Kind[]): void => {
+    if (signIn?.kinds.join() === kinds.join()) return;
+    stop();
+    signIn = new SignIn(kinds);
+  };
+
+  const startSession = (token: string, endpoint: string, kinds: Kind[]): void => {
+    if (session && !session.closed) {
+      const same = session.token === token && session.endpoint === endpoint;
+      if (same && session.kinds.join() === kinds.join()) return;
+      if (covers(kinds, session.kinds)) session.leave();
+    }
+    close();
+    // What is unsent may be of a kind for which consent has since been withdrawn.
+    const saved = load();
+    const earlier = saved?.token === token && covers(kinds, saved.kinds) ? saved : { unsent: [] };
+    session = new Session({ ...earlier, token, endpoint, kinds });
+  };
+
+  const start = ({ token, endpoint, collect }: StartOptions = {}): void => {
+    const kinds = parseKinds(collect);
+    if (!kinds) {
+      stop();
+    } else if (!token) {
+      startSignIn(kinds);
+    } else if (typeof token === "string") {
+      const url = endpoint ? new URL(endpoint, document.baseURI) : new URL("v1/events", source);
+      startSession(token, url.href, kinds);
+    }
   };
 
   const flush = async (): Promise<boolean> => (await session?.flush().catch(() => false)) ?? false;
 
+  const proof = async (): Promise<string | null> =>
+    (await (session ?? signIn)?.proof().catch(() => null)) ?? null;
+
+  const forgetBrowser = (): Promise<boolean> => {
+    guard(stop)();
+    return deleteKey();
+  };
+
+  guard(watchSecrets)();
+  guard(fillProofs)(proof);
   shared.addTouch = guard((...press) => session?.addTouch(...press));
-  return { start: guard(start), stop: guard(stop), flush };
+  return { start: guard(start), stop: guard(stop), flush, proof, forgetBrowser };
 }
 
 /**
  * Carries on the session that an earlier page of this tab started, unless this page names another
- * token, as it does after a logout or for another user.
+ * token, as it does after a logout or for another user. The page can narrow what is collected, but
+ * only start can widen it.
  */
-export function resume(collector: Collector, token?: string): void {
+export function resume(collector: Collector, token?: string, collect?: string): void {
   const saved = load();
-  if (saved && (token ?? saved.token) === saved.token) collector.start(saved);
-  else collector.stop();
+  const allowed = collect === undefined ? saved?.kinds : parseKinds(collect);
+  if (saved && allowed && (token ?? saved.token) === saved.token) {
+    const kinds = saved.kinds.filter((kind) => allowed.includes(kind));
+    collector.start({ ...saved, collect: kinds.join(" ") });
+  } else {
+    collector.stop();
+  }
 }

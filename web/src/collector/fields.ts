@@ -32,6 +32,6 @@ export function classify(path: EventTarget[]): Place {
   return textType.test(type) && !readOnly ? "text" : "elsewhere";
 }
 
-function isExcluded(node: EventTarget): boolean {
+export function isExcluded(node: EventTarget): boolean {
   return node instanceof Element && node.hasAttribute("data-tactus-ignore");
 }

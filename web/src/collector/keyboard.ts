@@ -1,4 +1,6 @@
 import type { Place } from "./fields";
+import { until } from "./guard";
+import { releaseWait } from "./limits";
 import { Repeats } from "./repeats";
 
 /** The longest hold that counts as typing, as timeline.MaxHold. */
@@ -23,6 +25,11 @@ export interface Keystroke {
   indirect: boolean;
 }
 
+/** Reports whether an event came from a key. Autofill sends trusted ones that are not key events. */
+export function isFromKey(event: Event): boolean {
+  return event.isTrusted && event instanceof KeyboardEvent;
+}
+
 /** Pairs key events into keystrokes, and hands them on in the order of their presses. */
 export class Keyboard {
   readonly #emit: (keystroke: Required<Keystroke>) => void;
@@ -35,12 +42,16 @@ export class Keyboard {
     this.#emit = emit;
   }
 
-  /** The keystrokes that are down, or wait for an earlier one that is. */
-  get waiting(): Keystroke[] {
-    return [...this.#waiting];
+  /** Gives the keys that are down a moment to come up, and returns what was waiting for them. */
+  async awaitReleases(): Promise<Keystroke[]> {
+    const waiting = [...this.#waiting];
+    await until(() => !waiting.some(({ down }) => down), releaseWait);
+    return waiting;
   }
 
-  press(event: KeyboardEvent, time: number, place: Place): void {
+  /** Returns the keystroke that a press begins, if it begins one. */
+  press(event: KeyboardEvent, time: number, place: Place): Keystroke | undefined {
+    let keystroke: Keystroke | undefined;
     const { code, key, keyCode } = event;
     const held = this.#held.get(code);
     if (event.metaKey) {
@@ -59,9 +70,10 @@ export class Keyboard {
       !modifier.test(keyCode === inputMethodCode ? code : key) &&
       !this.#repeats.press(code, time)
     ) {
-      this.#open(event, time);
+      keystroke = this.#open(event, time);
     }
     this.#advance(time);
+    return keystroke;
   }
 
   release({ code }: KeyboardEvent, time: number, place: Place): void {
@@ -84,7 +96,7 @@ export class Keyboard {
     this.abandon(this.#waiting);
   }
 
-  #open({ code, key, keyCode, isComposing }: KeyboardEvent, press: number): void {
+  #open({ code, key, keyCode, isComposing }: KeyboardEvent, press: number): Keystroke {
     // macOS composes accents as an input method would, but from ordinary typing.
     const accent = key === "Dead" || this.#afterDeadKey;
     this.#afterDeadKey = key === "Dead";
@@ -95,6 +107,7 @@ export class Keyboard {
     if (!indirect) this.#held.set(code, { keystroke, seen: press });
     this.#waiting.push(keystroke);
     this.#waiting.sort((a, b) => a.press - b.press);
+    return keystroke;
   }
 
   #close(code: string, time?: number): void {

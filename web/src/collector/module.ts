@@ -1,23 +1,38 @@
 import { pageCollector, resume } from "./collector";
 
 export interface StartOptions {
-  /** The page token from `POST /v1/sessions`. The script tag's `data-token` by default. */
+  /**
+   * The page token from `POST /v1/sessions`. The script tag's `data-token` by default. Without
+   * one, as before sign-in, only fields marked `data-tactus-field` are timed, and nothing is sent.
+   */
   token?: string;
   /** Where batches go. By default `data-endpoint`, or `v1/events` beside the collector's URL. */
   endpoint?: string;
+  /**
+   * What the user has consented to: any of `keys`, `pointer` and `browser`, separated by spaces.
+   * By default `data-collect`, or else `keys`.
+   */
+  collect?: string;
 }
 
 /** The collector. None of its calls throws. */
 export interface Collector {
-  /** Starts timing keys in text fields, on this page and the tab's later ones. Needs consent. */
+  /** Starts recording, on this page and the tab's later ones. Needs consent. */
   start(options?: StartOptions): void;
   /** Stops, drops what is unsent and forgets the token. */
   stop(): void;
   /**
-   * Sends the typing so far. Resolves within about three seconds: to true if the collector is
+   * Sends the input so far. Resolves within about three seconds: to true if the collector is
    * running and the server has acknowledged all of it.
    */
   flush(): Promise<boolean>;
+  /**
+   * Flushes, and gives a string for the backend to pass to Tactus, good for one request. Gives
+   * null if the collector is not running, or input is undelivered or was lately dropped.
+   */
+  proof(): Promise<string | null>;
+  /** Stops, and deletes the browser's key. Resolves to false if storage did not confirm that. */
+  forgetBrowser(): Promise<boolean>;
 }
 
 declare global {
@@ -33,3 +48,5 @@ resume(collector);
 export const start: Collector["start"] = collector.start;
 export const stop: Collector["stop"] = collector.stop;
 export const flush: Collector["flush"] = collector.flush;
+export const proof: Collector["proof"] = collector.proof;
+export const forgetBrowser: Collector["forgetBrowser"] = collector.forgetBrowser;

@@ -1,16 +1,19 @@
 import { later, until } from "./guard";
+import {
+  capacity,
+  firstBackoff,
+  longestBackoff,
+  longestRetryAfter,
+  requestTimeout,
+} from "./limits";
 
-// Under the 64 KiB that all of a page's requests share if they are to outlive it.
-const capacity = 48_000;
-const requestTimeout = 10_000;
-const firstBackoff = 500;
-const longestBackoff = 30_000;
-const longestRetryAfter = 3_600_000;
 const sessionGone = [401, 403, 404, 410];
 
 /** What an outbox tells its session. */
 export interface OutboxEvents {
+  queued(): void;
   emptied(): void;
+  dropped(): void;
   refused(): void;
 }
 
@@ -26,19 +29,28 @@ export class Outbox {
   #failures = 0;
   #retry = 0;
   #toldToWait = false;
-  #losses = 0;
-  #reportedLosses = 0;
+  #closed = false;
 
   constructor(endpoint: string, events: OutboxEvents) {
     this.#endpoint = endpoint;
     this.#events = events;
   }
 
+  /** The share of the queue that is in use. */
+  get fullness(): number {
+    return this.unsent.reduce((size, { length }) => size + length, 0) / capacity;
+  }
+
   /** Queues a body, unless the queue is full. */
   add(body: string): boolean {
-    const fits = this.unsent.reduce((size, { length }) => size + length, body.length) <= capacity;
-    if (fits) this.unsent.push(body);
-    else this.#losses++;
+    if (this.#closed) return false;
+    const fits = this.fullness + body.length / capacity <= 1;
+    if (fits) {
+      this.unsent.push(body);
+      this.#events.queued();
+    } else {
+      this.#events.dropped();
+    }
     this.#next();
     return fits;
   }
@@ -50,18 +62,21 @@ export class Outbox {
     }
   }
 
-  /** Reports whether all bodies queued since the last call were acknowledged within limit ms. */
-  async drain(limit: number): Promise<boolean> {
-    const awaited = [...this.unsent];
-    const reported = this.#reportedLosses;
+  /** Tries again now, unless the server has asked for a pause. */
+  retry(): void {
     if (!this.#toldToWait) this.#resume();
-    const done = await until(() => !awaited.some((body) => this.unsent.includes(body)), limit);
-    this.#reportedLosses = this.#losses;
-    return done && this.#losses === reported;
   }
 
-  /** Drops what is unsent. */
-  clear(): void {
+  /** Reports whether the bodies queued so far all left the queue within limit ms. */
+  drain(limit: number): Promise<boolean> {
+    const awaited = [...this.unsent];
+    this.retry();
+    return until(() => !awaited.some((body) => this.unsent.includes(body)), limit);
+  }
+
+  /** Drops what is unsent, and whatever is added later. */
+  close(): void {
+    this.#closed = true;
     this.unsent = [];
     this.#resume();
   }
@@ -102,7 +117,7 @@ export class Outbox {
     if (sessionGone.includes(status)) {
       this.#events.refused();
     } else if (status === 204 || (status >= 400 && status < 500 && status !== 429)) {
-      if (status !== 204) this.#losses++;
+      if (status !== 204) this.#events.dropped();
       this.#failures = 0;
       this.#toldToWait = false;
       this.unsent = this.unsent.filter((other) => other !== body);

@@ -4,18 +4,20 @@ import type { Collector, StartOptions } from "./module";
 
 guard(() => {
   const { src, dataset } = document.currentScript as HTMLScriptElement;
-  const { token, endpoint, start } = dataset;
+  const { token, endpoint, collect, start } = dataset;
 
   const shared = pageCollector(src);
   const collector: Collector = {
     ...shared,
-    start: guard((options?: StartOptions) => shared.start({ token, endpoint, ...options })),
+    start: guard((options?: StartOptions) =>
+      shared.start({ token, endpoint, collect, ...options }),
+    ),
   };
   window.Tactus = collector;
 
   if (start === undefined) {
-    resume(collector, token);
-  } else if (token && /^(true)?$/i.test(start)) {
+    resume(collector, token, collect);
+  } else if (/^(true)?$/i.test(start)) {
     collector.start();
   } else {
     // A template that writes data-start="false" has not been given consent.

@@ -23,7 +23,7 @@ function looksSecret(field: Element): boolean {
   );
 }
 
-function isKeyboard(target: EventTarget | null): boolean {
+export function isKeyboard(target: EventTarget | null): boolean {
   return (target as Element).localName === "tactus-keyboard";
 }
 
