@@ -18,6 +18,11 @@ type Fitting struct {
 	// Example is the number of events in each window that a population is estimated from.
 	Example int
 
+	// Drift is the most that a later visit is expected to lose, as a share, of what sets
+	// an owner's similarity above strangers'. Input that is held out often comes from the
+	// same visit as the reference, so without it owners would be judged too strictly.
+	Drift float64
+
 	// Version must change when features do, so that earlier fits are remade.
 	Version string
 
@@ -55,6 +60,12 @@ type Fit struct {
 // Weigh returns the evidence in a window, given the events on each side.
 func (f *Fit) Weigh(r Reference, window Features, amounts Amounts) decide.Evidence {
 	return f.Evidence(f.Against(r)(window), amounts)
+}
+
+// Refine returns a channel's built-in evidence with a fit's view of the person. The
+// view of the device stays, since a site's accounts do not show owners changing devices.
+func Refine(builtIn, fitted decide.Evidence) decide.Evidence {
+	return decide.Evidence{NewDevice: builtIn.NewDevice, Insider: fitted.Insider, Outsider: builtIn.Outsider + fitted.Insider - builtIn.Insider}
 }
 
 // Amounts are the numbers of events in a reference and in a window.

@@ -48,22 +48,29 @@ func Run(ctx context.Context, c evidence.Channel, mode string, inputs []evidence
 	if err != nil {
 		return o, err
 	}
+	builtIn := make([]decide.Weight, len(trials))
 	o.BuiltIn = measure(trials, len(accounts), func(i int) (decide.Evidence, bool) {
-		w := trials[i].reference.Weigh(trials[i].window.Features)
-		return w.Evidence, w.Abstained == ""
+		builtIn[i] = trials[i].reference.Weigh(trials[i].window.Features)
+		return builtIn[i].Evidence, builtIn[i].Abstained == ""
 	})
 	if fitting == nil {
 		return o, nil
 	}
 	rate := func(c *evidence.Calibration, similarities []evidence.Similarity) *Rate {
-		return measure(trials, len(accounts), func(i int) (decide.Evidence, bool) { return c.Evidence(similarities[i], trials[i].amounts()), true })
+		return measure(trials, len(accounts), func(i int) (decide.Evidence, bool) {
+			e := c.Evidence(similarities[i], trials[i].amounts())
+			if builtIn[i].Abstained == "" {
+				e = evidence.Refine(builtIn[i].Evidence, e)
+			}
+			return e, true
+		})
 	}
 	useful := func(r *Rate) bool { return r.Interval[1] < MaxEER && (o.BuiltIn == nil || r.beats(o.BuiltIn)) }
 
 	best, fit := 0, &evidence.Fit{Mode: mode}
 	for setting, similarities := range bySetting {
-		calibration := calibrate(trials, similarities, len(accounts))
-		if r := rate(&calibration, similarities); o.Fitted == nil || r.EER < o.Fitted.EER {
+		calibration := calibrate(trials, similarities, len(accounts), fitting.Drift)
+		if r := rate(&calibration, similarities); o.Fitted == nil || r.loss < o.Fitted.loss {
 			best, o.Fitted, fit.Calibration = setting, r, calibration
 		}
 	}

@@ -2,6 +2,7 @@ package fit
 
 import (
 	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -17,24 +18,46 @@ type Rate struct {
 	// Interval holds the middle 95% of the rates on resampled accounts.
 	Interval [2]float64
 
-	resampled []float64
+	loss         float64
+	eers, losses []float64 // of each resample
 }
 
-// beats reports whether r is lower than another rate of the same trials, on four
-// resamples in five.
+// beats compares two rates of the same trials. The log loss decides, since verdicts
+// need scores that are well calibrated as well as in the right order.
 func (r *Rate) beats(other *Rate) bool {
+	return clearlyLower(r.losses, other.losses) && !clearlyLower(other.eers, r.eers)
+}
+
+// clearlyLower reports whether a is lower than b on nine resamples in ten.
+func clearlyLower(a, b []float64) bool {
 	lower := 0
-	for i, eer := range r.resampled {
-		if eer < other.resampled[i] {
+	for i := range a {
+		if a[i] < b[i] {
 			lower++
 		}
 	}
-	return 5*lower >= 4*resamples
+	return 10*lower >= 9*len(a)
 }
 
 type scored struct {
 	owner, visitor int
-	score          float64
+	score, loss    float64
+}
+
+func newScored(t trial, score float64) scored {
+	wrong := score
+	if t.genuine() {
+		wrong = -score
+	}
+	return scored{t.owner, t.visitor, score, max(wrong, 0) + math.Log1p(math.Exp(-math.Abs(wrong)))}
+}
+
+// weights says how often a trial counts, given how often each account was drawn.
+func (s scored) weights(draws []float64) (genuine, impostor float64) {
+	if s.owner == s.visitor {
+		return draws[s.owner], 0
+	}
+	return 0, draws[s.owner] * draws[s.visitor]
 }
 
 // measure returns the rate of the reported trials, given the evidence in each, or nil
@@ -47,47 +70,47 @@ func measure(trials []trial, accounts int, weigh func(i int) (_ decide.Evidence,
 			continue
 		}
 		if e, ok := weigh(i); ok {
-			scores, kinds[t.genuine()] = append(scores, scored{t.owner, t.visitor, e.Owner(decide.Tuning.NewDeviceOdds)}), true
+			scores, kinds[t.genuine()] = append(scores, newScored(t, e.Owner(decide.Tuning.NewDeviceOdds))), true
 		}
 	}
 	if len(kinds) < 2 {
 		return nil
 	}
 	slices.SortFunc(scores, func(a, b scored) int { return cmp.Compare(a.score, b.score) })
-	r := &Rate{EER: equalError(scores, slices.Repeat([]float64{1}, accounts))}
+	r := &Rate{}
+	r.EER, r.loss = errorRates(scores, slices.Repeat([]float64{1}, accounts))
 	rng := rand.New(rand.NewPCG(1, 1)) // Every rate has the same resamples, so that two can be compared.
 	for range resamples {
 		draws := make([]float64, accounts)
 		for range accounts {
 			draws[rng.IntN(accounts)]++
 		}
-		r.resampled = append(r.resampled, equalError(scores, draws))
+		eer, loss := errorRates(scores, draws)
+		r.eers, r.losses = append(r.eers, eer), append(r.losses, loss)
 	}
-	sorted := slices.Sorted(slices.Values(r.resampled))
+	sorted := slices.Sorted(slices.Values(r.eers))
 	r.Interval = [2]float64{sorted[resamples/40], sorted[resamples-1-resamples/40]}
 	return r
 }
 
-// equalError takes scores in rising order, and how often each account was drawn.
-func equalError(scores []scored, draws []float64) float64 {
-	weigh := func(s scored) (genuine, impostor float64) {
-		if s.owner == s.visitor {
-			return draws[s.owner], 0
-		}
-		return 0, draws[s.owner] * draws[s.visitor]
-	}
+// errorRates takes scores in rising order. In the log loss, owners and strangers weigh the same.
+func errorRates(scores []scored, draws []float64) (eer, loss float64) {
 	var owners, strangers float64
 	for _, s := range scores {
-		genuine, impostor := weigh(s)
+		genuine, impostor := s.weights(draws)
 		owners, strangers = owners+genuine, strangers+impostor
 	}
-	least, rejected, accepted := 0.5, 0.0, strangers
-	for i, s := range scores {
-		if i > 0 && s.score > scores[i-1].score && owners*strangers > 0 {
-			least = min(least, max(rejected/owners, accepted/strangers))
-		}
-		genuine, impostor := weigh(s)
-		rejected, accepted = rejected+genuine, accepted-impostor
+	if eer = 0.5; owners == 0 || strangers == 0 {
+		return eer, math.Ln2
 	}
-	return least
+	rejected, accepted := 0.0, 1.0
+	for i, s := range scores {
+		if i > 0 && s.score > scores[i-1].score {
+			eer = min(eer, max(rejected, accepted))
+		}
+		genuine, impostor := s.weights(draws)
+		rejected, accepted = rejected+genuine/owners, accepted-impostor/strangers
+		loss += s.loss * (genuine/owners + impostor/strangers) / 2
+	}
+	return eer, loss
 }

@@ -8,11 +8,14 @@ import (
 
 // These bound the work, whatever the accounts hold.
 const (
-	folds            = 6
-	examplesEach     = 24  // of an account, for estimating
-	windowsEach      = 6   // of each length, in a held-out part
-	ownersPerFold    = 100 // accounts whose references are tried
-	strangersPerSize = 12  // windows of each length that are tried against one reference
+	folds         = 6
+	examplesEach  = 24  // of an account, for estimating
+	windowsEach   = 6   // of each length, in a held-out part
+	ownersPerFold = 100 // accounts whose references are tried
+
+	// Each of an owner's windows has this many of strangers beside it. If the ratio
+	// differed by length, a calibration would take that for evidence.
+	strangersEach = 4
 )
 
 // An account is one account's input, prepared for fitting and measuring.
@@ -138,7 +141,7 @@ func newFold(accounts []account, number int) (f fold) {
 				for _, w := range windows {
 					add(owner, w)
 				}
-				for i := range strangersPerSize {
+				for i := range strangersEach * len(windows) {
 					if visitor := strangers[(owner+i)%len(strangers)]; visitor != owner {
 						theirs := accounts[visitor].splits[side].windows[size]
 						add(visitor, theirs[(owner+i/len(strangers))%len(theirs)])

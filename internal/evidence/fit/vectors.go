@@ -3,7 +3,6 @@ package fit
 import (
 	"bytes"
 	"encoding/gob"
-	"errors"
 
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/lib/discriminant"
@@ -12,8 +11,8 @@ import (
 
 // Vectors are what the features and references of a channel must have for [Linear].
 type Vectors interface {
-	// Vectors returns what speaks of the person, and what speaks of the device. Each
-	// must be bounded in length, which bounds what one account can do to a fit.
+	// Vectors returns what speaks of the person, and what speaks of the device or else nil.
+	// Each must be bounded in length, which bounds what one account can do to a fit.
 	Vectors() (person, device []float32)
 }
 
@@ -34,9 +33,12 @@ func (l Linear) Estimate(accounts [][]evidence.Features) ([]evidence.Population,
 			people[i], devices[i] = append(people[i], person), append(devices[i], device)
 		}
 	}
-	person, personErr := discriminant.FitShrunk(people, l.Shrinkages)
-	device, deviceErr := discriminant.FitShrunk(devices, l.Shrinkages)
-	if err := errors.Join(personErr, deviceErr); err != nil {
+	person, err := discriminant.FitShrunk(people, l.Shrinkages)
+	device := make([]*discriminant.Projection, len(person))
+	if err == nil && devices[0][0] != nil {
+		device, err = discriminant.FitShrunk(devices, l.Shrinkages)
+	}
+	if err != nil {
 		return nil, err
 	}
 	populations := make([]evidence.Population, len(l.Shrinkages))
@@ -49,22 +51,27 @@ func (l Linear) Estimate(accounts [][]evidence.Features) ([]evidence.Population,
 // ParsePopulation implements [evidence.Estimator].
 func (Linear) ParsePopulation(data []byte) (evidence.Population, error) {
 	var p projections
-	err := gob.NewDecoder(bytes.NewReader(data)).Decode((*[2]*discriminant.Projection)(&p))
+	err := gob.NewDecoder(bytes.NewReader(data)).Decode((*stored)(&p))
 	return p, err
 }
 
-// projections are those of the person's vector and of the device's.
-type projections [2]*discriminant.Projection
+type projections struct{ Person, Device *discriminant.Projection }
+
+// stored has no MarshalBinary for gob to call.
+type stored projections
 
 func (p projections) MarshalBinary() ([]byte, error) {
 	var b bytes.Buffer
-	err := gob.NewEncoder(&b).Encode([2]*discriminant.Projection(p))
+	err := gob.NewEncoder(&b).Encode(stored(p))
 	return b.Bytes(), err
 }
 
 func (p projections) apply(f evidence.Features) (person, device []float32) {
 	person, device = f.(Vectors).Vectors()
-	return p[0].Apply(person), p[1].Apply(device)
+	if p.Device != nil {
+		device = p.Device.Apply(device)
+	}
+	return p.Person.Apply(person), device
 }
 
 func (p projections) Against(r evidence.Reference) func(evidence.Features) evidence.Similarity {
