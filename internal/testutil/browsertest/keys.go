@@ -81,6 +81,25 @@ func (t *Tab) Play(typing timeline.Timeline) {
 	}
 }
 
+// Type focuses the element that matches a CSS selector, and types a text into it
+// with one of keys for each character.
+func (t *Tab) Type(selector, text string, keys timeline.Segment) {
+	t.tb.Helper()
+	characters := strings.Split(text, "")
+	if len(characters) != len(keys) {
+		t.tb.Fatalf("%d keystrokes cannot type %d characters", len(keys), len(characters))
+	}
+	events := eventsOf(keys)
+	for i, e := range events {
+		if !e.Up {
+			events[i].Key.Name, events[i].Key.Text = characters[0], characters[0]
+			characters = characters[1:]
+		}
+	}
+	t.Focus(selector)
+	t.Send(events...)
+}
+
 // eventsOf gives each keystroke the letter that has been up the longest, so
 // that overlapping keystrokes are on different keys.
 func eventsOf(segment timeline.Segment) []Event {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 )
@@ -19,14 +20,24 @@ type Tab struct {
 	ctx   context.Context
 	close func()
 
-	// now is when the next key events begin, in milliseconds since 1970.
+	// now is when the next events begin, in milliseconds since 1970.
 	now float64
 }
 
 // Open returns a new tab that shows url and is closed when the test ends.
 func Open(tb testing.TB, url string) *Tab {
 	tb.Helper()
-	ctx, cancel := chromedp.NewContext(sharedBrowser(tb))
+	path := findChromium(tb)
+	shared.once.Do(func() { shared.running = launch(path) })
+	return shared.running.open(tb, url)
+}
+
+func (p *process) open(tb testing.TB, url string) *Tab {
+	tb.Helper()
+	if p.err != nil {
+		tb.Fatalf("cannot start Chromium: %v", p.err)
+	}
+	ctx, cancel := chromedp.NewContext(p.ctx)
 	tab := &Tab{tb: tb, ctx: ctx}
 	var watcher sync.WaitGroup
 	tab.close = func() { cancel(); watcher.Wait() }
@@ -55,6 +66,22 @@ func (t *Tab) Close() { t.close() }
 func (t *Tab) Go(url string) {
 	t.tb.Helper()
 	t.Do(chromedp.Navigate(url))
+}
+
+// Reload loads the tab's page again.
+func (t *Tab) Reload() {
+	t.tb.Helper()
+	t.Do(chromedp.Reload())
+}
+
+// SetOffline cuts or restores the tab's network. Other tabs keep theirs.
+func (t *Tab) SetOffline(offline bool) {
+	t.tb.Helper()
+	rule := &network.Conditions{Offline: offline, DownloadThroughput: -1, UploadThroughput: -1}
+	t.Do(Call(network.EmulateNetworkConditionsByRule,
+		network.EmulateNetworkConditionsByRuleParams{MatchedNetworkConditions: []*network.Conditions{rule}}))
+	t.Do(Call(network.OverrideNetworkState,
+		network.OverrideNetworkStateParams{Offline: offline, DownloadThroughput: -1, UploadThroughput: -1}))
 }
 
 // Focus moves the focus to the first element that matches a CSS selector.

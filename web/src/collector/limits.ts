@@ -40,4 +40,4 @@ export const longestFieldName = 64;
 export const nearClick = 300;
 export const mostHeldSteps = 500;
 export const longestGap = 60_000;
-export const longestDistance = 63;
+export const longestDistance = 31;

@@ -64,8 +64,8 @@ export class Pointer {
     const turn = Math.abs((heading ?? 0) - (last.heading ?? heading ?? 0));
     return [
       gap,
-      Math.min(Math.round(6 * Math.log2(1 + distance)), longestDistance),
-      Math.round(2 * Math.log2(1 + 16 * Math.min(turn, 2 * Math.PI - turn))),
+      Math.min(Math.round(3 * Math.log2(1 + distance)), longestDistance),
+      Math.round(Math.log2(1 + 16 * Math.min(turn, 2 * Math.PI - turn))),
     ];
   }
 
