@@ -27,7 +27,7 @@ type enrollCmd struct {
 }
 
 func (c *enrollCmd) Run(ctx context.Context, a *app) error {
-	samples, err := c.typing(a.out)
+	samples, err := c.keyless(a.out, false)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ var noFit = map[tactus.Verdict]string{
 }
 
 func (c *identifyCmd) Run(ctx context.Context, a *app) error {
-	samples, err := c.typing(a.out)
+	samples, err := c.keyless(a.out, true)
 	if err != nil {
 		return err
 	}

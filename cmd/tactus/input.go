@@ -45,7 +45,7 @@ func (r inputFlags) readFiles(out *output, paths []string, needsTyping bool) ([]
 	parsed, err := parallel.TryMap(paths, func(path string) (f file, err error) {
 		f.samples, f.report, err = table.ReadFile(path, table.Options{Columns: r.Columns})
 		if err == nil && needsTyping && f.report.Keystrokes+f.report.Entries == 0 && f.report.PointerEvents > 0 {
-			err = fmt.Errorf("%s has only pointer events, and this needs keystrokes; use inspect or eval --model pointer, "+
+			err = fmt.Errorf("%s has only pointer events, and this needs keystrokes; use enroll, verify, inspect or eval --model pointer, "+
 				"or, if its down and up events are keys, name them keydown and keyup", path)
 		}
 		return f, err
@@ -81,6 +81,9 @@ func sampleOf(account string, s table.Sample) tactus.Sample {
 	sample := tactus.Sample{Account: account, Typing: s.Timeline}
 	if len(s.Entries) > 0 {
 		sample.Input = sample.Input.WithEntries(s.Entries...)
+	}
+	if len(s.Pointer) > 0 {
+		sample.Input = sample.Input.WithPointer(s.Pointer)
 	}
 	return sample
 }

@@ -39,9 +39,9 @@ func (a *app) loadModel() (*tactus.Model, error) {
 // person's own medians would make their offsets, and anyone else's, look like zero.
 const fewestForOffsets = 3
 
-// typing returns the samples of the files, with any touches in their timelines.
-func (f files) typing(out *output) ([]table.Sample, error) {
-	samples, err := f.samples(out)
+// keyless returns the samples of the files, with any touches in their timelines.
+func (f files) keyless(out *output, needsTyping bool) ([]table.Sample, error) {
+	samples, err := f.readFiles(out, f.Files, needsTyping)
 	if err != nil {
 		return nil, err
 	}

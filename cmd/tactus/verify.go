@@ -16,7 +16,7 @@ type verifyCmd struct {
 }
 
 func (c *verifyCmd) Run(ctx context.Context, a *app) error {
-	samples, err := c.typing(a.out)
+	samples, err := c.keyless(a.out, false)
 	if err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func (c *compareCmd) Validate() error { return checkStdin(c.A, c.B) }
 func (c *compareCmd) Run(a *app) error {
 	var pair [2]table.Sample
 	for i, path := range []string{c.A, c.B} {
-		samples, err := c.read(a.out, path)
+		samples, err := c.readAny(a.out, path)
 		if err != nil {
 			return err
 		}

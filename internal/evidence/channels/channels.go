@@ -5,6 +5,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/browser"
 	"github.com/tactus-auth/tactus/internal/evidence/entry"
+	"github.com/tactus-auth/tactus/internal/evidence/pointer"
 	touchchannel "github.com/tactus-auth/tactus/internal/evidence/touch"
 	"github.com/tactus-auth/tactus/internal/evidence/typing"
 	"github.com/tactus-auth/tactus/internal/model"
@@ -24,6 +25,7 @@ var All = []func(Models) evidence.Channel{
 	func(m Models) evidence.Channel { return touchchannel.New(m.Nets, m.Touch) },
 	func(Models) evidence.Channel { return browser.Channel },
 	func(Models) evidence.Channel { return entry.New() },
+	func(Models) evidence.Channel { return pointer.New() },
 }
 
 // New returns all the channels, or an error if the nets cannot judge.

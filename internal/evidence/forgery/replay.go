@@ -97,7 +97,11 @@ func (key *Key) mark(spans *[maxLag][]uint8, start int) mark {
 	for lag, filled := 0, 0; lag < maxLag; lag++ {
 		filled += copy(landed[filled:], spans[lag][start:start+markLength-lag-1])
 	}
+	return key.parities(&landed)
+}
 
+// parities makes a mark of where some values land within their pairs of bins.
+func (key *Key) parities(landed *[markBits]uint8) mark {
 	// Eight bytes at a time: add the offsets, and keep the top bit of each sum.
 	const tops = 0x8080808080808080
 	var halves [2]uint64

@@ -46,8 +46,11 @@ func (s Seen) Marks() (n int) {
 // Promote counts the latest events as the owner's.
 func (s *Sketches) Promote(events int) {
 	marks := events / markLength
-	if s.unit == Entries {
+	switch s.unit {
+	case Entries:
 		marks = events
+	case PointerEvents:
+		marks = events / SeriesLength
 	}
 	rest := max(len(s.Other.marks)-marks, 0)
 	s.Owner.Merge(&Sketch{marks: s.Other.marks[rest:]})

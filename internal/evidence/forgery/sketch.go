@@ -87,7 +87,7 @@ func (m *Sketch) UnmarshalBinary(data []byte) error {
 		return nil
 	case data[0] != sketchVersion:
 		return errors.New("the replay sketch has an unknown version")
-	case len(data)%markSize != headerSize || len(data) > maxSketchSize || data[1] > markLength:
+	case len(data)%markSize != headerSize || len(data) > maxSketchSize || data[1] > SeriesLength:
 		return errDamaged
 	}
 	*m = Sketch{slices.Grow([]mark(nil), len(data)/markSize), int(data[1])}

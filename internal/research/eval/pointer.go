@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/evidence/fit"
+	"github.com/tactus-auth/tactus/internal/evidence/pointer"
 	"github.com/tactus-auth/tactus/internal/lib/parallel"
-	"github.com/tactus-auth/tactus/internal/model"
-	"github.com/tactus-auth/tactus/internal/research/pointer"
 	"github.com/tactus-auth/tactus/internal/table"
 )
 
@@ -22,10 +23,27 @@ type Pointer struct {
 	Figures
 }
 
-const pointerFolds = 5
+const pointerFolds, probeEvents, pointerShrinkage = 5, 600, 0.2
 
-// A pointerTrial is the crops of a subject's first two sessions.
-type pointerTrial struct{ enrolled, later []pointer.Crop }
+// A pointerTrial is a subject's first two sessions, as the service's channel sees them.
+type pointerTrial struct {
+	enrolled         evidence.Reference
+	probes, examples []evidence.Features // Examples are for fitting, in the other folds.
+}
+
+func newPointerTrial(sessions []table.Sample) pointerTrial {
+	c := pointer.New()
+	first, second := pointer.FromEvents(sessions[0].Pointer), pointer.FromEvents(sessions[1].Pointer)
+	t := pointerTrial{enrolled: c.Reference(pointer.Name, first)}
+	for end := probeEvents; end <= len(sessions[1].Pointer); end += probeEvents {
+		t.probes = append(t.probes, c.Features(pointer.Name, pointer.FromEvents(sessions[1].Pointer[end-probeEvents:end])))
+	}
+	both, length := first.Join(second), c.Spec().Fitting.Example
+	for start := 0; start == 0 || start+length <= both.Len(); start += length / 4 {
+		t.examples = append(t.examples, c.Features(pointer.Name, both.Slice(start, start+length)))
+	}
+	return t
+}
 
 // MeasurePointer enrols each subject's first session and cuts their second into
 // probes. Each probe is scored against the profiles of its own fold, by a model
@@ -34,16 +52,14 @@ func MeasurePointer(ctx context.Context, samples []table.Sample, progress Progre
 	groups := table.BySubject(samples)
 	subjects := len(groups)
 	groups = slices.DeleteFunc(groups, func(sessions []table.Sample) bool {
-		return len(sessions) < 2 || min(len(sessions[0].Pointer), len(sessions[1].Pointer)) < pointer.CropEvents
+		return len(sessions) < 2 || min(len(sessions[0].Pointer), len(sessions[1].Pointer)) < probeEvents
 	})
 	if len(groups) < 2*pointerFolds {
 		return Pointer{}, fmt.Errorf("it takes %d subjects with %d pointer events in each of their first two sessions, and %d of the %d have that",
-			2*pointerFolds, pointer.CropEvents, len(groups), subjects)
+			2*pointerFolds, probeEvents, len(groups), subjects)
 	}
 	const stages = 2 // features, and then the folds
-	trials, err := ForEach(ctx, len(groups), progress.Stage(0, stages), func(i int) pointerTrial {
-		return pointerTrial{pointer.Crops(groups[i][0].Pointer), pointer.Crops(groups[i][1].Pointer)}
-	})
+	trials, err := ForEach(ctx, len(groups), progress.Stage(0, stages), func(i int) pointerTrial { return newPointerTrial(groups[i]) })
 	if err != nil {
 		return Pointer{}, err
 	}
@@ -67,7 +83,7 @@ func measurePointerProbes(ctx context.Context, probes []pointerProbe, subjects i
 		attempts := parallel.Map(probes, func(p pointerProbe) attempt {
 			a := attempt{profiles: p.profiles}
 			for _, s := range p.scores {
-				a.scores = append(a.scores, float32([...]float64{Person: s.Person, Device: s.Device, Both: s.Both}[kind]))
+				a.scores = append(a.scores, float32([...]float64{Person: s.Person, Device: s.Device, Both: (s.Person + s.Device) / 2}[kind]))
 			}
 			return a
 		})
@@ -81,28 +97,28 @@ func measurePointerProbes(ctx context.Context, probes []pointerProbe, subjects i
 // A pointerProbe has a score against each of some profiles, its own first.
 type pointerProbe struct {
 	profiles []int
-	scores   []model.Similarity
+	scores   []evidence.Similarity
 }
 
 func scoreFold(trials []pointerTrial, fold int) ([]pointerProbe, error) {
 	var (
-		others  [][]pointer.Crop
+		others  [][]evidence.Features
 		members []int
 	)
 	for i, t := range trials {
 		if i%pointerFolds == fold {
 			members = append(members, i)
 		} else {
-			others = append(others, slices.Concat(t.enrolled, t.later))
+			others = append(others, t.examples)
 		}
 	}
-	m, err := pointer.Fit(others)
+	populations, err := fit.Linear{Shrinkages: []float64{pointerShrinkage}}.Estimate(others)
 	if err != nil {
 		return nil, err
 	}
-	enrolled := map[int]model.Embedding{}
+	enrolled := map[int]func(evidence.Features) evidence.Similarity{}
 	for _, i := range members {
-		enrolled[i] = m.Embed(trials[i].enrolled...)
+		enrolled[i] = populations[0].Against(trials[i].enrolled)
 	}
 
 	var probes []pointerProbe
@@ -111,10 +127,10 @@ func scoreFold(trials []pointerTrial, fold int) ([]pointerProbe, error) {
 		for _, other := range strangers(place, len(members)) {
 			profiles = append(profiles, members[other])
 		}
-		for crops := range slices.Chunk(trials[subject].later, pointer.Overlap) {
-			probe, p := m.Embed(crops[0]), pointerProbe{profiles: profiles}
+		for _, probe := range trials[subject].probes {
+			p := pointerProbe{profiles: profiles}
 			for _, i := range profiles {
-				p.scores = append(p.scores, probe.Similarity(enrolled[i]))
+				p.scores = append(p.scores, enrolled[i](probe))
 			}
 			probes = append(probes, p)
 		}

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus/internal/lib/must"
-	"github.com/tactus-auth/tactus/internal/research/pointer"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/table"
 	"github.com/tactus-auth/tactus/internal/testutil/corpustest"
@@ -60,7 +59,7 @@ func TestPointerOnSapiMouse(t *testing.T) {
 func TestPointerOnHeldOutSapiMouseSubjects(t *testing.T) {
 	var trials []pointerTrial
 	for _, sessions := range table.BySubject(corpustest.Read(t, "sapimouse")) {
-		trials = append(trials, pointerTrial{pointer.Crops(sessions[0].Pointer), pointer.Crops(sessions[1].Pointer)})
+		trials = append(trials, newPointerTrial(sessions))
 	}
 	var probes []pointerProbe
 	for fold := range pointerFolds {

@@ -1,46 +1,36 @@
-// Package pointer recognises devices and people from the events of a mouse. It
-// uses times and steps, never where on the screen the pointer is.
 package pointer
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tactus-auth/tactus/internal/lib/discriminant"
-	"github.com/tactus-auth/tactus/timeline"
 )
 
-const (
-	// CropEvents is the number of events that are described at a time.
-	CropEvents = 600
+// cropLength is the number of steps that are described at a time. A longer input has
+// the mean of its crops' features, which keeps all lengths on one scale.
+const cropLength = 600
 
-	// Overlap is the number of crops that start within the length of one.
-	Overlap = 6
-)
+// features are those of the hand, and those of the timing.
+type features struct{ person, device []float32 }
 
-// A Crop holds the features of [CropEvents] consecutive events.
-type Crop struct {
-	Device []float32 // when reports come, and which small steps they can hold
-	Person []float32 // how the hand moves and clicks
-}
+func (f features) Vectors() (person, device []float32) { return f.person, f.device }
 
-// Crops describes a stream in overlapping crops, each from its own events alone.
-// Crops that are [Overlap] or more apart in the list share no event.
-func Crops(events []timeline.PointerEvent) []Crop {
-	var crops []Crop
-	for ; len(events) >= CropEvents; events = events[CropEvents/Overlap:] {
-		timing, hand := newTiming(), newHand()
-		for rest := events[:CropEvents]; len(rest) > 0; {
-			n := 1
-			for n < len(rest) && rest[n].Segment == rest[0].Segment {
-				n++
-			}
-			timing.add(rest[:n])
-			hand.add(rest[:n])
-			rest = rest[n:]
+// Vector returns nil, since accounts are not searched by their pointer.
+func (features) Vector() []float32 { return nil }
+
+func featuresOf(in Input) features {
+	var people, devices [][]float32
+	spare := max(len(in)-cropLength, 0)
+	shifts := (2*spare + cropLength - 1) / cropLength // Crops overlap by half or more.
+	for i := range shifts + 1 {
+		crop := slices.Clone(in[i*spare/max(shifts, 1):][:len(in)-spare])
+		if len(crop) > 0 {
+			crop[0].gap = unknown
 		}
-		crops = append(crops, Crop{timing.features(), hand.features()})
+		people, devices = append(people, handFeatures(crop)), append(devices, timingFeatures(crop))
 	}
-	return crops
+	return features{discriminant.Mean(people), discriminant.Mean(devices)}
 }
 
 // A histogram counts values along an axis, separately for each band of another value.

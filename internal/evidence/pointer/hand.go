@@ -1,0 +1,138 @@
+package pointer
+
+import (
+	"math"
+
+	"github.com/tactus-auth/tactus/internal/lib/discriminant"
+)
+
+// restGap is the longest wait, in milliseconds, between two moves of one stroke. It
+// allows for a remote desktop, which passes moves on about ten times a second.
+const restGap = 130
+
+// hand gathers how a person moves and clicks. Speeds are logarithms of pixels
+// per millisecond.
+type hand struct {
+	histograms
+	speed, acceleration, jerk, turn, wobble          *histogram // within strokes
+	duration, length, curvature, peakTime, peakSpeed *histogram // of strokes
+	distance, growth, turnByDistance                 *histogram // of moves, whatever their gaps
+	wait, waitByDistance, waitByWait                 *histogram
+	pause, aim, linger, hold                         *histogram
+}
+
+func newHand() *hand {
+	h := new(hand)
+	bySpeed := discriminant.Axis{Low: -3, High: 2, Bins: 4}
+	byDistance := discriminant.Axis{High: 20, Bins: 5}
+	byWait := discriminant.Axis{Low: math.Log(4), High: math.Log(600), Bins: 5}
+	h.speed, h.acceleration, h.jerk = h.linear(-3, 2.5, 16), h.banded(-1.2, 1.2, 11, bySpeed), h.banded(-2.5, 2.5, 9, bySpeed)
+	h.turn, h.wobble = h.banded(0, maxTurn, turns, bySpeed), h.banded(-4.6, 1, 8, bySpeed)
+	h.duration, h.length, h.curvature = h.logarithmic(16, 1500, 8), h.logarithmic(1, 1800, 8), h.linear(-4, 0, 7)
+	h.peakTime, h.peakSpeed = h.linear(0, 1, 6), h.linear(-3.5, 0, 8)
+	h.distance, h.growth, h.turnByDistance = h.linear(0, 27, 19), h.banded(-6, 6, 9, byDistance), h.banded(0, maxTurn, turns, byDistance)
+	h.wait = h.logarithmic(40, 400, 24)
+	h.waitByDistance, h.waitByWait = h.banded(math.Log(4), math.Log(1000), 10, byDistance), h.banded(math.Log(4), math.Log(1000), 8, byWait)
+	h.pause, h.aim, h.linger = h.logarithmic(50, 1000, 8), h.logarithmic(10, 800, 10), h.logarithmic(10, 800, 10)
+	h.hold = h.logarithmic(30, 400, 18)
+	return h
+}
+
+// handFeatures takes steps of which the first has no gap.
+func handFeatures(steps Input) []float32 {
+	h, strokeStart := newHand(), 0
+	for i, s := range steps {
+		if s.gap >= 0 {
+			h.addWait(steps[i-1], s)
+		}
+		if !betweenMoves(steps, i) || s.gap > restGap {
+			h.addStroke(steps[strokeStart:i])
+			strokeStart = i + 1
+		}
+		if betweenMoves(steps, i) {
+			h.addMove(steps, i)
+		}
+		if s.distance == press {
+			h.addClick(steps[i+1:])
+		}
+	}
+	h.addStroke(steps[strokeStart:])
+	return h.features()
+}
+
+// betweenMoves reports whether a step is a move that directly follows another.
+func betweenMoves(steps Input, i int) bool {
+	return steps[i].gap >= 0 && steps[i].isMove() && steps[i-1].isMove()
+}
+
+func (h *hand) addWait(before, s step) {
+	switch gap := float64(s.gap); {
+	case before.isMove() && s.isMove() && gap > restGap:
+		h.pause.add(math.Log(gap))
+	case before.isMove() && s.distance == press:
+		h.aim.add(math.Log(gap + 10))
+	case before.distance == release && s.isMove():
+		h.linger.add(math.Log(gap + 10))
+	}
+}
+
+func (h *hand) addMove(steps Input, i int) {
+	before, s := steps[i-1], steps[i]
+	distance, wait := float64(s.distance), math.Log(float64(s.gap)+4)
+	h.distance.add(distance)
+	h.wait.add(wait)
+	h.waitByDistance.addAt(distance, wait)
+	if betweenMoves(steps, i-1) {
+		h.growth.addAt(float64(before.distance), float64(s.distance-before.distance))
+		h.turnByDistance.addAt(distance, float64(s.turn))
+		h.waitByWait.addAt(math.Log(float64(before.gap)+4), wait)
+	}
+}
+
+// addStroke takes in an unbroken movement.
+func (h *hand) addStroke(stroke Input) {
+	if len(stroke) == 0 {
+		return
+	}
+	var duration, length, turning, lastSpeed, lastChange, peakTime float64
+	peakSpeed := math.Inf(-1)
+	for i, s := range stroke {
+		pixels := s.pixels()
+		speed := math.Log(pixels/float64(max(s.gap, 1)) + 0.02)
+		change := speed - lastSpeed
+		if duration, length = duration+float64(s.gap), length+pixels; speed > peakSpeed {
+			peakSpeed, peakTime = speed, duration
+		}
+		if h.speed.add(speed); i > 0 {
+			h.acceleration.addAt(speed-change/2, change)
+			h.turn.addAt(speed-change/2, float64(s.turn))
+			turning += s.angle() * pixels
+		}
+		if i > 1 {
+			h.jerk.addAt(lastSpeed, math.Asinh(4*(change-lastChange)))
+			h.wobble.addAt(lastSpeed, math.Log(math.Abs(s.angle()-stroke[i-1].angle())+0.01))
+		}
+		lastSpeed, lastChange = speed, change
+	}
+	h.duration.add(math.Log1p(duration))
+	h.length.add(math.Log1p(length))
+	if hasShape := length > 50 && duration > 0; hasShape {
+		h.curvature.add(math.Log(turning/length + 0.01))
+		h.peakTime.add(peakTime / duration)
+		h.peakSpeed.add(peakSpeed - math.Log(length)/2)
+	}
+}
+
+// addClick takes the steps that follow a press.
+func (h *hand) addClick(steps Input) {
+	held := 0.0
+	for _, s := range steps {
+		if s.gap < 0 || s.distance == press {
+			return
+		}
+		if held += float64(s.gap); s.distance == release {
+			h.hold.add(math.Log1p(held))
+			return
+		}
+	}
+}

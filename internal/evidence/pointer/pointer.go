@@ -1,0 +1,89 @@
+// Package pointer is the channel of a mouse or a trackpad. It knows the times, lengths
+// and turns of steps, and never where the pointer is or which way it goes.
+package pointer
+
+import (
+	"sync"
+
+	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/evidence/fit"
+	"github.com/tactus-auth/tactus/internal/evidence/forgery"
+	"github.com/tactus-auth/tactus/internal/lib/varint"
+)
+
+// Name is that of the channel, of its only mode, and of its field in a request.
+const Name = "pointer"
+
+// MinProfile is the fewest steps that can be judged against.
+const MinProfile = 1200
+
+type channel struct{ spec evidence.Spec }
+
+// New returns the channel, which judges nothing until it is given a site's fit.
+func New() evidence.Channel {
+	return &channel{evidence.Spec{
+		Name: Name, Unit: forgery.PointerEvents, Modes: []string{Name}, Empty: Input{}, Field: Name, Decode: decode,
+		Uncached:  true, // Features take a few milliseconds to make again, and as much room as 1,000 steps.
+		Windows:   decide.Windows{Stride: 150, Short: 600, Long: 1800},
+		MinJudged: 100, MinMatch: 300, MinProfile: MinProfile,
+		Devices: 3, PerDevice: 12_000, Total: 12_000, Run: 300,
+		Fitting: &evidence.Fitting{Estimator: fit.Linear{Shrinkages: []float64{0.05, 0.2, 0.5}}, Example: cropLength, Version: "1"},
+	}}
+}
+
+func (c *channel) Spec() *evidence.Spec { return &c.spec }
+
+func (c *channel) Judges() bool { return c.spec.Fitting.InUse.Load() != nil }
+
+func (*channel) Parse(data []byte) (evidence.Input, error) { return parse(data) }
+
+// Anonymize has nothing to do, since steps have no time of day.
+func (*channel) Anonymize(segment evidence.Input) evidence.Input { return segment }
+
+// Mode lets a script through, so that it is screened and reported.
+func (*channel) Mode(in evidence.Input) (string, decide.Reason) {
+	if s := styleOf(in.(Input)); !s.isHand() && !s.isScript() {
+		return Name, decide.TooFewKeystrokes
+	}
+	return Name, ""
+}
+
+type window struct {
+	features
+	steps    int
+	scripted bool
+}
+
+func (*channel) Features(_ string, in evidence.Input) evidence.Features {
+	return window{featuresOf(in.(Input)), in.Len(), styleOf(in.(Input)).isScript()}
+}
+
+type reference struct {
+	features func() features // made on first use, which never comes without a fit
+	steps    int
+	fitting  *evidence.Fitting
+}
+
+func (c *channel) Reference(_ string, kept evidence.Input) evidence.Reference {
+	return reference{sync.OnceValue(func() features { return featuresOf(kept.(Input)) }), kept.Len(), c.spec.Fitting}
+}
+
+func (*channel) ParseReference(string, int, *varint.Reader) evidence.Reference { return reference{} }
+
+func (reference) AppendCache(b []byte) []byte { return b }
+
+func (reference) Vector() []float32 { return nil }
+
+func (r reference) Vectors() (person, device []float32) { return r.features().Vectors() }
+
+func (r reference) Weigh(probe evidence.Features) decide.Weight {
+	f, w := r.fitting.InUse.Load(), probe.(window)
+	switch {
+	case f == nil:
+		return decide.Weight{Abstained: decide.ThinProfile}
+	case w.scripted:
+		return decide.Weight{Abstained: decide.Automation}
+	}
+	return decide.Weight{Evidence: f.Weigh(r, probe, evidence.Amounts{Reference: r.steps, Window: w.steps}), ShowsDevice: true}
+}
