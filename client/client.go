@@ -1,9 +1,9 @@
 // Package client calls a Tactus service from a site's backend. It depends only
 // on the standard library.
 //
-// Call [Client.StartSession] at sign-in and give the token to the page. Before
-// a sensitive action call [Client.CheckSession], and unless the action is
-// [Allow], ask for a second factor and report how it went.
+// Call [Client.SignIn] at sign-in and give the token to the page. Before a
+// sensitive action call [Client.Check] with the page's proof, and unless the
+// action is [Allow], ask for a second factor and report how it went.
 package client
 
 import (
@@ -36,16 +36,38 @@ func New(baseURL, apiKey string) *Client {
 }
 
 // StartSession starts a session. Trusted says that the visitor has just proved
-// to be the owner, so that their typing is learnt.
+// to be the owner, so that their input is learnt.
 func (c *Client) StartSession(ctx context.Context, account string, trusted bool) (NewSession, error) {
+	return c.SignIn(ctx, account, trusted, "")
+}
+
+// SignIn is [Client.StartSession] with the proof that the sign-in page made, which
+// has its entries and its browser. One that is no good gives no evidence.
+func (c *Client) SignIn(ctx context.Context, account string, trusted bool, proof string) (NewSession, error) {
 	if err := checkUTF8("account", account); err != nil {
 		return NewSession{}, err
 	}
-	return call[NewSession](ctx, c, http.MethodPost, "/v1/sessions", map[string]any{"account": account, "trusted": trusted})
+	return call[NewSession](ctx, c, http.MethodPost, "/v1/sessions", struct {
+		Account string `json:"account"`
+		Trusted bool   `json:"trusted"`
+		Proof   string `json:"proof,omitempty"`
+	}{account, trusted, proof})
 }
 
-// CheckSession returns a session's verdict and action. A positive fresh allows
-// only on evidence that recent.
+// Check returns what to do with one request, on the evidence of the browser that
+// made it. It uses up the proof even if the answer is lost, so after an error
+// challenge the visitor rather than call it again.
+func (c *Client) Check(ctx context.Context, id string, check Check) (Session, error) {
+	return call[Session](ctx, c, http.MethodPost, sessionPath(id)+"/checks", struct {
+		Level Level   `json:"level,omitempty"`
+		Proof string  `json:"proof"` // never omitted, or a visitor could avoid the need for one
+		Fresh float64 `json:"fresh,omitempty"`
+	}{check.Level, check.Proof, max(check.Fresh, 0).Seconds()})
+}
+
+// CheckSession returns the verdict and action of a session as a whole. It cannot
+// tell which browser is asking, or whether all input has arrived: [Client.Check]
+// can. A positive fresh allows only on evidence that recent.
 func (c *Client) CheckSession(ctx context.Context, id string, fresh time.Duration) (Session, error) {
 	path := sessionPath(id)
 	if fresh > 0 {
@@ -57,6 +79,12 @@ func (c *Client) CheckSession(ctx context.Context, id string, fresh time.Duratio
 // ConfirmSession reports that the visitor passed a second factor.
 func (c *Client) ConfirmSession(ctx context.Context, id string) (Session, error) {
 	return call[Session](ctx, c, http.MethodPost, sessionPath(id)+"/confirm", nil)
+}
+
+// ConfirmBrowser is [Client.ConfirmSession] for the browser that made a proof.
+// Without a good one it is for the session's first browser.
+func (c *Client) ConfirmBrowser(ctx context.Context, id, proof string) (Session, error) {
+	return call[Session](ctx, c, http.MethodPost, sessionPath(id)+"/confirm", map[string]any{"proof": proof})
 }
 
 // RejectSession reports that the visitor failed a second factor.
@@ -74,7 +102,7 @@ func (c *Client) EndSession(ctx context.Context, id string) error {
 	return c.do(ctx, http.MethodDelete, sessionPath(id), nil, nil)
 }
 
-// AddBatch sends keystrokes as the page's collector does.
+// AddBatch sends input as the page's collector does.
 func (c *Client) AddBatch(ctx context.Context, batch Batch) error {
 	if err := checkUTF8("stream", batch.Stream); err != nil {
 		return err
@@ -85,12 +113,24 @@ func (c *Client) AddBatch(ctx context.Context, batch Batch) error {
 
 // Enroll adds the owner's typing to an account. Give touches for each keystroke or for none.
 func (c *Client) Enroll(ctx context.Context, account string, keys []Keystroke, touches ...Touch) (Enrollment, error) {
-	return call[Enrollment](ctx, c, http.MethodPost, accountPath(account)+"/enroll", sample{orEmpty(keys), touches})
+	return c.EnrollSample(ctx, account, Sample{Keys: keys, Touches: touches})
+}
+
+// EnrollSample is [Client.Enroll] for input of any kind.
+func (c *Client) EnrollSample(ctx context.Context, account string, sample Sample) (Enrollment, error) {
+	sample.Keys = orEmpty(sample.Keys)
+	return call[Enrollment](ctx, c, http.MethodPost, accountPath(account)+"/enroll", sample)
 }
 
 // Verify judges typing against an account. The same typing matches only once.
 func (c *Client) Verify(ctx context.Context, account string, keys []Keystroke, touches ...Touch) (Result, error) {
-	return call[Result](ctx, c, http.MethodPost, accountPath(account)+"/verify", sample{orEmpty(keys), touches})
+	return c.VerifySample(ctx, account, Sample{Keys: keys, Touches: touches})
+}
+
+// VerifySample is [Client.Verify] for input of any kind.
+func (c *Client) VerifySample(ctx context.Context, account string, sample Sample) (Result, error) {
+	sample.Keys = orEmpty(sample.Keys)
+	return call[Result](ctx, c, http.MethodPost, accountPath(account)+"/verify", sample)
 }
 
 // Identify returns the top accounts that typing may belong to.
@@ -98,7 +138,7 @@ func (c *Client) Identify(ctx context.Context, keys []Keystroke, top int) (Ident
 	return call[Identification](ctx, c, http.MethodPost, "/v1/identify", map[string]any{"keys": orEmpty(keys), "top": top})
 }
 
-// Account returns an account and its devices.
+// Account returns an account, with its devices and known browsers.
 func (c *Client) Account(ctx context.Context, account string) (Account, error) {
 	return call[Account](ctx, c, http.MethodGet, accountPath(account), nil)
 }
@@ -113,14 +153,14 @@ func (c *Client) RemoveDevice(ctx context.Context, account string, id int) error
 	return c.do(ctx, http.MethodDelete, accountPath(account)+"/devices/"+strconv.Itoa(id), nil, nil)
 }
 
+// RemoveBrowser forgets one of an account's known browsers.
+func (c *Client) RemoveBrowser(ctx context.Context, account string, id int) error {
+	return c.do(ctx, http.MethodDelete, accountPath(account)+"/browsers/"+strconv.Itoa(id), nil, nil)
+}
+
 // Erase removes an account and its sessions.
 func (c *Client) Erase(ctx context.Context, account string) error {
 	return c.do(ctx, http.MethodDelete, accountPath(account), nil, nil)
-}
-
-type sample struct {
-	Keys    []Keystroke `json:"keys"`
-	Touches []Touch     `json:"touches,omitempty"`
 }
 
 func orEmpty(keys []Keystroke) []Keystroke {

@@ -34,7 +34,8 @@ func (e *Error) Error() string {
 }
 
 // retryable reports whether a repeat of the call may succeed, and is safe. It is not
-// safe for a sample that may have been stored, which would be taken for a replay.
+// safe for a sample that may have been stored, which would be taken for a replay,
+// or for a check whose proof may have been used up.
 func (e *Error) retryable(method, path string) bool {
 	return e.RetryAfter > 0 &&
 		(e.Type == Overloaded || path == eventsPath || method == http.MethodGet && e.Status == http.StatusServiceUnavailable)

@@ -21,6 +21,7 @@ func TestRetries(t *testing.T) {
 	batch := func(c *Client) error { return c.AddBatch(ctx, Batch{Token: "t", Keys: keys}) }
 	verify := func(c *Client) error { _, err := c.Verify(ctx, "ann", keys); return err }
 	check := func(c *Client) error { _, err := c.CheckSession(ctx, "id", 0); return err }
+	proved := func(c *Client) error { _, err := c.Check(ctx, "id", Check{Proof: "p"}); return err }
 	for name, c := range map[string]struct {
 		call             func(*Client) error
 		status           int
@@ -32,6 +33,8 @@ func TestRetries(t *testing.T) {
 		"a batch in an outage":    {batch, 503, "", "1", 2, 3},
 		"a batch sent too fast":   {batch, 429, "", "2", 1, 2},
 		"a check in an outage":    {check, 503, "", "1", 1, 2},
+		"a shed proof":            {proved, 503, Overloaded, "1", 1, 2},
+		"a proof in an outage":    {proved, 503, "", "1", 1, 1},
 		"a wrong key":             {check, 429, "", "1", 1, 1},
 		"a refusal that lasts":    {check, 503, Overloaded, "3", 9, 2},
 		"a wait beyond patience":  {batch, 503, Overloaded, "60", 1, 1},

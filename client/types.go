@@ -9,7 +9,41 @@ type Keystroke = [2]float64
 // keyboard. Lengths are in widths and heights of the key, and nil is not measured.
 type Touch = [6]*float32
 
-// A Verdict is the answer to whether typing is the owner's.
+// An Entry is one typing of a field that holds the same text each time, on its own clock.
+type Entry struct {
+	Field string      `json:"field"`
+	Keys  []Keystroke `json:"keys"`
+}
+
+// A Step is one [gap, distance, turn] of a mouse, coded as the collector does it.
+type Step = [3]int
+
+// A Sample is input of one or more kinds.
+type Sample struct {
+	Keys    []Keystroke `json:"keys"`
+	Touches []Touch     `json:"touches,omitempty"` // none, or one for each of Keys
+	Entries []Entry     `json:"entries,omitempty"`
+	Pointer []Step      `json:"pointer,omitempty"`
+}
+
+// A Level says how sensitive a request is.
+type Level string
+
+// The levels, and what each allows if nothing speaks against the visitor.
+const (
+	Low    Level = "low"    // a known browser, or whatever Normal allows
+	Normal Level = "normal" // a recent match, confirm or trusted start
+	High   Level = "high"   // a strong match or a confirm within two minutes
+)
+
+// A Check is what a site asks about a request that it is about to act on.
+type Check struct {
+	Level Level         // defaults to Normal
+	Proof string        // as the page sent it; an empty, used or stale one is challenged
+	Fresh time.Duration // if positive, only evidence that recent allows
+}
+
+// A Verdict is the answer to whether input is the owner's.
 type Verdict string
 
 // The five verdicts. Only Match vouches for anyone.
@@ -37,7 +71,7 @@ type Finding struct {
 	Score   float64 `json:"score"`
 }
 
-// A Result is the judgement of some typing. A score is the natural log of a
+// A Result is the judgement of some input. A score is the natural log of a
 // likelihood ratio: above zero favours the owner.
 type Result struct {
 	Account    string   `json:"account"`
@@ -48,11 +82,14 @@ type Result struct {
 	Device     Finding  `json:"device"`
 	Reasons    []string `json:"reasons"`
 
+	// Browser is "known" to the account, "new", or "none" where there is no key.
+	Browser string `json:"browser"`
+
 	// Evidence has a part for each channel that had something to judge, by its name.
 	Evidence map[string]Evidence `json:"evidence"`
 }
 
-// Evidence is one channel's score, and its number of keystrokes or presses.
+// Evidence is one channel's score, and its number of keystrokes, presses, entries or events.
 type Evidence struct {
 	Score float64 `json:"score"`
 	Count int     `json:"count"`
@@ -74,21 +111,28 @@ type Session struct {
 	Recommended Action `json:"recommended_action"`
 
 	LastEvidence time.Time `json:"last_evidence_at"` // zero if there has been none
-	Trusted      bool      `json:"trusted"`          // whether its typing is being learnt
+	Trusted      bool      `json:"trusted"`          // whether its input is being learnt
 	Challenged   bool      `json:"challenged"`
 	Started      time.Time `json:"started_at"`
 	Expires      time.Time `json:"expires_at"` // unless it is used again
 }
 
-// A Batch is some keystrokes from one document, numbered from zero.
+// A Batch is some input from one document, numbered from zero.
 type Batch struct {
 	Token     string      `json:"token"`
 	Stream    string      `json:"stream,omitempty"`
 	Seq       int         `json:"seq"`
 	Keys      []Keystroke `json:"keys"`
 	Touches   []Touch     `json:"touches,omitempty"` // none, or one for each of Keys
+	Entries   []Entry     `json:"entries,omitempty"`
+	Pointer   []Step      `json:"pointer,omitempty"`
 	TimerStep float64     `json:"timer_step,omitempty"`
 	Automated bool        `json:"automated,omitempty"`
+
+	// The browser's public key, a proof, and the key's signature of it, in the HTTP API's forms.
+	Browser   string `json:"browser,omitempty"`
+	Proof     string `json:"proof,omitempty"`
+	Signature string `json:"signature,omitempty"`
 }
 
 // An Enrollment says what became of a sample.
@@ -107,6 +151,14 @@ type Account struct {
 	Created    time.Time `json:"created_at"`
 	Updated    time.Time `json:"updated_at"`
 	Devices    []Device  `json:"devices"`
+	Browsers   []Browser `json:"browsers"`
+}
+
+// A Browser is one on which the account has had a trusted start or a confirm.
+type Browser struct {
+	ID      int       `json:"id"`
+	Hash    string    `json:"hash"`       // of its public key, keyed by the account
+	Vouched time.Time `json:"vouched_at"` // the day of the latest
 }
 
 // A Device is one keyboard and computer that an account's owner has typed on.
