@@ -44,32 +44,27 @@ func (s *Service) Erase(ctx context.Context, name string) error {
 
 // Sweep ends the sessions that have expired, and returns how many. It goes on past
 // one that fails, unless the store itself is failing.
-func (s *Service) Sweep(ctx context.Context) (ended int, failures error) {
-	const perClaim, lease = 64, time.Minute
+func (s *Service) Sweep(ctx context.Context) (ended int, _ error) {
 	now := s.now()
 	defer s.states.evict(func(_ string, used time.Time) bool { return now.Sub(used) > cachedFor })
-	for {
-		due, err := s.Store.Claim(ctx, store.Session, now, now.Add(lease), perClaim)
-		if len(due) == 0 {
-			return ended, errors.Join(failures, err, s.Search.ForgetErased(ctx))
-		}
-		for _, r := range due {
-			var expired bool
-			err := s.update(ctx, r.Account, func(tx *transaction) error {
-				live := tx.find(r.ID)
-				if expired = live != nil && tx.expired(live); expired {
-					tx.end(live)
-				} else if live != nil {
-					tx.schedule(live)
-				}
-				return nil
-			})
-			if errors.Is(err, store.ErrUnavailable) {
-				return ended, err
+	err := s.Store.EachDue(ctx, store.Session, now, func(r store.Record) error {
+		var expired bool
+		err := s.update(ctx, r.Account, func(tx *transaction) error {
+			live := tx.find(r.ID)
+			if expired = live != nil && tx.expired(live); expired {
+				tx.end(live)
+			} else if live != nil {
+				tx.schedule(live)
 			}
-			if failures = errors.Join(failures, err); expired && err == nil {
-				ended++
-			}
+			return nil
+		})
+		if expired && err == nil {
+			ended++
 		}
+		return err
+	})
+	if errors.Is(err, store.ErrUnavailable) {
+		return ended, err
 	}
+	return ended, errors.Join(err, s.Search.ForgetErased(ctx))
 }

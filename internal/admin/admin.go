@@ -46,7 +46,7 @@ type SessionCounts struct {
 
 // CountSessions returns the counts of one UTC day.
 func (s *Service) CountSessions(ctx context.Context, day time.Time) (SessionCounts, error) {
-	counts, err := s.Store.CountsOn(ctx, day)
+	counts, err := s.Store.Counts(ctx, day, day)
 	return SessionCounts{counts[account.CountStarted], counts[account.CountChallenged]}, err
 }
 

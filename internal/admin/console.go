@@ -65,20 +65,7 @@ func (s *Service) EndConsoleSession(ctx context.Context, token string) error {
 	return s.Store.Discard(ctx, s.Store.Locate(token))
 }
 
-// Sweep deletes the console sessions that have expired. It goes on past one that
-// fails, unless the store itself is failing.
-func (s *Service) Sweep(ctx context.Context) (failures error) {
-	const perClaim, retryAfter = 64, time.Minute
-	for now := s.Accounts.Now(); ; {
-		expired, err := s.Store.Claim(ctx, store.ConsoleSession, now, now.Add(retryAfter), perClaim)
-		if len(expired) == 0 {
-			return errors.Join(failures, err)
-		}
-		for _, r := range expired {
-			if err = s.Store.Discard(ctx, r.ID); errors.Is(err, store.ErrUnavailable) {
-				return err
-			}
-			failures = errors.Join(failures, err)
-		}
-	}
+// Sweep deletes the console sessions that have expired.
+func (s *Service) Sweep(ctx context.Context) error {
+	return s.Store.EachDue(ctx, store.ConsoleSession, s.Accounts.Now(), func(r store.Record) error { return s.Store.Discard(ctx, r.ID) })
 }

@@ -16,16 +16,22 @@ type APIKey struct {
 // AddKey stores a keyed hash of secret.
 func (s *Store) AddKey(ctx context.Context, key APIKey, secret string) error {
 	return s.write(ctx, nil, func(tx transaction, k *keyring) error {
-		if err := tx.addKey(ctx, keyRow{key.ID, key.Label, k.keyDigest(secret), key.Created.Unix()}); err != nil {
+		if err := addKey(ctx, tx, keyRow{key.ID, key.Label, k.keyDigest(secret), key.Created.Unix()}); err != nil {
 			return err
 		}
 		return s.audit(ctx, tx, k, KeyCreated, key.ID)
 	})
 }
 
+// addKey does nothing if the key is there.
+func addKey(ctx context.Context, tx transaction, key keyRow) error {
+	return tx.exec(ctx, `INSERT INTO tactus_api_keys (id, digest, label, created) VALUES ($1, $2, $3, $4) ON CONFLICT (digest) DO NOTHING`,
+		key.ID, key.Digest, key.Label, key.Created)
+}
+
 // HasKey reports whether secret was added and has not been revoked.
 func (s *Store) HasKey(ctx context.Context, secret string) (bool, error) {
-	return s.backend.hasKey(ctx, s.keys.Load().keyDigest(secret))
+	return queryOne(ctx, s.backend, oneColumn[bool], `SELECT EXISTS (SELECT 1 FROM tactus_api_keys WHERE digest = $1)`, s.keys.Load().keyDigest(secret))
 }
 
 // Keys returns the keys in use, oldest first.
@@ -41,11 +47,16 @@ func (s *Store) Keys(ctx context.Context) ([]APIKey, error) {
 // RevokeKey forgets a key, or returns [ErrNotFound].
 func (s *Store) RevokeKey(ctx context.Context, id string) error {
 	return s.write(ctx, nil, func(tx transaction, k *keyring) error {
-		if err := tx.deleteKey(ctx, id); err != nil {
+		if err := deleteKey(ctx, tx, id); err != nil {
 			return err
 		}
 		return s.audit(ctx, tx, k, KeyRevoked, id)
 	})
+}
+
+func deleteKey(ctx context.Context, tx transaction, id string) error {
+	_, err := queryOne(ctx, tx, oneColumn[string], `DELETE FROM tactus_api_keys WHERE id = $1 RETURNING id`, id)
+	return orNotFound(err)
 }
 
 // keyDigest is keyed, so that writing to the database is not enough to add a key.

@@ -71,7 +71,7 @@ type logRow struct {
 
 // A reader reads a database, or one transaction's view of it.
 type reader interface {
-	keyring(ctx context.Context) (keyringRow, error)
+	querier
 
 	// get returns a row, or ErrNotFound.
 	get(ctx context.Context, key lookup) (row, error)
@@ -80,16 +80,8 @@ type reader interface {
 
 	// state returns zero for a key that has none.
 	state(ctx context.Context, key lookup) (stateRow, error)
-	// recordsOf returns a state's records, except messages, from one snapshot.
-	recordsOf(ctx context.Context, state ID) ([]recordRow, error)
-	// record returns the one record with an ID and a kind, or none.
-	record(ctx context.Context, kind Kind, id ID) ([]recordRow, error)
-	records(ctx context.Context, kind Kind, before ID, limit int) ([]recordRow, error)
 	allRecords(ctx context.Context, after ID, limit int) ([]recordRow, error)
 
-	counts(ctx context.Context, firstDay, lastDay int64) ([]countRow, error)
-	log(ctx context.Context, after logRow, limit int) ([]logRow, error)
-	hasKey(ctx context.Context, digest []byte) (bool, error)
 	apiKeys(ctx context.Context) ([]keyRow, error)
 }
 
@@ -132,9 +124,21 @@ type scope struct {
 	generation int64
 }
 
+// checkGeneration begins each write.
+func (in scope) checkGeneration(ctx context.Context, tx querier) error {
+	generation, err := queryOne(ctx, tx, oneColumn[int64], `SELECT generation FROM tactus_encryption`)
+	if err == nil && generation != in.generation {
+		return errStaleKeys
+	}
+	return err
+}
+
 // A transaction gives each row that it puts or erases a new revision.
 type transaction interface {
 	reader
+
+	// exec may leave its statement, and any error, to a later call or the commit.
+	exec(ctx context.Context, query string, args ...any) error
 
 	// allocate returns a new ID for a key that has no row. The caller must then put
 	// the row.
@@ -143,34 +147,17 @@ type transaction interface {
 	// erase forgets the key and empties its row, or returns ErrNotFound.
 	erase(ctx context.Context, key lookup) error
 
-	// reserveIDs reserves n consecutive IDs above floor for states and records, and
-	// returns the last.
-	reserveIDs(ctx context.Context, floor ID, n int) (ID, error)
 	// putState returns ErrConflict, having written nothing, unless from is current.
 	putState(ctx context.Context, key lookup, from Version, to stateRow) error
 	// eraseState removes a state and its records, or returns ErrNotFound.
 	eraseState(ctx context.Context, key lookup) error
-	// markEnrolled hides a state from idleStates. The mark is never wrong later,
-	// because an account and its state are erased together.
-	markEnrolled(ctx context.Context, state ID) error
 	// putRecord keeps the record's due time if r has none.
 	putRecord(ctx context.Context, r recordRow) error
-	// resealRecord gives a record r's body, if it still has the old one.
-	resealRecord(ctx context.Context, r recordRow, old []byte) error
 	postpone(ctx context.Context, id ID, due time.Time) error
 	deleteRecord(ctx context.Context, id ID) error
 
 	count(ctx context.Context, c countRow) error
-	// putLog adds an entry, or replaces its body.
-	putLog(ctx context.Context, r logRow) error
-	// pruneLog deletes the entries before a time, except those that a restore needs.
-	pruneLog(ctx context.Context, before int64) error
-	// addKey does nothing if the key is there.
-	addKey(ctx context.Context, key keyRow) error
-	// deleteKey returns ErrNotFound if there is none.
-	deleteKey(ctx context.Context, id string) error
 
-	putKeyring(ctx context.Context, r keyringRow) error
 	// replaceAll erases every account, state, record and count, and runs load.
 	replaceAll(ctx context.Context, load func() error) error
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/gob"
 	"errors"
 	"io"
 	"math"
@@ -41,7 +42,12 @@ func (s *Store) Backup(ctx context.Context, to io.Writer, o BackupOptions) (Back
 		if d.keys, err = s.options.readKeyring(ctx, from); err != nil {
 			return err
 		}
-		if d.to, err = newBackupWriter(to, d.keys.encryption, backupHeader{backupVersion, d.Taken, d.keys.identity}); err != nil {
+		file, err := encryptBackup(to, d.keys.encryption)
+		if err != nil {
+			return err
+		}
+		d.to = gob.NewEncoder(file)
+		if err := d.to.Encode(backupHeader{backupVersion, d.Taken, d.keys.identity}); err != nil {
 			return err
 		}
 		for _, dump := range []func(context.Context) error{d.log, d.keysAndCounts, d.accounts, d.records} {
@@ -49,7 +55,7 @@ func (s *Store) Backup(ctx context.Context, to io.Writer, o BackupOptions) (Back
 				return err
 			}
 		}
-		return d.to.end()
+		return errors.Join(d.to.Encode(backupPart{End: true}), file.Close())
 	})
 	return d.BackupReport, err
 }
@@ -60,7 +66,7 @@ type dumper struct {
 	options BackupOptions
 	from    reader
 	keys    *keyring
-	to      backupWriter
+	to      *gob.Encoder
 }
 
 // dumpPage returns a function that writes a page of rows as one part of the backup.
@@ -93,20 +99,14 @@ func (d *dumper) keysAndCounts(ctx context.Context) (err error) {
 	if part.Keys, err = d.from.apiKeys(ctx); err != nil {
 		return err
 	}
-	if part.Counts, err = d.from.counts(ctx, math.MinInt64, math.MaxInt64); err != nil {
+	if part.Counts, err = readCounts(ctx, d.from, math.MinInt64, math.MaxInt64); err != nil {
 		return err
 	}
 	return d.to.Encode(part)
 }
 
 func (d *dumper) accounts(ctx context.Context) error {
-	next := func(after row) ([]row, error) {
-		return d.from.changed(ctx, after.revision, math.MaxInt64, true, rowsPerWrite)
-	}
-	return pages(row{}, next, dumpPage(d, func(part *backupPart, r row) error {
-		if len(r.head) == 0 {
-			return nil // erased
-		}
+	return accountPages(ctx, d.from, math.MaxInt64, true, dumpPage(d, func(part *backupPart, r row) error {
 		a, err := d.keys.openAccount(r)
 		if err == nil {
 			part.Accounts = append(part.Accounts, a)

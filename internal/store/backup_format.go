@@ -46,24 +46,11 @@ type backupRecord struct {
 // scryptWork can be low, since the passphrase has 256 random bits.
 const scryptWork = 10
 
-type backupWriter struct {
-	*gob.Encoder
-	sealer io.WriteCloser
-}
-
-func newBackupWriter(to io.Writer, key Key, header backupHeader) (backupWriter, error) {
+// encryptBackup returns a writer whose Close finishes the file.
+func encryptBackup(to io.Writer, key Key) (io.WriteCloser, error) {
 	recipient := must.Get(age.NewScryptRecipient(key.text()))
 	recipient.SetWorkFactor(scryptWork)
-	sealer, err := age.Encrypt(to, recipient)
-	if err != nil {
-		return backupWriter{}, err
-	}
-	w := backupWriter{gob.NewEncoder(sealer), sealer}
-	return w, w.Encode(header)
-}
-
-func (w backupWriter) end() error {
-	return errors.Join(w.Encode(backupPart{End: true}), w.sealer.Close())
+	return age.Encrypt(to, recipient)
 }
 
 // A Backup is a backup that has been opened, and can be restored once.

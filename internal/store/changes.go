@@ -72,6 +72,19 @@ func (s *Store) PageOfChanges(ctx context.Context, since Revision) (_ []Change, 
 	return changes, len(changes) == rowsPerRead, nil
 }
 
+// accountPages calls do with the rows of the accounts that exist, up to a revision.
+func accountPages(ctx context.Context, from reader, last Revision, withProfiles bool, do func([]row) error) error {
+	next := func(after row) ([]row, error) {
+		return from.changed(ctx, after.revision, last, withProfiles, rowsPerWrite)
+	}
+	return pages(row{}, next, func(rows []row) error {
+		if rows = slices.DeleteFunc(rows, func(r row) bool { return len(r.head) == 0 }); len(rows) == 0 {
+			return nil
+		}
+		return do(rows)
+	})
+}
+
 func (k *keyring) openChange(r row) (Change, error) {
 	if len(r.head) == 0 {
 		return Change{ID: r.id, Revision: r.revision, Erased: true}, nil

@@ -56,7 +56,7 @@ func contentsOf(t *testing.T, s *Store) (c contents) {
 	}
 	c.keys, err = s.Keys(t.Context())
 	must.Succeed(t, err)
-	c.counts, err = s.Counts(t.Context(), time.Time{})
+	c.counts, err = s.Counts(t.Context(), time.Time{}, farFuture)
 	must.Succeed(t, err)
 	return c
 }

@@ -46,7 +46,7 @@ func testGivingUpIsNoOutage(t *testing.T, db database) {
 			}
 		}
 	}
-	if warnings := must.Have(other.backend.record(t.Context(), probe, warningID))(t); len(warnings) > 0 {
+	if warnings := must.Have(selectRecords(t.Context(), other.backend, withID, warningID, probe))(t); len(warnings) > 0 {
 		t.Error("other processes were warned of an outage")
 	}
 }

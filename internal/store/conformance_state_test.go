@@ -97,7 +97,7 @@ func testStaleEditsFail(t *testing.T, db database) {
 	wantError(t, stale.Wait(t.Context()), ErrConflict)
 	wantError(t, onTop.Wait(t.Context()), ErrConflict)
 	must.Succeed(t, beside.Wait(t.Context()))
-	counts, err := s.Counts(t.Context(), time.Time{})
+	counts, err := s.Counts(t.Context(), time.Time{}, farFuture)
 	if must.Succeed(t, err); len(counts)+len(stateOfA(t, s).Records) > 0 || string(get(t, s, "a").Profile) != "x" {
 		t.Error("a failed edit left something behind")
 	}
@@ -120,9 +120,9 @@ func testRacingEdits(t *testing.T, db database) {
 		})
 	}
 	wg.Wait()
-	counts, err := stores[0].Counts(t.Context(), day)
+	counts, err := stores[0].Counts(t.Context(), day, farFuture)
 	must.Succeed(t, err)
-	later, err := stores[0].Counts(t.Context(), day.Add(time.Hour))
+	later, err := stores[0].Counts(t.Context(), day.Add(time.Hour), farFuture)
 	must.Succeed(t, err)
 	if got := len(stateOfA(t, stores[0]).Records[0].Data); got != racers*rounds || counts["n"] != got || later["n"] != 0 {
 		t.Errorf("%d of %d edits survived, counted as %v, and %v the next day", got, racers*rounds, counts, later)
@@ -167,3 +167,5 @@ func testAPIKeys(t *testing.T, db database) {
 	}
 	wantError(t, s.RevokeKey(t.Context(), "id"), ErrNotFound)
 }
+
+var farFuture = time.Date(3000, 1, 1, 0, 0, 0, 0, time.UTC)

@@ -103,7 +103,8 @@ func (s *Store) removeUnenrolled(ctx context.Context, day int64, remove remover)
 }
 
 // removeOrMark is one transaction of removeUnenrolled. It marks the states that
-// turn out to have accounts.
+// turn out to have accounts, which hides them from idleStates. The mark is never
+// wrong later, because an account and its state are erased together.
 func (s *Store) removeOrMark(ctx context.Context, states map[string]idleRow, remove remover) (n int, _ error) {
 	err := s.write(ctx, slices.Collect(maps.Keys(states)), func(tx transaction, k *keyring) error {
 		n = 0
@@ -117,7 +118,7 @@ func (s *Store) removeOrMark(ctx context.Context, states map[string]idleRow, rem
 			}
 			var removed bool
 			if _, err = tx.get(ctx, k.lookup(name)); err == nil {
-				err = tx.markEnrolled(ctx, current.id)
+				err = tx.exec(ctx, `UPDATE tactus_states SET enrolled = true WHERE id = $1 AND id != 0`, current.id)
 			} else if errors.Is(err, ErrNotFound) {
 				removed, err = remove(tx, k, name, r)
 			}

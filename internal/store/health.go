@@ -108,7 +108,7 @@ func (s *Store) probe() (err error) {
 	}
 	if !suspect && err == nil {
 		var warnings []recordRow
-		warnings, err = s.backend.record(ctx, probe, warningID)
+		warnings, err = selectRecords(ctx, s.backend, withID, warningID, probe)
 		suspect = len(warnings) > 0
 	}
 	if suspect {

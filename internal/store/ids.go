@@ -35,7 +35,7 @@ func (s *Store) NewID(ctx context.Context) (ID, error) {
 		err := s.write(ctx, nil, func(tx transaction, _ *keyring) (err error) {
 			// Starting from the time keeps two copies of a store from reserving the
 			// same IDs, which a restore of one over the other would mix up.
-			last, err = tx.reserveIDs(ctx, ID(now.UnixMicro()), idsPerReservation)
+			last, err = reserveIDs(ctx, tx, ID(now.UnixMicro()), idsPerReservation)
 			return err
 		})
 		if err != nil {
@@ -45,4 +45,9 @@ func (s *Store) NewID(ctx context.Context) (ID, error) {
 	}
 	s.ids.used++
 	return s.ids.used, nil
+}
+
+// reserveIDs reserves n consecutive IDs above floor, and returns the last.
+func reserveIDs(ctx context.Context, tx transaction, floor ID, n int) (ID, error) {
+	return queryOne(ctx, tx, oneColumn[ID], `UPDATE tactus_last_id SET id = CASE WHEN id > $1 THEN id ELSE $1 END + $2 RETURNING id`, floor, n)
 }

@@ -61,7 +61,7 @@ func (k *keyring) sealed() keyringRow {
 
 // readKeyring opens the stored keyring with whichever of the options' keys fits.
 func (o Options) readKeyring(ctx context.Context, from reader) (*keyring, error) {
-	r, err := from.keyring(ctx)
+	r, err := queryOne(ctx, from, (*keyringRow).fields, `SELECT generation, key_check, secrets FROM tactus_encryption`)
 	if err != nil {
 		return nil, err
 	}

@@ -82,7 +82,7 @@ func parseSubject(subject string) (key lookup, ok bool) {
 
 // audit adds an entry to the log, in the transaction that makes the change.
 func (s *Store) audit(ctx context.Context, tx transaction, k *keyring, action Action, subject string) error {
-	return tx.putLog(ctx, k.sealEntry(Entry{ID: ID(newVersion()), Time: s.options.Now(), Action: action, Actor: actorOf(ctx), Subject: subject}))
+	return k.putEntry(ctx, tx, Entry{ID: ID(newVersion()), Time: s.options.Now(), Action: action, Actor: actorOf(ctx), Subject: subject})
 }
 
 // Note adds an entry about an account for an action that changes nothing.
@@ -99,10 +99,11 @@ type entryBody struct {
 // altered.
 func (r logRow) part() string { return fmt.Sprintf("body (%s at %d)", r.action, r.time) }
 
-func (k *keyring) sealEntry(e Entry) logRow {
+// putEntry adds an entry to the log, or seals it anew if it is there.
+func (k *keyring) putEntry(ctx context.Context, tx transaction, e Entry) error {
 	r := logRow{time: e.Time.UnixMicro(), id: e.ID, action: e.Action}
 	r.body = k.cipherFor("entry", r.id).seal(r.part(), must.Get(json.Marshal(entryBody{e.Actor, e.Subject})))
-	return r
+	return tx.exec(ctx, `INSERT INTO tactus_log VALUES ($1, $2, $3, $4) ON CONFLICT (time, id) DO UPDATE SET body = $4`, r.time, r.id, r.action, r.body)
 }
 
 func (k *keyring) openEntry(r logRow) (Entry, error) {
@@ -117,7 +118,11 @@ func (k *keyring) openEntry(r logRow) (Entry, error) {
 var startOfLog = logRow{time: math.MinInt64}
 
 func logPages(ctx context.Context, from reader, after logRow, do func([]logRow) error) error {
-	return pages(after, func(after logRow) ([]logRow, error) { return from.log(ctx, after, rowsPerRead) }, do)
+	next := func(after logRow) ([]logRow, error) {
+		return queryAll(ctx, from, (*logRow).fields,
+			`SELECT time, id, action, body FROM tactus_log WHERE (time, id) > ($1, $2) ORDER BY time, id LIMIT $3`, after.time, after.id, rowsPerRead)
+	}
+	return pages(after, next, do)
 }
 
 // A LogQuery picks entries. Its zero value picks all.
@@ -179,5 +184,7 @@ func (s *Store) accountOf(ctx context.Context, subject string) (string, error) {
 // PruneLog deletes the entries before a time. Erasures and revocations stay, so
 // that any backup can be restored without undoing them.
 func (s *Store) PruneLog(ctx context.Context, before time.Time) error {
-	return s.write(ctx, nil, func(tx transaction, _ *keyring) error { return tx.pruneLog(ctx, before.UnixMicro()) })
+	return s.write(ctx, nil, func(tx transaction, _ *keyring) error {
+		return tx.exec(ctx, `DELETE FROM tactus_log WHERE time < $1 AND action NOT IN ($2, $3)`, before.UnixMicro(), Erased, KeyRevoked)
+	})
 }

@@ -39,7 +39,7 @@ func (p *postgresBackend) snapshot(ctx context.Context, do func(reader) error) e
 		return unavailable(err)
 	}
 	defer func() { _ = tx.Rollback(ctx) }() // it wrote nothing
-	return do(postgresReader{tx})
+	return do(postgresReader{pgxQuerier(tx.Query)})
 }
 
 // lastRevision waits for the writes in progress, because numbers from a sequence can
@@ -60,7 +60,7 @@ func (p *postgresBackend) lastRevision(ctx context.Context, known Revision) (las
 }
 
 func (p *postgresBackend) claim(ctx context.Context, kind Kind, now, until time.Time, limit int) ([]recordRow, error) {
-	return collectRows(ctx, p.pool, (*recordRow).fields, `
+	return queryAll(ctx, p, (*recordRow).fields, `
 		WITH taken AS (
 			SELECT * FROM tactus_records WHERE kind = $1 AND due <= $2 ORDER BY due, id LIMIT $4 FOR UPDATE SKIP LOCKED
 		), postponed AS (

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"net"
@@ -63,7 +64,7 @@ func openPostgres(ctx context.Context, o Options) (backend, *keyring, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	db := &postgresBackend{postgresReader{pool}, pool}
+	db := &postgresBackend{postgresReader{pgxQuerier(pool.Query)}, pool}
 	keys, err := db.prepare(ctx, o)
 	if err != nil {
 		pool.Close()
@@ -114,7 +115,7 @@ func (p *postgresBackend) prepare(ctx context.Context, o Options) (*keyring, err
 	if err != nil {
 		return nil, fmt.Errorf("%w (Tactus's role needs the right to create tables, and must own those that exist)", err)
 	}
-	if keys, err = o.readKeyring(ctx, p); errors.Is(err, pgx.ErrNoRows) {
+	if keys, err = o.readKeyring(ctx, p); errors.Is(err, sql.ErrNoRows) {
 		return nil, fmt.Errorf("%w: it holds data, but tactus_encryption is empty; put that table back", ErrDamaged)
 	}
 	return keys, err
@@ -122,15 +123,14 @@ func (p *postgresBackend) prepare(ctx context.Context, o Options) (*keyring, err
 
 func (p *postgresBackend) inspect(ctx context.Context, o Options) (keys *keyring, behind bool, err error) {
 	const undefinedTable = "42P01"
-	var version int
-	err = unavailable(p.pool.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM `+postgresSchema.table).Scan(&version))
+	version, err := queryOne(ctx, p, oneColumn[int], `SELECT coalesce(max(version_id), 0) FROM `+postgresSchema.table)
 	if err == nil {
 		behind, err = postgresSchema.isBehind(version)
 	}
 	if err == nil {
 		keys, err = o.readKeyring(ctx, p)
 	}
-	if cause, ok := errors.AsType[*pgconn.PgError](err); ok && cause.Code == undefinedTable || errors.Is(err, pgx.ErrNoRows) {
+	if cause, ok := errors.AsType[*pgconn.PgError](err); ok && cause.Code == undefinedTable || errors.Is(err, sql.ErrNoRows) {
 		err = ErrNoStore
 	}
 	return keys, behind, err

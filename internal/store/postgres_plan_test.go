@@ -18,7 +18,7 @@ func TestPlansMadeForEmptyTablesDoNotReadThemWhole(t *testing.T) {
 	s := db.open(t)
 	pgtest.Exec(t, db.Database, `VACUUM ANALYZE`)
 	query := func(state, record ID) {
-		_, listing := s.backend.recordsOf(ctx, state)
+		_, listing := selectRecords(ctx, s.backend, ofState, state, Message)
 		_, claiming := s.Claim(ctx, Session, now, now.Add(time.Hour), 1)
 		must.Have(s.backend.idleStates(ctx, state-1, dayOf(now), 1))(t)
 		must.Have(s.GetMany(ctx, []string{"absent"}))(t)

@@ -45,11 +45,7 @@ func (t *postgresTx) begin(ctx context.Context, in scope) error {
 	if len(in.states) > 0 {
 		t.lockStates(in.states)
 	}
-	generation, err := collectRow(ctx, t, oneColumn[int64], `SELECT generation FROM tactus_encryption`)
-	if err == nil && generation != in.generation {
-		return errStaleKeys
-	}
-	return err
+	return in.checkGeneration(ctx, t)
 }
 
 // lockStates locks states and reads them. It uses an upsert, which locks a row even
@@ -103,43 +99,8 @@ func (t *postgresTx) flush(ctx context.Context) error {
 	return unavailable(t.conn.SendBatch(ctx, &batch).Close())
 }
 
-// Query sends the pending statements ahead of its own, in the same round trip.
-func (t *postgresTx) Query(ctx context.Context, query string, args ...any) (pgx.Rows, error) {
-	batch := t.pending
-	t.pending = pgx.Batch{}
-	earlier := batch.QueuedQueries
-	batch.Queue(query, args...)
-	results := t.conn.SendBatch(ctx, &batch)
-	rows, err := skipTo(results, earlier)
-	if err != nil {
-		_ = results.Close() // it repeats the error
-		return nil, err
-	}
-	return lastRows{rows, results}, nil
-}
-
-// skipTo reads the results of the earlier queries, and returns the next one's.
-func skipTo(results pgx.BatchResults, earlier []*pgx.QueuedQuery) (_ pgx.Rows, err error) {
-	for _, q := range earlier {
-		if q.Fn != nil {
-			err = q.Fn(results)
-		} else {
-			_, err = results.Exec()
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return results.Query()
-}
-
-// lastRows are the result of a batch's last query. Closing them closes the batch.
-type lastRows struct {
-	pgx.Rows
-	batch pgx.BatchResults
-}
-
-func (r lastRows) Close() {
-	r.Rows.Close()
-	_ = r.batch.Close() // any error will recur at the connection's next use
+// query sends the pending statements ahead of its own, in the same round trip.
+func (t *postgresTx) query(ctx context.Context, next func() []any, query string, args ...any) error {
+	t.pending.Queue(query, args...).Query(func(rows pgx.Rows) error { return scanRows(rows, next) })
+	return t.flush(ctx)
 }

@@ -8,7 +8,7 @@ import (
 // allocate fetches IDs in growing batches, so that a restore needs few round trips.
 func (t *postgresTx) allocate(ctx context.Context, _ lookup) (id ID, err error) {
 	if len(t.spareIDs) == 0 {
-		t.spareIDs, err = collectRows(ctx, t, oneColumn[ID], `SELECT nextval('tactus_revisions') FROM generate_series(0, $1)`, min(t.allocated, maxPending))
+		t.spareIDs, err = queryAll(ctx, t, oneColumn[ID], `SELECT nextval('tactus_revisions') FROM generate_series(0, $1)`, min(t.allocated, maxPending))
 		if err != nil {
 			return 0, err
 		}
@@ -27,12 +27,8 @@ func (t *postgresTx) put(ctx context.Context, r row) error {
 const recordErasures = ` INSERT INTO tactus_erased SELECT nextval('tactus_revisions'), id FROM gone`
 
 func (t *postgresTx) erase(ctx context.Context, key lookup) error {
-	_, err := collectRow(ctx, t, oneColumn[ID], `WITH gone AS (DELETE FROM tactus_accounts WHERE lookup = $1 RETURNING id)`+recordErasures+` RETURNING id`, key[:])
+	_, err := queryOne(ctx, t, oneColumn[ID], `WITH gone AS (DELETE FROM tactus_accounts WHERE lookup = $1 RETURNING id)`+recordErasures+` RETURNING id`, key[:])
 	return orNotFound(err)
-}
-
-func (t *postgresTx) reserveIDs(ctx context.Context, floor ID, n int) (ID, error) {
-	return collectRow(ctx, t, oneColumn[ID], `UPDATE tactus_last_id SET id = greatest(id, $1) + $2 RETURNING id`, floor, n)
 }
 
 // state finds only those that the transaction has locked or written.
@@ -57,17 +53,9 @@ func (t *postgresTx) eraseState(ctx context.Context, key lookup) error {
 	return t.exec(ctx, `WITH records AS (DELETE FROM tactus_records WHERE state = $1) DELETE FROM tactus_states WHERE lookup = $2`, id, key[:])
 }
 
-func (t *postgresTx) markEnrolled(ctx context.Context, state ID) error {
-	return t.exec(ctx, `UPDATE tactus_states SET enrolled = true WHERE id = $1 AND id != 0`, state)
-}
-
 func (t *postgresTx) putRecord(ctx context.Context, r recordRow) error {
 	return t.exec(ctx, `INSERT INTO tactus_records AS r VALUES ($1, $2, $3, $4, $5) ON CONFLICT (id) DO UPDATE SET body = $5, due = coalesce($3, r.due)`,
 		r.id, r.state, r.due, r.kind, r.body)
-}
-
-func (t *postgresTx) resealRecord(ctx context.Context, r recordRow, old []byte) error {
-	return t.exec(ctx, `UPDATE tactus_records SET body = $1 WHERE id = $2 AND body = $3`, r.body, r.id, old)
 }
 
 func (t *postgresTx) postpone(ctx context.Context, id ID, due time.Time) error {
@@ -81,27 +69,6 @@ func (t *postgresTx) deleteRecord(ctx context.Context, id ID) error {
 func (t *postgresTx) count(_ context.Context, c countRow) error {
 	t.increments[countRow{Day: c.Day, Name: c.Name}] += c.N
 	return nil
-}
-
-func (t *postgresTx) putLog(ctx context.Context, r logRow) error {
-	return t.exec(ctx, `INSERT INTO tactus_log VALUES ($1, $2, $3, $4) ON CONFLICT (time, id) DO UPDATE SET body = $4`, r.time, r.id, r.action, r.body)
-}
-
-func (t *postgresTx) pruneLog(ctx context.Context, before int64) error {
-	return t.exec(ctx, `DELETE FROM tactus_log WHERE time < $1 AND action NOT IN ($2, $3)`, before, Erased, KeyRevoked)
-}
-
-func (t *postgresTx) addKey(ctx context.Context, key keyRow) error {
-	return t.exec(ctx, `INSERT INTO tactus_api_keys VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, key.Digest, key.ID, key.Label, key.Created)
-}
-
-func (t *postgresTx) deleteKey(ctx context.Context, id string) error {
-	_, err := collectRow(ctx, t, oneColumn[string], `DELETE FROM tactus_api_keys WHERE id = $1 RETURNING id`, id)
-	return orNotFound(err)
-}
-
-func (t *postgresTx) putKeyring(ctx context.Context, r keyringRow) error {
-	return t.exec(ctx, `UPDATE tactus_encryption SET generation = $1, key_check = $2, secrets = $3`, r.generation, r.check, r.secrets)
 }
 
 // replaceAll deletes rows. A backup that is running would see a TRUNCATE, in spite of its snapshot.

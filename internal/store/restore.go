@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 )
 
 // ErrNotEmpty means that a restore would replace accounts or sessions, and Replace
@@ -98,25 +97,17 @@ func (l *loader) restore(ctx context.Context, b *Backup, o RestoreOptions) error
 	if err := l.dropKeys(ctx, func(id string) bool { return l.revoked[id] }); err != nil {
 		return err
 	}
-	if _, err := l.tx.reserveIDs(ctx, l.highest, 0); err != nil {
+	if _, err := reserveIDs(ctx, l.tx, l.highest, 0); err != nil {
 		return err
 	}
 	return l.store.audit(ctx, l.tx, l.keys, Restored, "")
 }
 
 func (l *loader) checkEmpty(ctx context.Context) error {
-	if records, err := l.tx.records(ctx, Screening, math.MaxInt64, 1); err != nil || len(records) > 0 {
+	if records, err := selectRecords(ctx, l.tx, ofKind, Screening, ID(math.MaxInt64), 1); err != nil || len(records) > 0 {
 		return cmp.Or(err, ErrNotEmpty)
 	}
-	next := func(after row) ([]row, error) {
-		return l.tx.changed(ctx, after.revision, math.MaxInt64, false, rowsPerRead)
-	}
-	return pages(row{}, next, func(rows []row) error {
-		if slices.ContainsFunc(rows, func(r row) bool { return len(r.head) > 0 }) {
-			return ErrNotEmpty
-		}
-		return nil
-	})
+	return accountPages(ctx, l.tx, math.MaxInt64, false, func([]row) error { return ErrNotEmpty })
 }
 
 // readLog adds the given entries to the store's log, and collects the whole log's
@@ -145,7 +136,7 @@ func (l *loader) readLog(ctx context.Context, given []Entry) error {
 
 func (l *loader) putEntries(ctx context.Context, entries []Entry) error {
 	for _, e := range entries {
-		if err := l.tx.putLog(ctx, l.keys.sealEntry(e)); err != nil {
+		if err := l.keys.putEntry(ctx, l.tx, e); err != nil {
 			return err
 		}
 	}
@@ -156,7 +147,7 @@ func (l *loader) dropKeys(ctx context.Context, unwanted func(id string) bool) er
 	keys, err := l.tx.apiKeys(ctx)
 	for _, key := range keys {
 		if err == nil && unwanted(key.ID) {
-			err = l.tx.deleteKey(ctx, key.ID)
+			err = deleteKey(ctx, l.tx, key.ID)
 		}
 	}
 	return err
@@ -184,7 +175,7 @@ func (l *loader) load(ctx context.Context, part backupPart) error {
 	err := l.putEntries(ctx, part.Log)
 	for _, key := range part.Keys {
 		if err == nil {
-			err = l.tx.addKey(ctx, key)
+			err = addKey(ctx, l.tx, key)
 		}
 	}
 	for _, c := range part.Counts {

@@ -106,7 +106,8 @@ func (s *Store) changeKeys(ctx context.Context, change func(transaction, *keyrin
 			if next, err = change(tx, k); err != nil {
 				return err
 			}
-			return tx.putKeyring(ctx, next.sealed())
+			r := next.sealed()
+			return tx.exec(ctx, `UPDATE tactus_encryption SET generation = $1, key_check = $2, secrets = $3`, r.generation, r.check, r.secrets)
 		})
 		return next, err
 	})
@@ -124,13 +125,10 @@ func (s *Store) resealAccounts(ctx context.Context, done *keyring) (n int, _ err
 	if err != nil {
 		return 0, err
 	}
-	next := func(after row) ([]row, error) {
-		return s.backend.changed(ctx, after.revision, last, false, rowsPerWrite)
-	}
-	err = pages(row{}, next, func(rows []row) error {
+	err = accountPages(ctx, s.backend, last, false, func(rows []row) error {
 		accounts, err := s.keys.Load().openAccounts(slices.DeleteFunc(rows, func(r row) bool {
 			_, err := done.openAccount(r)
-			return err == nil || len(r.head) == 0
+			return err == nil
 		}))
 		if err != nil || len(accounts) == 0 {
 			return err
@@ -172,7 +170,10 @@ func (s *Store) resealRecords(ctx context.Context, done *keyring) error {
 		}
 		return s.write(ctx, names, func(tx transaction, k *keyring) error {
 			for i, r := range rows {
-				if err := tx.resealRecord(ctx, k.sealRecord(r.state, names[i], records[i]), r.body); err != nil {
+				// A record that was rewritten meanwhile is left alone. The body keeps its
+				// size, so SQLite's padding stays right.
+				body := k.sealRecord(r.state, names[i], records[i]).body
+				if err := tx.exec(ctx, `UPDATE tactus_records SET body = $1 WHERE id = $2 AND body = $3`, body, r.id, r.body); err != nil {
 					return err
 				}
 			}
@@ -190,7 +191,7 @@ func (s *Store) resealLog(ctx context.Context, done *keyring) error {
 				}
 				e, err := k.openEntry(r)
 				if err == nil {
-					err = tx.putLog(ctx, k.sealEntry(e))
+					err = k.putEntry(ctx, tx, e)
 				}
 				if err != nil {
 					return err

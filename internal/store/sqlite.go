@@ -80,21 +80,16 @@ func (s *sqliteBackend) snapshot(ctx context.Context, do func(reader) error) err
 
 // lastRevision need not wait: there is one writer at a time, so revisions commit in
 // order.
-func (s *sqliteBackend) lastRevision(ctx context.Context, _ Revision) (last Revision, err error) {
-	err = s.scan(ctx, `SELECT coalesce(max(revision), 0) FROM accounts`, nil, &last)
-	return last, err
+func (s *sqliteBackend) lastRevision(ctx context.Context, _ Revision) (Revision, error) {
+	return queryOne(ctx, s, oneColumn[Revision], `SELECT coalesce(max(revision), 0) FROM accounts`)
 }
 
 func (*sqliteBackend) writers() int { return 1 }
 
 func (s *sqliteBackend) write(ctx context.Context, in scope, do func(transaction) error) error {
 	return s.transact(ctx, func(t sqliteTx) error {
-		var generation int64
-		if err := t.scan(ctx, `SELECT generation FROM encryption`, nil, &generation); err != nil {
+		if err := in.checkGeneration(ctx, t); err != nil {
 			return err
-		}
-		if generation != in.generation {
-			return errStaleKeys
 		}
 		return do(t)
 	})

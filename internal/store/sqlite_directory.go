@@ -31,8 +31,10 @@ type bucket struct {
 	entries []byte
 }
 
-func (s statements) bucketOf(ctx context.Context, key lookup) (b bucket, _ error) {
-	err := s.scan(ctx, `SELECT bucket, entries FROM directory WHERE bucket <= ? ORDER BY bucket DESC LIMIT 1`, []any{position(key)}, &b.start, &b.entries)
+func (b *bucket) fields() []any { return []any{&b.start, &b.entries} }
+
+func (s statements) bucketOf(ctx context.Context, key lookup) (bucket, error) {
+	b, err := queryOne(ctx, s, (*bucket).fields, `SELECT bucket, entries FROM directory WHERE bucket <= ? ORDER BY bucket DESC LIMIT 1`, position(key))
 	if err == nil && len(b.entries)%entrySize != 0 {
 		err = fmt.Errorf("%w: bucket %d of its directory is cut short", ErrDamaged, b.start)
 	}
@@ -76,8 +78,8 @@ func (t sqliteTx) addID(ctx context.Context, key lookup, id ID) error {
 }
 
 func (t sqliteTx) split(ctx context.Context, b bucket) error {
-	var end int64
-	if err := t.scan(ctx, `SELECT coalesce(min(bucket), ?) FROM directory WHERE bucket > ?`, []any{int64(firstBuckets * firstWidth), b.start}, &end); err != nil {
+	end, err := queryOne(ctx, t, oneColumn[int64], `SELECT coalesce(min(bucket), ?) FROM directory WHERE bucket > ?`, int64(firstBuckets*firstWidth), b.start)
+	if err != nil {
 		return err
 	}
 	low, high := bucket{start: b.start}, bucket{start: (b.start + end) / 2}

@@ -105,8 +105,8 @@ func initialize(ctx context.Context, path string, o Options, keys *keyring) (err
 		return err
 	}
 	err = transact(ctx, db, func(tx *sql.Tx) error {
-		t := sqliteTx{inTransaction(&pool{DB: db}, tx)}
-		return errors.Join(t.emptyDirectory(ctx), t.putKeyring(ctx, keys.sealed()))
+		t, r := sqliteTx{inTransaction(&pool{DB: db}, tx)}, keys.sealed()
+		return errors.Join(t.emptyDirectory(ctx), t.exec(ctx, `INSERT INTO encryption VALUES (?, ?, ?)`, r.check, r.generation, r.secrets))
 	})
 	if err == nil && o.fill != nil {
 		err = fillDraft(path, o, keys)

@@ -2,21 +2,15 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"time"
 )
-
-func (s statements) keyring(ctx context.Context) (r keyringRow, err error) {
-	err = s.scan(ctx, `SELECT generation, key_check, secrets FROM encryption`, nil, r.fields()...)
-	return r, err
-}
 
 // get needs no transaction, because IDs are never reused.
 func (s statements) get(ctx context.Context, key lookup) (r row, _ error) {
 	id, err := s.findID(ctx, key)
 	if err == nil {
-		err = s.scan(ctx, `SELECT id, revision, head, profile FROM accounts WHERE id = ?`, []any{int64(id)}, r.fields()...)
+		r, err = queryOne(ctx, s, (*row).fields, `SELECT id, revision, head, profile FROM accounts WHERE id = ?`, int64(id))
 	}
 	if err == nil && len(r.head) == 0 {
 		err = ErrNotFound // erased between the two reads
@@ -33,26 +27,9 @@ func (s statements) changed(ctx context.Context, after, last Revision, withProfi
 func (s statements) state(ctx context.Context, key lookup) (r stateRow, _ error) {
 	id, err := s.findID(ctx, key)
 	if err == nil {
-		err = s.scan(ctx, `SELECT id, version, used FROM states WHERE id = ?`, []any{int64(id)}, r.fields()...)
+		r, err = queryOne(ctx, s, (*stateRow).fields, `SELECT id, version, used FROM states WHERE id = ?`, int64(id))
 	}
-	if errors.Is(err, ErrNotFound) || errors.Is(err, sql.ErrNoRows) {
-		return stateRow{}, nil
-	}
-	return r, err
-}
-
-const selectRecords = `SELECT id, state, records.kind, body FROM records `
-
-func (s statements) recordsOf(ctx context.Context, state ID) ([]recordRow, error) {
-	return queryAll(ctx, s, (*recordRow).fields, selectRecords+`WHERE state = ? AND kind != ? ORDER BY id`, state, Message)
-}
-
-func (s statements) record(ctx context.Context, kind Kind, id ID) ([]recordRow, error) {
-	return queryAll(ctx, s, (*recordRow).fields, selectRecords+`WHERE id = ? AND kind = ?`, id, kind)
-}
-
-func (s statements) records(ctx context.Context, kind Kind, before ID, limit int) ([]recordRow, error) {
-	return queryAll(ctx, s, (*recordRow).fields, selectRecords+`WHERE kind = ? AND id < ? ORDER BY id DESC LIMIT ?`, kind, before, limit)
+	return r, ignoreNotFound(orNotFound(err))
 }
 
 func (s statements) allRecords(ctx context.Context, after ID, limit int) ([]recordRow, error) {
@@ -63,21 +40,9 @@ func (s statements) allRecords(ctx context.Context, after ID, limit int) ([]reco
 }
 
 func (s statements) due(ctx context.Context, kind Kind, now time.Time, limit int) ([]recordRow, error) {
-	return queryAll(ctx, s, (*recordRow).fields,
-		selectRecords+`JOIN schedule ON record = id WHERE schedule.kind = ? AND due <= ? ORDER BY due, record LIMIT ?`, kind, now.UnixMilli(), limit)
-}
-
-func (s statements) counts(ctx context.Context, firstDay, lastDay int64) ([]countRow, error) {
-	return queryAll(ctx, s, (*countRow).fields, `SELECT day, name, n FROM counts WHERE day BETWEEN ? AND ?`, firstDay, lastDay)
-}
-
-func (s statements) log(ctx context.Context, after logRow, limit int) ([]logRow, error) {
-	return queryAll(ctx, s, (*logRow).fields, `SELECT time, id, action, body FROM log WHERE (time, id) > (?, ?) ORDER BY time, id LIMIT ?`, after.time, after.id, limit)
-}
-
-func (s statements) hasKey(ctx context.Context, digest []byte) (found bool, err error) {
-	err = s.scan(ctx, `SELECT count(*) FROM api_keys WHERE digest = ?`, []any{digest}, &found)
-	return found, err
+	return queryAll(ctx, s, (*recordRow).fields, `
+		SELECT id, state, records.kind, body FROM records JOIN schedule ON record = id
+		WHERE schedule.kind = ? AND due <= ? ORDER BY due, record LIMIT ?`, kind, now.UnixMilli(), limit)
 }
 
 func (s statements) apiKeys(ctx context.Context) ([]keyRow, error) {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"strings"
 	"sync"
 )
 
@@ -31,31 +32,29 @@ func (s statements) statement(ctx context.Context, query string) (stmt *sql.Stmt
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	if s.tx == nil {
+		return s.prepareOnce(ctx, query)
+	}
 	if stmt = s.local[query]; stmt != nil {
 		return stmt, nil
 	}
-	known, ok := s.prepared.Load(query)
-	switch {
-	case s.tx == nil && ok:
-		return known.(*sql.Stmt), nil
-	case s.tx == nil:
-		return s.prepareOnce(ctx, query)
-	case ok:
+	if known, ok := s.prepared.Load(query); ok {
 		stmt = s.tx.StmtContext(ctx, known.(*sql.Stmt))
-	default:
-		if stmt, err = s.tx.PrepareContext(ctx, query); err != nil {
-			return nil, err
-		}
+	} else if stmt, err = s.tx.PrepareContext(ctx, withoutPrefixes(query)); err != nil {
+		return nil, err
 	}
 	s.local[query] = stmt
 	return stmt, nil
 }
 
+// withoutPrefixes turns PostgreSQL's names for the tables into SQLite's.
+func withoutPrefixes(query string) string { return strings.ReplaceAll(query, "tactus_", "") }
+
 func (p *pool) prepareOnce(ctx context.Context, query string) (*sql.Stmt, error) {
 	if known, ok := p.prepared.Load(query); ok {
 		return known.(*sql.Stmt), nil
 	}
-	stmt, err := p.PrepareContext(ctx, query)
+	stmt, err := p.PrepareContext(ctx, withoutPrefixes(query))
 	if err == nil {
 		p.prepared.Store(query, stmt) // closed with the database
 	}
@@ -82,33 +81,15 @@ func (s statements) change(ctx context.Context, ifNone error, query string, args
 	return ifNone
 }
 
-// scan reads the one row of a query into fields.
-func (s statements) scan(ctx context.Context, query string, args []any, fields ...any) error {
+func (s statements) query(ctx context.Context, next func() []any, query string, args ...any) error {
 	stmt, err := s.statement(ctx, query)
 	if err != nil {
-		return unavailable(err)
-	}
-	return unavailable(stmt.QueryRowContext(context.WithoutCancel(ctx), args...).Scan(fields...))
-}
-
-// queryAll reads each row of a query into the fields of a new T.
-func queryAll[T any](ctx context.Context, s statements, fields func(*T) []any, query string, args ...any) ([]T, error) {
-	stmt, err := s.statement(ctx, query)
-	if err != nil {
-		return nil, unavailable(err)
+		return err
 	}
 	rows, err := stmt.QueryContext(context.WithoutCancel(ctx), args...)
 	if err != nil {
-		return nil, unavailable(err)
+		return err
 	}
 	defer func() { _ = rows.Close() }() // rows.Err reports what matters
-	var all []T
-	for rows.Next() {
-		var item T
-		if err := rows.Scan(fields(&item)...); err != nil {
-			return nil, unavailable(err)
-		}
-		all = append(all, item)
-	}
-	return all, unavailable(rows.Err())
+	return scanRows(rows, next)
 }

@@ -115,7 +115,7 @@ func TestErasureLeavesNoBytesOfStates(t *testing.T) {
 		}
 		must.Succeed(t, last.Wait(t.Context()))
 		for _, name := range names {
-			rows, err := queryAll(t.Context(), s.backend.(*sqliteBackend).statements, (*recordRow).fields, selectRecords+`WHERE state = ?`, versions[name].id)
+			rows, err := selectRecords(t.Context(), s.backend, `state = $1`, versions[name].id)
 			must.Succeed(t, err)
 			key := s.keys.Load().stateLookup(name)
 			for _, r := range rows {

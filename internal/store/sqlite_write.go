@@ -10,8 +10,9 @@ type sqliteTx struct{ statements }
 
 const nextRevision = `(SELECT coalesce(max(revision), 0) + 1 FROM accounts)`
 
-func (t sqliteTx) allocate(ctx context.Context, key lookup) (id ID, _ error) {
-	if err := t.scan(ctx, `SELECT coalesce(max(id), 0) + 1 FROM accounts`, nil, &id); err != nil {
+func (t sqliteTx) allocate(ctx context.Context, key lookup) (ID, error) {
+	id, err := queryOne(ctx, t, oneColumn[ID], `SELECT coalesce(max(id), 0) + 1 FROM accounts`)
+	if err != nil {
 		return 0, err
 	}
 	return id, t.addID(ctx, key, id)
@@ -28,11 +29,6 @@ func (t sqliteTx) erase(ctx context.Context, key lookup) error {
 		return err
 	}
 	return t.exec(ctx, `REPLACE INTO accounts (id, revision) VALUES (?, `+nextRevision+`)`, id)
-}
-
-func (t sqliteTx) reserveIDs(ctx context.Context, floor ID, n int) (last ID, err error) {
-	err = t.scan(ctx, `UPDATE last_id SET id = max(id, ?) + ? RETURNING id`, []any{floor, n}, &last)
-	return last, err
 }
 
 func (t sqliteTx) putState(ctx context.Context, key lookup, from Version, to stateRow) error {
@@ -55,10 +51,6 @@ func (t sqliteTx) eraseState(ctx context.Context, key lookup) error {
 		`DELETE FROM records WHERE state = ?`,
 		`DELETE FROM states WHERE id = ?`,
 	}, id)
-}
-
-func (t sqliteTx) markEnrolled(ctx context.Context, state ID) error {
-	return t.exec(ctx, `UPDATE states SET enrolled = true WHERE id = ?`, state)
 }
 
 func (t sqliteTx) execEach(ctx context.Context, queries []string, args ...any) error {
@@ -84,11 +76,6 @@ func (t sqliteTx) putRecord(ctx context.Context, r recordRow) error {
 	return t.exec(ctx, `REPLACE INTO schedule VALUES (?, ?, ?)`, r.id, r.kind, *r.due)
 }
 
-// resealRecord keeps the padding, since the body keeps its size.
-func (t sqliteTx) resealRecord(ctx context.Context, r recordRow, old []byte) error {
-	return t.exec(ctx, `UPDATE records SET body = ? WHERE id = ? AND body = ?`, r.body, r.id, old)
-}
-
 func (t sqliteTx) postpone(ctx context.Context, id ID, due time.Time) error {
 	return t.exec(ctx, `UPDATE schedule SET due = ? WHERE record = ?`, due.UnixMilli(), id)
 }
@@ -101,29 +88,9 @@ func (t sqliteTx) count(ctx context.Context, c countRow) error {
 	return t.exec(ctx, `INSERT INTO counts VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET n = n + excluded.n`, c.Day, c.Name, c.N)
 }
 
-func (t sqliteTx) putLog(ctx context.Context, r logRow) error {
-	return t.exec(ctx, `REPLACE INTO log VALUES (?, ?, ?, ?)`, r.time, r.id, r.action, r.body)
-}
-
-func (t sqliteTx) pruneLog(ctx context.Context, before int64) error {
-	return t.exec(ctx, `DELETE FROM log WHERE time < ? AND action NOT IN (?, ?)`, before, Erased, KeyRevoked)
-}
-
-func (t sqliteTx) addKey(ctx context.Context, key keyRow) error {
-	return t.exec(ctx, `INSERT INTO api_keys VALUES (?, ?, ?, ?) ON CONFLICT (digest) DO NOTHING`, key.ID, key.Digest, key.Label, key.Created)
-}
-
-func (t sqliteTx) deleteKey(ctx context.Context, id string) error {
-	return t.change(ctx, ErrNotFound, `DELETE FROM api_keys WHERE id = ?`, id)
-}
-
-func (t sqliteTx) putKeyring(ctx context.Context, r keyringRow) error {
-	return t.exec(ctx, `REPLACE INTO encryption (rowid, generation, key_check, secrets) VALUES (1, ?, ?, ?)`, r.generation, r.check, r.secrets)
-}
-
 func (t sqliteTx) replaceAll(ctx context.Context, load func() error) error {
-	var next Revision
-	if err := t.scan(ctx, `SELECT `+nextRevision, nil, &next); err != nil {
+	next, err := queryOne(ctx, t, oneColumn[Revision], `SELECT `+nextRevision)
+	if err != nil {
 		return err
 	}
 	if err := t.exec(ctx, `UPDATE accounts SET revision = revision + ?, guard = NULL, head = NULL, profile = NULL, padding = NULL WHERE guard IS NOT NULL`, next); err != nil {

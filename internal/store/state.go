@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"math"
 	"time"
 )
 
@@ -57,7 +56,7 @@ func (s *Store) State(ctx context.Context, name string) (State, error) {
 	if err != nil || version == (Version{}) {
 		return State{}, err
 	}
-	records, err := s.readRecords(ctx, func() ([]recordRow, error) { return s.backend.recordsOf(ctx, version.id) })
+	records, err := s.readRecords(ctx, ofState, version.id, Message)
 	return State{version, records}, err
 }
 
@@ -69,7 +68,7 @@ func (s *Store) Version(ctx context.Context, name string) (Version, error) {
 
 // Record returns one record of a kind, or [ErrNotFound].
 func (s *Store) Record(ctx context.Context, kind Kind, id ID) (Record, error) {
-	records, err := s.readRecords(ctx, func() ([]recordRow, error) { return s.backend.record(ctx, kind, id) })
+	records, err := s.readRecords(ctx, withID, id, kind)
 	if err != nil {
 		return Record{}, err
 	}
@@ -81,14 +80,35 @@ func (s *Store) Record(ctx context.Context, kind Kind, id ID) (Record, error) {
 
 // Records returns the records of a kind whose IDs are below before, highest first.
 func (s *Store) Records(ctx context.Context, kind Kind, before ID, limit int) ([]Record, error) {
-	return s.readRecords(ctx, func() ([]recordRow, error) { return s.backend.records(ctx, kind, before, limit) })
+	return s.readRecords(ctx, ofKind, kind, before, limit)
 }
 
 // Claim returns records that are due by now, earliest first, and makes them due
 // at until instead, so that no other process takes them meanwhile.
 func (s *Store) Claim(ctx context.Context, kind Kind, now, until time.Time, limit int) ([]Record, error) {
 	rows, err := s.backend.claim(ctx, kind, now, until, limit)
-	return s.readRecords(ctx, func() ([]recordRow, error) { return rows, err })
+	if err != nil {
+		return nil, err
+	}
+	return withKeys(ctx, s, func(k *keyring) ([]Record, error) { return k.openRecords(rows) })
+}
+
+// EachDue claims the records of a kind that are due by now, and calls do with each.
+// It goes on past one that fails, which is due again in a minute, unless the store
+// itself is failing.
+func (s *Store) EachDue(ctx context.Context, kind Kind, now time.Time, do func(Record) error) (failures error) {
+	for {
+		due, err := s.Claim(ctx, kind, now, now.Add(time.Minute), rowsPerWrite)
+		if len(due) == 0 {
+			return errors.Join(failures, err)
+		}
+		for _, r := range due {
+			if err = do(r); errors.Is(err, ErrUnavailable) {
+				return err
+			}
+			failures = errors.Join(failures, err)
+		}
+	}
 }
 
 // Postpone changes when a record is due, if the record still exists.
@@ -108,18 +128,9 @@ func (s *Store) Discard(ctx context.Context, id ID) error {
 	return s.write(ctx, nil, func(tx transaction, _ *keyring) error { return tx.deleteRecord(ctx, id) })
 }
 
-// Counts returns the totals of [Edit.Count], from the UTC day of since onward.
-func (s *Store) Counts(ctx context.Context, since time.Time) (map[string]int, error) {
-	return s.sumCounts(ctx, dayOf(since), math.MaxInt64)
-}
-
-// CountsOn is [Store.Counts] for one UTC day.
-func (s *Store) CountsOn(ctx context.Context, day time.Time) (map[string]int, error) {
-	return s.sumCounts(ctx, dayOf(day), dayOf(day))
-}
-
-func (s *Store) sumCounts(ctx context.Context, firstDay, lastDay int64) (map[string]int, error) {
-	rows, err := s.backend.counts(ctx, firstDay, lastDay)
+// Counts returns the totals of [Edit.Count], from one UTC day through another.
+func (s *Store) Counts(ctx context.Context, first, last time.Time) (map[string]int, error) {
+	rows, err := readCounts(ctx, s.backend, dayOf(first), dayOf(last))
 	sums := map[string]int{}
 	for _, c := range rows {
 		sums[c.Name] += c.N
@@ -127,11 +138,27 @@ func (s *Store) sumCounts(ctx context.Context, firstDay, lastDay int64) (map[str
 	return sums, err
 }
 
+func readCounts(ctx context.Context, from reader, firstDay, lastDay int64) ([]countRow, error) {
+	return queryAll(ctx, from, (*countRow).fields, `SELECT day, name, n FROM tactus_counts WHERE day BETWEEN $1 AND $2`, firstDay, lastDay)
+}
+
 func dayOf(t time.Time) int64 { return t.Unix() / (24 * 60 * 60) }
 
-func (s *Store) readRecords(ctx context.Context, read func() ([]recordRow, error)) ([]Record, error) {
+// These are the conditions by which records are selected. With plain "id" in place of
+// "id + 0", PostgreSQL might walk the primary key of the whole table.
+const (
+	withID  = `id = $1 AND kind = $2`
+	ofState = `state = $1 AND kind != $2 ORDER BY id + 0`
+	ofKind  = `kind = $1 AND kind > 0 AND id < $2 ORDER BY id DESC LIMIT $3`
+)
+
+func selectRecords(ctx context.Context, from reader, where string, args ...any) ([]recordRow, error) {
+	return queryAll(ctx, from, (*recordRow).fields, `SELECT id, state, kind, body FROM tactus_records WHERE `+where, args...)
+}
+
+func (s *Store) readRecords(ctx context.Context, where string, args ...any) ([]Record, error) {
 	return withKeys(ctx, s, func(k *keyring) ([]Record, error) {
-		rows, err := read()
+		rows, err := selectRecords(ctx, s.backend, where, args...)
 		if err != nil {
 			return nil, err
 		}
