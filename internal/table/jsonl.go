@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"unicode/utf8"
+
+	"github.com/tactus-auth/tactus/internal/lib/jsonescape"
 )
 
 // jsonSource reads JSON Lines. Its columns are the fields met so far.
@@ -126,6 +129,10 @@ func jsonText(value []byte) []byte {
 	case '"':
 		if bytes.IndexByte(value, '\\') < 0 {
 			return value[1 : len(value)-1]
+		}
+		if !utf8.Valid(value) || jsonescape.HasLoneSurrogate(value) {
+			// Decoding would hide the fault. A byte that UTF-8 never has keeps it visible.
+			return slices.Concat(value[1:len(value)-1], []byte{0xff})
 		}
 		var text string
 		_ = json.Unmarshal(value, &text) // The line is known to be valid.

@@ -222,3 +222,15 @@ func TestDamagedParquet(t *testing.T) {
 		t.Errorf("refused only %d of %d damaged files", refused, len(data))
 	}
 }
+
+func TestSubjectsThatAreNotUnicodeAreRefused(t *testing.T) {
+	for _, subject := range []string{"\xff", "\xff\\n", `\ud800`, `a\udc00\ud800`} {
+		if _, _, err := readText(`{"press_ms":1,"subject":"`+subject+`"}`, ""); err == nil || !strings.Contains(err.Error(), "is not UTF-8") {
+			t.Errorf("%q: got %v", subject, err)
+		}
+	}
+	got, _ := mustRead(t, `{"press_ms":1,"subject":"\ud83d\ude00\ufffd\\ud800","key":"\ud83d"}`, "")
+	if want := "😀\ufffd\\ud800"; got[0].Subject != want {
+		t.Errorf("the subject is %q, want %q", got[0].Subject, want)
+	}
+}
