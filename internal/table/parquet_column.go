@@ -2,28 +2,33 @@ package table
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"io"
 	"math"
 	"slices"
 	"strconv"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
 
 // A parquetColumn gives the rows of one column, which parquet-go decodes.
 type parquetColumn struct {
-	leaf
-	position int // In the layout.
-	asNumber bool
+	*parquet.Column
+	kind      parquet.Kind
+	decimal   *format.DecimalType // Nil for any other type.
+	unsigned  bool
+	msPerUnit float64 // Zero unless it holds timestamps.
+	asNumber  bool
 
-	checked checkedPages
-	chunk   *parquet.FileColumnChunk
-	pages   parquet.Pages
-	page    parquet.Page
+	input  io.ReaderAt
+	file   *parquet.File
+	group  int   // The next row group to read.
+	unread int64 // Rows of the current group that are in later pages.
+	nulls  int64 // Of those rows, if the footer counts them.
+	pages  parquet.Pages
+	page   parquet.Page
 
 	dictionary parquet.Dictionary
 	entries    column  // Of the dictionary.
@@ -34,50 +39,67 @@ type parquetColumn struct {
 	taken      int     // Rows taken that were not null.
 }
 
-// open sets up parquet-go's reader. It will be given pages that are already
-// decompressed, so it opens a footer of ours, which has just this column's type.
-func (c *parquetColumn) open() error {
-	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &format.FileMetaData{
-		Schema: []format.SchemaElement{
-			{NumChildren: thrift.New[int32](1)},
-			{Name: "values", Type: c.Type, TypeLength: c.TypeLength, RepetitionType: c.RepetitionType},
-		},
-		RowGroups: []format.RowGroup{{Columns: []format.ColumnChunk{{MetaData: format.ColumnMetaData{TotalCompressedSize: math.MaxInt64}}}}},
-	})
-	if err != nil {
-		return err
+func newParquetColumn(input io.ReaderAt, file *parquet.File, leaf *parquet.Column) *parquetColumn {
+	c := &parquetColumn{Column: leaf, kind: leaf.Type().Kind(), input: input, file: file}
+	if logical := leaf.Type().LogicalType(); logical != nil {
+		switch t := logical.Value.(type) {
+		case *format.DecimalType:
+			c.decimal = t
+		case *format.IntType:
+			c.unsigned = !t.IsSigned
+		case *format.TimestampType:
+			c.msPerUnit = map[string]float64{"MILLIS": 1, "MICROS": 1e-3, "NANOS": 1e-6}[t.Unit.String()]
+		}
 	}
-	data := slices.Concat([]byte(parquetMagic), footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte(parquetMagic))
-	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)))
-	if err == nil {
-		c.chunk = file.RowGroups()[0].ColumnChunks()[0].(*parquet.FileColumnChunk)
-	}
-	return err
+	return c
 }
 
-func (c *parquetColumn) start(group *format.RowGroup) error {
-	c.pages = c.chunk.PagesFrom(&c.checked)
-	return c.checked.start(group)
+func (c *parquetColumn) isBytes() bool {
+	return c.kind == parquet.ByteArray || c.kind == parquet.FixedLenByteArray || c.kind == parquet.Int96
 }
 
 // load moves on to a page with rows left.
 func (c *parquetColumn) load() (err error) {
 	for err == nil && c.left == 0 {
-		parquet.Release(c.page)
-		if c.page, err = c.pages.ReadPage(); err == nil {
-			err = c.usePage()
+		if c.unread == 0 {
+			err = c.nextGroup()
+		} else {
+			err = c.nextPage()
 		}
 	}
 	return err
 }
 
-func (c *parquetColumn) usePage() error {
+func (c *parquetColumn) nextGroup() error {
+	group := &c.file.Metadata().RowGroups[c.group]
+	chunk := &group.Columns[c.Index()].MetaData
+	hasType := c.kind >= 0 // A column of nothing but nulls may have none.
+	if hasType && c.kind != parquet.Kind(chunk.Type) || c.Compression().CompressionCodec() != chunk.Codec {
+		return errors.New("the column's type or compression changes")
+	}
+	c.pages = c.file.RowGroups()[c.group].ColumnChunks()[c.Index()].Pages()
+	c.unread, c.nulls = group.NumRows, chunk.Statistics.NullCount
+	c.group++
+	return checkPages(c.input, chunk, group.NumRows)
+}
+
+func (c *parquetColumn) nextPage() (err error) {
+	parquet.Release(c.page)
+	if c.page, err = c.pages.ReadPage(); err != nil {
+		return err
+	}
 	rows, nulls := c.page.NumValues(), c.page.NumNulls()
+	// Where damage has lost a null, parquet-go makes up a value from an old buffer.
+	if c.unread, c.nulls = c.unread-rows, c.nulls-nulls; c.nulls > c.unread {
+		return errors.New("there are fewer nulls than the footer says")
+	}
 	c.left, c.taken, c.indexes, c.levels = int(rows), 0, nil, nil
 	if nulls > 0 {
 		c.levels = c.page.DefinitionLevels()
 	}
 	switch dictionary := c.page.Dictionary(); {
+	case nulls == rows:
+		return nil
 	case dictionary == nil:
 		c.convert(&c.values, c.page, int(rows-nulls))
 		return nil
@@ -87,18 +109,7 @@ func (c *parquetColumn) usePage() error {
 	}
 	data := c.page.Data()
 	c.indexes = data.Int32()
-
-	// Text counts each time it is used, since it may be compared or copied as often.
-	entries, texts, size := uint(c.dictionary.Len()), c.entries.text, int64(0)
-	for _, i := range c.indexes {
-		if uint(i) >= entries {
-			return errors.New("an index is not in the dictionary")
-		}
-		if uint(i) < uint(len(texts)) {
-			size += int64(len(texts[i]))
-		}
-	}
-	return c.checked.file.spend(size)
+	return nil
 }
 
 // take moves the next n rows of the page into dst.
@@ -120,10 +131,11 @@ func gather[T any](c *parquetColumn, dst, values []T, null T) []T {
 	if c.levels != nil {
 		n = bytes.Count(c.levels[:n], []byte{1})
 	}
+	// Clipping makes too few values a panic, where a buffer's old content would be read.
 	if c.indexes == nil {
-		copy(dst, values[c.taken:][:n])
+		copy(dst, slices.Clip(values)[c.taken:][:n])
 	} else {
-		for i, index := range c.indexes[c.taken:][:n] {
+		for i, index := range slices.Clip(c.indexes)[c.taken:][:n] {
 			dst[i] = values[index]
 		}
 	}
@@ -143,43 +155,43 @@ func gather[T any](c *parquetColumn, dst, values []T, null T) []T {
 func (c *parquetColumn) convert(dst *column, page parquet.Page, n int) {
 	data, text, numbers := page.Data(), dst.text[:0], dst.numbers[:0]
 	raw, offsets := data.Data()
-	digits, isDecimal := c.decimals()
-	switch t := c.Type.V; {
-	case t == format.Boolean:
+	isDecimal := c.decimal != nil
+	switch t := c.kind; {
+	case t == parquet.Boolean:
 		for i := range n {
 			text = append(text, strconv.AppendBool(nil, raw[i/8]>>(i%8)&1 == 1))
 		}
-	case t == format.Int64 && c.isUnsigned() && !c.asNumber: // A float would merge long IDs.
+	case t == parquet.Int64 && c.unsigned && !c.asNumber: // A float would merge long IDs.
 		text = appendTexts(text, data.Int64(), func(text []byte, v int64) []byte { return strconv.AppendUint(text, uint64(v), 10) })
-	case t == format.Int64 && !isDecimal && !c.asNumber:
+	case t == parquet.Int64 && !isDecimal && !c.asNumber:
 		text = appendTexts(text, data.Int64(), func(text []byte, v int64) []byte { return strconv.AppendInt(text, v, 10) })
-	case t == format.Int32 && c.isUnsigned():
+	case t == parquet.Int32 && c.unsigned:
 		numbers = toFloats(numbers, data.Uint32())
-	case t == format.Int32:
+	case t == parquet.Int32:
 		numbers = toFloats(numbers, data.Int32())
-	case t == format.Int64 && c.isUnsigned():
+	case t == parquet.Int64 && c.unsigned:
 		numbers = toFloats(numbers, data.Uint64())
-	case t == format.Int64:
+	case t == parquet.Int64:
 		numbers = toFloats(numbers, data.Int64())
-	case t == format.Float:
+	case t == parquet.Float:
 		numbers = toFloats(numbers, data.Float())
-	case t == format.Double:
+	case t == parquet.Double:
 		numbers = append(numbers, data.Double()...)
-	case t == format.ByteArray:
+	case t == parquet.ByteArray:
 		text = resized(text, n)
 		for i := range text {
 			text[i] = raw[offsets[i]:offsets[i+1]]
 		}
 	default:
-		text = slices.AppendSeq(slices.Grow(text, n), slices.Chunk(raw[:n*c.width()], c.width()))
+		text = slices.AppendSeq(slices.Grow(text, n), slices.Chunk(raw, len(raw)/n))
 	}
 	if c.isBytes() && isDecimal {
 		text, numbers = text[:0], appendBigEndian(numbers, text)
-	} else if c.isBytes() && c.Type.V != format.ByteArray {
+	} else if c.isBytes() && c.kind != parquet.ByteArray {
 		text = appendTexts(text[:0], text, hex.AppendEncode)
 	}
 	for i := 0; isDecimal && i < len(numbers); i++ {
-		numbers[i] /= math.Pow10(digits)
+		numbers[i] /= math.Pow10(int(c.decimal.Scale))
 	}
 	if !c.asNumber {
 		text = appendTexts(text, numbers, appendNumber)

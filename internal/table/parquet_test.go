@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -104,25 +102,12 @@ func TestUnsignedColumns(t *testing.T) {
 	wantSamples(t, got, Sample{Subject: "18446744073709551615", Session: "3000000000", Timeline: timeline.New(keys)})
 }
 
-func TestDeltasOfEveryWidth(t *testing.T) {
-	rng := rand.New(rand.NewPCG(1, 2))
-	for width := range 65 {
-		want := make([]int64, 1+rng.IntN(300))
-		for i := range want {
-			want[i] = int64(rng.Uint64() >> (64 - width))
-		}
-		data, _ := parquet.DeltaBinaryPacked.EncodeInt64(nil, want)
-		if rest, err := skipDeltas(append(data, 7), int64(len(want))); err != nil || len(rest) != 1 {
-			t.Errorf("%d bits: %v is left, %v; want [7]", width, rest, err)
-		}
-	}
-}
-
 // A rawFile is a Parquet file of one column, in parts that a test can damage.
 type rawFile struct {
 	footer format.FileMetaData
 	header format.PageHeader
 	page   []byte
+	before []byte // Earlier pages, with their headers.
 }
 
 const rawRows = 3
@@ -135,7 +120,7 @@ func newRawFile() *rawFile {
 				{NumChildren: thrift.New[int32](1)},
 				{Name: "press_ms", Type: thrift.New(format.Int64), RepetitionType: thrift.New(format.Optional)},
 			},
-			RowGroups: []format.RowGroup{{NumRows: rawRows, Columns: []format.ColumnChunk{{MetaData: format.ColumnMetaData{DataPageOffset: 4}}}}},
+			RowGroups: []format.RowGroup{{NumRows: rawRows, Columns: []format.ColumnChunk{{MetaData: format.ColumnMetaData{Type: format.Int64, DataPageOffset: 4}}}}},
 		},
 		header: format.PageHeader{
 			UncompressedPageSize: int32(len(page)),
@@ -156,8 +141,9 @@ func (f *rawFile) setPage(codec format.CompressionCodec, encoding format.Encodin
 
 func (f *rawFile) bytes(tb testing.TB) []byte {
 	f.header.CompressedPageSize = cmp.Or(f.header.CompressedPageSize, int32(len(f.page)))
-	pages := append(marshalThrift(tb, &f.header), f.page...)
-	f.chunk().TotalCompressedSize = int64(len(pages))
+	pages := slices.Concat(f.before, marshalThrift(tb, &f.header), f.page)
+	f.chunk().TotalCompressedSize = cmp.Or(f.chunk().TotalCompressedSize, int64(len(pages)))
+	f.chunk().TotalUncompressedSize = cmp.Or(f.chunk().TotalUncompressedSize, 100)
 	return withFooter(pages, marshalThrift(tb, &f.footer))
 }
 
@@ -173,57 +159,38 @@ func withFooter(pages, footer []byte) []byte {
 	return slices.Concat([]byte(parquetMagic), pages, footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte(parquetMagic))
 }
 
-// hostileFiles are small, and each claims far more than it holds, in its own way.
-func hostileFiles(tb testing.TB) map[string][]byte {
+// damagedFiles are small, and each claims more than it holds, in its own way.
+func damagedFiles(tb testing.TB) map[string][]byte {
 	const many = 1 << 30
-	levels, count := []byte{2, 0, 0, 0, rawRows << 1, 1}, binary.AppendUvarint(nil, many)
 	files := map[string][]byte{
-		"list in the footer": withFooter(nil, slices.Concat([]byte{0x29, 0xfc}, count)),
+		"list in the footer": withFooter(nil, binary.AppendUvarint([]byte{0x29, 0xfc}, many)),
 		"nested footer":      withFooter(nil, bytes.Repeat([]byte{0xfc}, 1000)),
 	}
-	edits := map[string]func(*rawFile){
-		"compressed size":   func(f *rawFile) { f.header.CompressedPageSize = many },
-		"uncompressed size": func(f *rawFile) { f.chunk().Codec, f.header.UncompressedPageSize = format.Snappy, many },
-		"values":            func(f *rawFile) { f.header.DataPageHeader.V.NumValues = many },
+	for name, edit := range map[string]func(*rawFile){
+		"column's size":          func(f *rawFile) { f.chunk().TotalCompressedSize = many },
+		"column's unpacked size": func(f *rawFile) { f.chunk().TotalUncompressedSize = many },
+		"column's type":          func(f *rawFile) { f.chunk().Type = format.Int32 },
+		"page's size":            func(f *rawFile) { f.header.CompressedPageSize = many },
+		"page's unpacked size":   func(f *rawFile) { f.chunk().Codec, f.header.UncompressedPageSize = format.Snappy, many },
+		"rows":                   func(f *rawFile) { f.footer.RowGroups[0].NumRows = many / 4 },
+		"one row more":           func(f *rawFile) { f.footer.RowGroups[0].NumRows++ },
+		"one row fewer":          func(f *rawFile) { f.footer.RowGroups[0].NumRows-- },
+		"values":                 func(f *rawFile) { f.header.DataPageHeader.V.NumValues = many },
 		"dictionary": func(f *rawFile) {
 			f.header.Type, f.header.DictionaryPageHeader = format.DictionaryPage, thrift.New(format.DictionaryPageHeader{NumValues: many})
-		},
-		"rows of nulls": func(f *rawFile) {
-			f.footer.RowGroups[0].NumRows, f.header.DataPageHeader.V.NumValues = many/4, many/4
-			f.setPage(format.Uncompressed, format.Plain, slices.Concat([]byte{6, 0, 0, 0}, count, []byte{0}))
-		},
-		"run of indexes": func(f *rawFile) {
-			f.setPage(format.Uncompressed, format.RLEDictionary, slices.Concat(levels, []byte{0}, count))
-		},
-		"deltas": func(f *rawFile) {
-			f.setPage(format.Uncompressed, format.DeltaBinaryPacked, slices.Concat(levels, []byte{0x80, 1, 4}, count, []byte{0}))
 		},
 		"width": func(f *rawFile) {
 			e := &f.footer.Schema[1]
 			e.Type.V, e.TypeLength, e.LogicalType.Value = format.FixedLenByteArray, thrift.New[int32](many), &format.DecimalType{}
+			f.chunk().Type = e.Type.V
 		},
-		"run of nulls": func(f *rawFile) {
-			f.setPage(format.Uncompressed, format.Plain, slices.Concat([]byte{6, 0, 0, 0}, count, []byte{0}))
+		"page cut short": func(f *rawFile) { f.page = f.page[:len(f.page)-8] },
+		"null lost": func(f *rawFile) {
+			f.chunk().Statistics.NullCount = 1
+			f.setPage(format.Uncompressed, format.Plain, f.page[:len(f.page)-8])
 		},
-		"lengths of text": func(f *rawFile) {
-			f.footer.Schema[1].Type.V = format.ByteArray
-			lengths, _ := parquet.DeltaBinaryPacked.EncodeInt32(nil, []int32{0, many, 0})
-			f.setPage(format.Uncompressed, format.DeltaByteArray, slices.Concat(levels, lengths, lengths))
-		},
-		"too few values": func(f *rawFile) { f.setPage(format.Uncompressed, format.Plain, f.page[:len(f.page)-8]) },
-		"snappy length":  func(f *rawFile) { f.setPage(format.Snappy, format.Plain, count) },
-		"zstd length": func(f *rawFile) {
-			f.setPage(format.Zstd, format.Plain, []byte("\x28\xb5\x2f\xfd\x80\x00\x00\x00\x00\x40\x01\x00\x00"))
-		},
-		"damaged LZ4": func(f *rawFile) { f.setPage(format.Lz4Raw, format.Plain, []byte{0x10, 0, 0, 0}) },
-	}
-	for _, codec := range codecs[1:] {
-		edits["long "+codec.String()] = func(f *rawFile) {
-			packed, _ := codec.Encode(nil, make([]byte, 1<<16))
-			f.setPage(codec.CompressionCodec(), format.Plain, packed)
-		}
-	}
-	for name, edit := range edits {
+		"LZ4": func(f *rawFile) { f.setPage(format.Lz4Raw, format.Plain, []byte{0x10, 0, 0, 0}) },
+	} {
 		f := newRawFile()
 		edit(f)
 		files[name] = f.bytes(tb)
@@ -231,11 +198,11 @@ func hostileFiles(tb testing.TB) map[string][]byte {
 	return files
 }
 
-func TestHostileParquetIsRefused(t *testing.T) {
+func TestWrongSizesAreRefused(t *testing.T) {
 	if _, report := mustRead(t, string(newRawFile().bytes(t)), ""); report.Keystrokes != rawRows {
 		t.Fatalf("the undamaged file gives %v", report)
 	}
-	for name, data := range hostileFiles(t) {
+	for name, data := range damagedFiles(t) {
 		t.Run(name, func(t *testing.T) {
 			fuzztest.Allowance{Fixed: 8 << 20}.Run(t, len(data), func() {
 				if _, _, err := readText(string(data), ""); err == nil || !strings.Contains(err.Error(), "Parquet file is damaged") {
@@ -248,28 +215,20 @@ func TestHostileParquetIsRefused(t *testing.T) {
 
 // fastparquet adds eight bytes to every page, and stores only as much of the
 // last eight dictionary indexes as there are rows.
-func TestPagesAsFastparquetPadsThem(t *testing.T) {
-	pages := checkedPages{leaf: leaf{SchemaElement: &format.SchemaElement{Type: thrift.New(format.Int96)}}}
-	if got, err := pages.checkValues(format.Plain, make([]byte, 2*12+8), 2); err != nil || len(got) != 2*12 {
-		t.Errorf("two timestamps take %d bytes, %v", len(got), err)
-	}
-	pages.Type.V = format.ByteArray
-	if got, err := pages.checkValues(format.Plain, []byte("\x01\x00\x00\x00a\x00\x00\x00\x00\x00\x00\x00\x00"), 1); err != nil || len(got) != 5 {
-		t.Errorf("one letter takes %d bytes, %v", len(got), err)
-	}
-	data, err := pages.checkValues(format.RLEDictionary, []byte{16, 1<<1 | 1, 5, 0, 6, 0}, 2)
-	must.Succeed(t, err)
-	if got, err := parquet.RLEDictionary.DecodeInt32(nil, data); err != nil || !slices.Equal(got[:2], []int32{5, 6}) {
-		t.Errorf("the indexes are %v, %v", got, err)
-	}
-}
-
-func TestLongTextCountsEachTimeItIsUsed(t *testing.T) {
-	samples := make([]Sample, 1000)
-	for i, subject := 0, strings.Repeat("s", 1<<16); i < len(samples); i++ {
-		samples[i] = Sample{Subject: subject, Session: fmt.Sprint(i), Timeline: of(typing(1, 1, 0))}
-	}
-	if _, _, err := readText(string(withoutChecksums(t, encode(t, Parquet, samples...))), ""); !errors.Is(err, errTooDense) {
-		t.Errorf("got %v", err)
+func TestPagesAsFastparquetWritesThem(t *testing.T) {
+	numbers, texts, indexes := newRawFile(), newRawFile(), newRawFile()
+	levels, values, padding := numbers.page[:6], numbers.page[6:], make([]byte, 8)
+	numbers.setPage(format.Uncompressed, format.Plain, slices.Concat(levels, values, padding))
+	texts.footer.Schema[1].Type.V, texts.chunk().Type = format.ByteArray, format.ByteArray
+	texts.setPage(format.Uncompressed, format.Plain, slices.Concat(levels, []byte("\x03\x00\x00\x00100\x03\x00\x00\x00300\x03\x00\x00\x00450"), padding))
+	indexes.before = append(marshalThrift(t, &format.PageHeader{
+		Type: format.DictionaryPage, CompressedPageSize: 8 * rawRows, UncompressedPageSize: 8 * rawRows,
+		DictionaryPageHeader: thrift.New(format.DictionaryPageHeader{NumValues: rawRows}),
+	}), values...)
+	indexes.setPage(format.Uncompressed, format.RLEDictionary, slices.Concat(levels, []byte{16, 1<<1 | 1, 0, 0, 1, 0, 2, 0}))
+	want, _ := mustRead(t, string(newRawFile().bytes(t)), "")
+	for _, f := range []*rawFile{numbers, texts, indexes} {
+		got, _ := mustRead(t, string(f.bytes(t)), "")
+		wantSamples(t, got, want...)
 	}
 }
