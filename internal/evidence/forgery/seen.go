@@ -40,11 +40,20 @@ func (s Seen) Marks() (n int) {
 	return n
 }
 
-// Promote counts the latest events as the owner's.
+// Promote counts the latest events as the owner's. The last mark also stays where
+// it was, so that the next call stops there and leaves earlier input alone.
 func (s *Sketches) Promote(events int) {
-	rest := max(len(s.Other.marks)-events/markLength, 0)
-	s.Owner.Merge(&Sketch{marks: s.Other.marks[rest:]})
-	s.Other.marks = s.Other.marks[:rest]
+	marks := s.Other.marks
+	first := len(marks)
+	for first > max(len(marks)-events/markLength, 0) {
+		if first--; slices.Contains(s.Owner.marks, marks[first]) {
+			break
+		}
+	}
+	s.Owner.Merge(&Sketch{marks: marks[first:]})
+	if s.Other.marks = marks[:first]; 0 < first && first < len(marks) {
+		s.Other.marks = append(s.Other.marks, marks[len(marks)-1])
+	}
 }
 
 // The binary form is this byte, and then each unit's name and two sketches. Under
