@@ -78,3 +78,34 @@ func (s *service) firstAlarm(account string, keys []timeline.Keystroke, batchSiz
 	}
 	return 0
 }
+
+// The command verifies with the engine alone, the service also screens, and eval has no store.
+func TestShortSamplesHaveOneRuleEverywhere(t *testing.T) {
+	const subjects = 30
+	s, samples := newService(t, tactus.Policy{}), make([]table.Sample, subjects)
+	for _, keystrokes := range []int{30, tactus.MinMatch} {
+		matches := 0
+		for i := range samples {
+			name, typing := fmt.Sprint(keystrokes, "-", i), simulate.Population{Seed: 5}.Session(i, 0, enrolled+keystrokes)
+			samples[i] = table.Sample{Subject: name, Timeline: typing}
+			keys := typing.Segments[0]
+			must.Have(s.Enroll(t.Context(), name, pairs(keys[:enrolled])))(t)
+			local := must.Have(s.server.Engine.Verify(t.Context(), name, timeline.New(keys[enrolled:])))(t)
+			remote := must.Have(s.Verify(t.Context(), name, pairs(keys[enrolled:])))(t)
+			if fmt.Sprint(local.Verdict, local.Reasons) != fmt.Sprint(remote.Verdict, remote.Reasons) {
+				t.Errorf("the command gives %+v, and HTTP %+v", local, remote)
+			}
+			if local.Verdict != tactus.Mismatch && slices.Contains(local.Reasons, tactus.TooShortToMatch) != (keystrokes < tactus.MinMatch) {
+				t.Errorf("%d keystrokes get the reasons %v", keystrokes, local.Reasons)
+			}
+			if local.Verdict == tactus.Match {
+				matches++
+			}
+		}
+		cohort := must.Have(eval.NewCohort(samples, eval.Split{Enroll: enrolled, Probe: keystrokes, From: eval.Next}))(t)
+		evaluated := must.Have(cohort.Verdicts(t.Context(), must.Have(model.Load(model.DefaultName))(t), func(int, int) {}))(t)
+		if evaluated.Owners.Match != float64(matches)/subjects || (matches == 0) != (keystrokes < tactus.MinMatch) {
+			t.Errorf("of %d keystrokes, %d samples match, and a share of %v in eval", keystrokes, matches, evaluated.Owners.Match)
+		}
+	}
+}

@@ -149,7 +149,9 @@ func TestPressesWithKeys(t *testing.T) {
 	for _, bad := range [][]string{nil, batch("a", 199), batch("a", 1001), batch("", 200), batch("\n", 200), append(batch("a", 200), `{"key":"a"}`)} {
 		post(422, token, bad)
 	}
-	s.want(404, "GET /v1/accounts/ann/export", "", withKey...)
+	if kept := s.export("ann").Presses; kept != nil {
+		t.Errorf("kept %d refused batches", len(kept))
+	}
 
 	backwards := batch("b", 200)
 	slices.Reverse(backwards)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/model"
+	"github.com/tactus-auth/tactus/internal/table"
 	"github.com/tactus-auth/tactus/internal/testutil/corpustest"
 )
 
@@ -47,4 +48,14 @@ func TestShippedModelsOnRealTyping(t *testing.T) {
 	takeover := must.Get(must.Get(NewCohort(klicke, Split{900, 1000, Next})).Takeover(ctx, builtIn, quietly))
 	atMost("owners alarmed", takeover.OwnersAlarmed, 0.02)
 	atMost("strangers not caught by 100", 1-takeover.CaughtBy[100], 0.1)
+
+	for _, c := range []struct {
+		name              string
+		samples           []table.Sample
+		strangers, owners float64
+	}{{"klicke", klicke, 0.005, 0.93}, {"bbmas", bbmas, 0.065, 0.6}} {
+		live := must.Get(must.Get(NewCohort(c.samples, Split{900, 1000, End})).Takeover(ctx, builtIn, quietly))
+		atMost(c.name+", strangers ever allowed", live.StrangersAllowed, c.strangers)
+		atMost(c.name+", owners not allowed by 300", 1-live.OwnersAllowedBy[300], 1-c.owners)
+	}
 }
