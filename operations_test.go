@@ -15,7 +15,7 @@ import (
 const day = 24 * time.Hour
 
 func (s *site) logged() (actions []store.Action) {
-	for entry, err := range admin.Of(s).Store.Log(s.t.Context(), store.LogQuery{Account: "ann"}) {
+	for entry, err := range admin.Of(s).Store.Log(s.t.Context(), store.LogQuery{Account: s.account}) {
 		must.Succeed(s.t, err)
 		actions = append(actions, entry.Action)
 	}
@@ -38,21 +38,19 @@ func TestRetentionCountsFromTheLastSession(t *testing.T) {
 			t.Errorf("on %s: erased %d and logged %v, want %+v", s.now.Format(time.DateOnly), erased, s.logged(), step)
 		}
 	}
-	if s.learnt() != 0 {
-		t.Error("the account outlived its retention")
-	}
+	s.wantLearnt(0)
 }
 
 func TestAccountsAreKeptByDefault(t *testing.T) {
 	s := newSite(t, tactus.Policy{})
 	must.Have(s.Enroll(t.Context(), "ann", crowd.Session(0, 0, 300)))(t)
 	s.pass(10_000 * day)
-	if erased := must.Have(s.Expire(t.Context()))(t); erased != 0 || s.learnt() != 300 {
+	if erased := must.Have(s.Expire(t.Context()))(t); erased != 0 || s.profile().Keystrokes != 300 {
 		t.Errorf("erased %d accounts", erased)
 	}
 }
 
-func TestOneSessionTooManyEndsTheStalest(t *testing.T) {
+func TestOneSessionTooManyEndsTheLeastRecentlyUsed(t *testing.T) {
 	s := newSite(t, tactus.Policy{})
 	var ids []string
 	for range tactus.MaxSessions + 1 {
@@ -67,4 +65,19 @@ func TestOneSessionTooManyEndsTheStalest(t *testing.T) {
 			t.Errorf("session %d gave %v, want %v", i, err, want)
 		}
 	}
+}
+
+func TestANameThatNeverEnrolsIsExportedAndExpires(t *testing.T) {
+	s := newSite(t, tactus.Policy{})
+	s.visit(false).types(typed(0, 0, 300)).end()
+	s.pass(29 * day)
+	must.Have(s.Expire(t.Context()))(t)
+	if got := must.Have(s.Export(t.Context(), "ann"))(t); got.Name != "ann" || got.ReplayMarks != 12 {
+		t.Errorf("exported %+v", got)
+	}
+	s.pass(2 * day)
+	must.Have(s.Expire(t.Context()))(t)
+	_, err := s.Export(t.Context(), "ann")
+	wantErr(t, err, tactus.ErrNotFound)
+	wantErr(t, s.Erase(t.Context(), "ann"), tactus.ErrNotFound)
 }

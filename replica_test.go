@@ -12,7 +12,7 @@ import (
 )
 
 // An engine keeps what it has worked out from a profile, which another may change.
-func TestEnginesThatTakeTurnsAgreeWithOne(t *testing.T) {
+func TestEnginesThatShareAStoreAgreeWithOne(t *testing.T) {
 	people := simulate.Population{Seed: 7}
 	play := func(seed uint64, count int) (states []string) {
 		s := newSite(t, tactus.Policy{})
@@ -20,25 +20,25 @@ func TestEnginesThatTakeTurnsAgreeWithOne(t *testing.T) {
 		for len(engines) < count {
 			engines = append(engines, openIn(t, s.cfg))
 		}
-		plot, route := rand.New(rand.NewPCG(seed, 0)), rand.New(rand.NewPCG(seed, 1))
+		script, route := rand.New(rand.NewPCG(seed, 0)), rand.New(rand.NewPCG(seed, 1))
 		visits := []*visit{s.visit(true), s.visit(false)}
 		var enrolled []timeline.Keystroke
 		for step := range 60 {
 			s.Engine = engines[route.IntN(count)]
-			at, keys := plot.IntN(len(visits)), people.Session(plot.IntN(8)/7, step, 100).Segments[0]
-			switch v := visits[at]; plot.IntN(16) {
+			at, keys := script.IntN(len(visits)), people.Session(script.IntN(8)/7, step, 100).Segments[0]
+			switch v := visits[at]; script.IntN(16) {
 			case 0:
-				s.enroll(keys)
+				s.enrollTyping(keys)
 				enrolled = keys
 			case 1:
 				v.types(enrolled)
 			case 2:
 				v.confirm()
 			case 3:
-				must.Have(s.RejectSession(t.Context(), v.ID))(t)
+				v.reject()
 			case 4:
 				v.end()
-				visits[at] = s.visit(plot.IntN(2) == 0)
+				visits[at] = s.visit(script.IntN(2) == 0)
 			default:
 				v.types(keys)
 			}

@@ -30,21 +30,28 @@ var (
 
 var (
 	onPostgres = flag.Bool("postgres", false, "keep the engines' stores in PostgreSQL")
-	databases  = map[string]string{} // by the directories that they stand in for
+	databases  sync.Map // their URLs, by the directories that they stand in for
 )
 
-func openIn(t testing.TB, cfg tactus.Config) *tactus.Engine {
-	t.Helper()
+// withStore gives cfg a store if it has none, and with -postgres moves it there.
+func withStore(t testing.TB, cfg tactus.Config) tactus.Config {
 	if cfg.Dir == "" {
 		cfg.Dir = t.TempDir()
 	}
 	if *onPostgres {
-		if databases[cfg.Dir] == "" {
-			databases[cfg.Dir] = pgtest.URL(t)
+		url, made := databases.Load(cfg.Dir)
+		if !made {
+			url = pgtest.URL(t)
+			databases.Store(cfg.Dir, url)
 		}
-		cfg.Dir, cfg.Database, cfg.EncryptionKey = "", databases[cfg.Dir], pgtest.Key
+		cfg.Dir, cfg.Database, cfg.EncryptionKey = "", url.(string), pgtest.Key
 	}
-	engine := must.Have(tactus.Open(t.Context(), cfg))(t)
+	return cfg
+}
+
+func openIn(t testing.TB, cfg tactus.Config) *tactus.Engine {
+	t.Helper()
+	engine := must.Have(tactus.Open(t.Context(), withStore(t, cfg)))(t)
 	t.Cleanup(func() {
 		if err := engine.Close(); err != nil {
 			t.Error(err)

@@ -26,9 +26,9 @@ func alarms(t *testing.T, engine *tactus.Engine, p tapper) bool {
 	if err := engine.AddBatch(t.Context(), session.Token, tactus.Batch{Keys: slices.Concat(p.probe.Segments...), Touches: p.probe.Touches}); err != nil {
 		t.Fatal(err)
 	}
-	_, looks, err := engine.SessionHistory(t.Context(), session.ID)
-	return slices.ContainsFunc(must.Have(looks, err)(t), func(look tactus.Window) bool {
-		return look.Verdict == tactus.Mismatch || slices.Contains(look.Reasons, tactus.Automation) || slices.Contains(look.Reasons, tactus.Replay)
+	_, windows, err := engine.SessionHistory(t.Context(), session.ID)
+	return slices.ContainsFunc(must.Have(windows, err)(t), func(w tactus.Window) bool {
+		return w.Verdict == tactus.Mismatch || slices.Contains(w.Reasons, tactus.Automation) || slices.Contains(w.Reasons, tactus.Replay)
 	})
 }
 
