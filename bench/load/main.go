@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tactus-auth/tactus/bench/internal/meter"
 	"github.com/tactus-auth/tactus/bench/internal/rig"
 )
 
@@ -19,7 +20,7 @@ type options struct {
 	sessions, rate, keys, enrolled, warm int
 	trusted                              float64
 	duration                             time.Duration
-	dir, database, profile               string
+	dir, database                        string
 }
 
 // spareTime is how long setting up may take, and then how long answers may lag.
@@ -35,13 +36,12 @@ func main() {
 	flag.Float64Var(&o.trusted, "trusted", 0.1, "share of sessions that are trusted, and so are learnt")
 	flag.DurationVar(&o.duration, "duration", 30*time.Second, "how long to measure")
 	flag.StringVar(&o.dir, "dir", "", "where to put the store, if not among temporary files; it should be a real disk")
-	flag.StringVar(&o.profile, "cpuprofile", "", "write the server's CPU profile to this file")
 	flag.StringVar(&o.database, "database", "", "put the store in a new database on the PostgreSQL server at this URL")
 	flag.Parse()
-	rig.Main("load", func(ctx context.Context) error { return run(ctx, o) })
+	rig.Main("load", o.run)
 }
 
-func run(ctx context.Context, o options) (err error) {
+func (o options) run(ctx context.Context, program meter.Program) (err error) {
 	total := int(float64(o.rate) * o.duration.Seconds())
 	if min(o.sessions, o.rate, o.keys, o.enrolled, total) < 1 || o.warm < 0 {
 		return errors.New("the sessions, rate, keys, enrolled keystrokes and duration must be above zero")
@@ -56,11 +56,11 @@ func run(ctx context.Context, o options) (err error) {
 	if err := store.Fill(ctx, o.sessions, o.enrolled); err != nil {
 		return err
 	}
-	server, err := store.Serve(ctx, o.profile)
+	server, err := store.Serve(program)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, server.Stop()) }()
+	defer server.Stop()
 	visits, err := startVisits(ctx, server, o, (total+o.sessions-1)/o.sessions)
 	if err != nil {
 		return err

@@ -45,7 +45,7 @@ type peerTime struct {
 // and prints each one's best time.
 func (b *bench) compare(comparisons ...comparison) (err error) {
 	python := exec.Command(b.Python, "peers.py")
-	python.Dir, python.Stderr = b.dir, os.Stderr
+	python.Dir, python.Stderr = string(b.program), os.Stderr
 	// Inherited settings could hold OpenBLAS to the kernels of an older CPU.
 	python.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OPENBLAS_") })
 	python.Env = append(python.Env, "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "MKL_NUM_THREADS=1")
@@ -116,7 +116,7 @@ func (b *bench) share(name string, tensors model.Weights, notes any) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(b.path(name+".safetensors"), data, 0o600)
+	return os.WriteFile(b.program.Path(name+".safetensors"), data, 0o600)
 }
 
 func matrix(rows [][]float32) model.Tensor {

@@ -16,16 +16,6 @@ const (
 	mostSamples  = 2000
 )
 
-// prepare builds the program, and has it simulate a table if none was given.
-func (b *bench) prepare() (err error) {
-	if b.program, err = meter.Build(b.dir); err != nil || b.Table != "" {
-		return err
-	}
-	b.Table = b.path("simulated.parquet")
-	_, err = b.program.Run("simulate", fmt.Sprint("--subjects=", mostSamples), "--keystrokes=700", "-o", b.Table)
-	return err
-}
-
 // samples returns the starts of the table's samples, all of one length.
 func (b *bench) samples() ([]table.Sample, error) {
 	all, _, err := table.ReadFile(b.Table, table.Options{})
@@ -53,7 +43,7 @@ func (b *bench) embed() error {
 	}
 	var comparisons []comparison
 	for _, format := range []string{"CSV", "Parquet"} {
-		path := b.path("samples." + strings.ToLower(format))
+		path := b.program.Path("samples." + strings.ToLower(format))
 		if err := table.WriteFile(path, slices.Values(samples)); err != nil {
 			return err
 		}

@@ -10,7 +10,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,8 +25,7 @@ type bench struct {
 	Python string   `default:"python3" placeholder:"PATH" help:"A Python that has NumPy, PyTorch, ONNX, ONNX Runtime, FAISS and scikit-learn."`
 	Only   []string `enum:"${groups}" placeholder:"NAME" help:"Run only some of: ${groups}."`
 
-	dir     string // holds the files that pass between the programs
-	program meter.Program
+	program meter.Program // whose directory holds the files that pass between the two sides
 	notes   []string
 }
 
@@ -51,19 +49,18 @@ func main() {
 	var b bench
 	command := kong.Parse(&b, kong.Name("peers"), kong.Vars{"groups": strings.Join(names, ", ")},
 		kong.Description("Time Tactus beside its peers, each on one core."))
-	command.FatalIfErrorf(b.run())
+	command.FatalIfErrorf(meter.WithProgram(b.run))
 }
 
-func (b *bench) run() (err error) {
-	if b.dir, err = os.MkdirTemp("", "tactus-peers-"); err != nil {
+func (b *bench) run(program meter.Program) error {
+	if err := os.CopyFS(string(program), scripts); err != nil {
 		return err
 	}
-	defer os.RemoveAll(b.dir)
-	if err := os.CopyFS(b.dir, scripts); err != nil {
-		return err
-	}
-	if err := b.prepare(); err != nil {
-		return err
+	if b.program = program; b.Table == "" {
+		b.Table = program.Path("simulated.parquet")
+		if _, err := program.Run("simulate", fmt.Sprint("--subjects=", mostSamples), "--keystrokes=700", "-o", b.Table); err != nil {
+			return err
+		}
 	}
 
 	fmt.Printf("Processor time on one core (%s), best of %d rounds\n\n%s\n", kernel.Level(), rounds, meter.Header)
@@ -78,5 +75,3 @@ func (b *bench) run() (err error) {
 	fmt.Print("\n", strings.Join(b.notes, ""))
 	return nil
 }
-
-func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }

@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"runtime"
 	"strconv"
 
 	"github.com/tactus-auth/tactus/bench/internal/meter"
@@ -30,14 +29,14 @@ func (b *bench) search() error {
 	}
 	profiles, queries := embed(profileCount, 0), embed(queryCount, 1)
 
-	before := liveBytes()
+	before := meter.LiveBytes()
 	x := index.New(len(profiles[0]))
 	for i, profile := range profiles {
 		if err := x.Set(strconv.Itoa(i), profile); err != nil {
 			return err
 		}
 	}
-	size, input := float64(liveBytes()-before), meter.Count(profileCount, "profiles")
+	size, input := meter.LiveBytes()-before, meter.Count(profileCount, "profiles")
 
 	var firstHits []string
 	for _, hits := range x.SearchBatch(queries, top) {
@@ -60,11 +59,4 @@ func (b *bench) search() error {
 		},
 		peers: []string{"search_batch"},
 	})
-}
-
-func liveBytes() int64 {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
 }

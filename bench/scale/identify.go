@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/bench/internal/meter"
 	"github.com/tactus-auth/tactus/bench/internal/rig"
 	"github.com/tactus-auth/tactus/internal/admin"
 )
@@ -30,7 +30,7 @@ func measureIdentify(ctx context.Context, store rig.Store, probes []probe) (err 
 		return err
 	}
 	const searches, perPage = 20, 50
-	if err := measureFirstCall("Engine.FindAccounts", searches, func(i int) error {
+	if err := measureFirstCall("search by name", searches, func(i int) error {
 		_, err := admin.Of(engine).Accounts.Search.Find(ctx, fmt.Sprint(i), "", perPage)
 		return err
 	}); err != nil {
@@ -57,11 +57,11 @@ func measureIdentify(ctx context.Context, store rig.Store, probes []probe) (err 
 
 // measureFirstCall reports on a call that may fill memory first, and then on the other n-1.
 func measureFirstCall(name string, n int, call func(i int) error) error {
-	before, start := liveBytes(), time.Now()
+	before, start := meter.LiveBytes(), time.Now()
 	if err := call(0); err != nil {
 		return err
 	}
-	first, kept := time.Since(start), liveBytes()-before
+	first, kept := time.Since(start), meter.LiveBytes()-before
 	took := make([]time.Duration, n-1)
 	for i := range took {
 		start := time.Now()
@@ -72,11 +72,4 @@ func measureFirstCall(name string, n int, call func(i int) error) error {
 	}
 	fmt.Printf("%-24s %-25s %-25s the first call takes %v and keeps %.0f MB\n", name, "", summary(took), first.Round(time.Millisecond), kept/1e6)
 	return nil
-}
-
-func liveBytes() float64 {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc)
 }

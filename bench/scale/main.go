@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/bench/internal/meter"
 	"github.com/tactus-auth/tactus/bench/internal/rig"
 	"github.com/tactus-auth/tactus/timeline"
 )
@@ -43,10 +44,10 @@ func main() {
 	flag.Uint64Var(&o.seed, "seed", uint64(time.Now().Unix()), "picks the accounts and the samples")
 	flag.BoolVar(&o.onlyIdentify, "only-identify", false, "skip the measurements of verify")
 	flag.Parse()
-	rig.Main("scale", func(ctx context.Context) error { return run(ctx, o) })
+	rig.Main("scale", o.run)
 }
 
-func run(ctx context.Context, o options) (err error) {
+func (o options) run(ctx context.Context, program meter.Program) (err error) {
 	if min(o.accounts-1, o.probes, o.keys) < 1 {
 		return errors.New("it takes at least two accounts, one probe and one key")
 	}
@@ -74,7 +75,7 @@ func run(ctx context.Context, o options) (err error) {
 	if err := small.Fill(ctx, smallAccounts, enrolled); err != nil {
 		return err
 	}
-	return measureVerify(ctx, o, rng, small)
+	return measureVerify(ctx, o, program, rng, small)
 }
 
 // A probe is new typing by an account's owner.

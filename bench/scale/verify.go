@@ -1,16 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/tactus-auth/tactus/bench/internal/meter"
 	"github.com/tactus-auth/tactus/bench/internal/rig"
 	"github.com/tactus-auth/tactus/internal/table"
 )
@@ -19,19 +17,9 @@ import (
 type verifier func(probe) (time.Duration, error)
 
 // A way opens a store for verifying, until stop is called.
-type way func(context.Context, rig.Store) (_ verifier, stop func() error, _ error)
+type way func(context.Context, meter.Program, rig.Store) (_ verifier, stop func(), _ error)
 
-func measureVerify(ctx context.Context, o options, rng *rand.Rand, small rig.Store) (err error) {
-	dir, err := os.MkdirTemp("", "tactus-bench-")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	program := filepath.Join(dir, "tactus.exe")
-	if output, err := exec.CommandContext(ctx, "go", "build", "-o", program, "github.com/tactus-auth/tactus/cmd/tactus").CombinedOutput(); err != nil {
-		return fmt.Errorf("building tactus: %w\n%s", err, output)
-	}
-
+func measureVerify(ctx context.Context, o options, program meter.Program, rng *rand.Rand, small rig.Store) error {
 	fmt.Printf("%-24s %-25s %-25s %s\n", "median and p99", "among a thousand", "among all", "ratio of medians")
 	for _, m := range []struct {
 		name   string
@@ -40,11 +28,11 @@ func measureVerify(ctx context.Context, o options, rng *rand.Rand, small rig.Sto
 	}{
 		{"Engine.Verify", throughLibrary, o.probes},
 		{"verify over HTTP", overHTTP, o.probes},
-		{"cold tactus verify", byCommand(program), max(o.probes/10, 1)},
+		{"cold tactus verify", byCommand, max(o.probes/10, 1)},
 	} {
 		n := min(m.probes, smallAccounts, o.accounts)
 		probes := [2][]probe{draw(rng, smallAccounts, n, o.keys), draw(rng, o.accounts, n, o.keys)}
-		took, err := interleave(ctx, m.open, [2]rig.Store{small, o.large}, probes)
+		took, err := interleave(ctx, program, m.open, [2]rig.Store{small, o.large}, probes)
 		if err != nil {
 			return fmt.Errorf("%s: %w", m.name, err)
 		}
@@ -59,20 +47,15 @@ func summary(latencies []time.Duration) string {
 }
 
 // interleave alternates between the stores, so that the machine's noise falls on both.
-func interleave(ctx context.Context, open way, stores [2]rig.Store, probes [2][]probe) (took [2][]time.Duration, err error) {
+func interleave(ctx context.Context, program meter.Program, open way, stores [2]rig.Store, probes [2][]probe) (took [2][]time.Duration, _ error) {
 	var verifiers [2]verifier
-	var stops []func() error
-	defer func() {
-		for _, stop := range stops {
-			err = errors.Join(err, stop())
-		}
-	}()
 	for i, store := range stores {
-		verify, stop, err := open(ctx, store)
+		verify, stop, err := open(ctx, program, store)
 		if err != nil {
 			return took, err
 		}
-		verifiers[i], stops = verify, append(stops, stop)
+		defer stop()
+		verifiers[i] = verify
 	}
 	for n := range probes[0] {
 		for i, verify := range verifiers {
@@ -86,18 +69,18 @@ func interleave(ctx context.Context, open way, stores [2]rig.Store, probes [2][]
 	return took, nil
 }
 
-func throughLibrary(ctx context.Context, store rig.Store) (verifier, func() error, error) {
+func throughLibrary(ctx context.Context, _ meter.Program, store rig.Store) (verifier, func(), error) {
 	engine, err := store.Open(ctx)
 	return func(p probe) (time.Duration, error) {
 		start := time.Now()
 		_, err := engine.Verify(ctx, p.owner, p.typing)
 		return time.Since(start), err
-	}, engine.Close, err
+	}, func() { _ = engine.Close() }, err // it has only read
 }
 
 // overHTTP includes looking for a replay, and storing the typing's sketch.
-func overHTTP(ctx context.Context, store rig.Store) (verifier, func() error, error) {
-	server, err := store.Serve(ctx, "")
+func overHTTP(ctx context.Context, program meter.Program, store rig.Store) (verifier, func(), error) {
+	server, err := store.Serve(program)
 	return func(p probe) (time.Duration, error) {
 		keys, start := rig.Pairs(p.keys()), time.Now()
 		_, err := server.Verify(ctx, p.owner, keys)
@@ -105,27 +88,16 @@ func overHTTP(ctx context.Context, store rig.Store) (verifier, func() error, err
 	}, server.Stop, err
 }
 
-func byCommand(program string) way {
-	const noMatch = 1
-	file := filepath.Join(filepath.Dir(program), "sample.csv")
-	return func(ctx context.Context, store rig.Store) (verifier, func() error, error) {
-		return func(p probe) (time.Duration, error) {
-			sample := table.Sample{Subject: p.owner, Session: "1"}
-			sample.SetKeyless(p.typing)
-			if err := table.WriteFile(file, slices.Values([]table.Sample{sample})); err != nil {
-				return 0, err
-			}
-			command := exec.CommandContext(ctx, program, "verify", file)
-			command.Env = []string{"TACTUS_ENCRYPTION_KEY=" + store.Key, "TACTUS_DATA=" + store.Dir}
-			if store.Database != "" {
-				command.Env[1] = "TACTUS_DATABASE=" + store.Database
-			}
-			start := time.Now()
-			output, err := command.CombinedOutput()
-			if err != nil && command.ProcessState.ExitCode() != noMatch {
-				return 0, fmt.Errorf("%w: %s", err, output)
-			}
-			return time.Since(start), nil
-		}, func() error { return nil }, nil
-	}
+func byCommand(ctx context.Context, program meter.Program, store rig.Store) (verifier, func(), error) {
+	file := program.Path("sample.csv")
+	return func(p probe) (time.Duration, error) {
+		sample := table.Sample{Subject: p.owner, Session: "1"}
+		sample.SetKeyless(p.typing)
+		if err := cmp.Or(ctx.Err(), table.WriteFile(file, slices.Values([]table.Sample{sample}))); err != nil {
+			return 0, err
+		}
+		command, start := program.Command(store.Variables(), "verify", file), time.Now()
+		err := meter.Run(command)
+		return time.Since(start), err
+	}, func() {}, nil
 }

@@ -150,7 +150,7 @@ func (s shell) run(line string, n int, variables ...string) (_ meter.Usage, err 
 
 func (s shell) input(name string, n int) (file string, err error) {
 	file = fmt.Sprint(n, "-", name)
-	path := filepath.Join(string(s.program), file)
+	path := s.program.Path(file)
 	if _, err := os.Stat(path); err == nil {
 		return file, nil
 	}

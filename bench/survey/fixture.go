@@ -5,7 +5,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -32,7 +31,7 @@ type fixture struct {
 const apiKey = "the key of a server that never listens"
 
 func (f *fixture) open() (err error) {
-	if f.engine, err = tactus.Open(f.ctx, tactus.Config{Dir: filepath.Join(f.dir, "fixture")}); err != nil {
+	if f.engine, err = tactus.Open(f.ctx, tactus.Config{Dir: f.dir}); err != nil {
 		return err
 	}
 	if f.model, err = tactus.LoadModel("default"); err != nil {

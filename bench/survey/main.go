@@ -49,24 +49,15 @@ func main() {
 	command := kong.Parse(&o, kong.Name("survey"), kong.Description("Time all of Tactus at three sizes, on one core."))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt) // so that the inputs are deleted
 	defer stop()
-	command.FatalIfErrorf(o.run(ctx))
+	command.FatalIfErrorf(meter.WithProgram(func(p meter.Program) error { return o.run(ctx, p) }))
 }
 
-func (o options) run(ctx context.Context) (err error) {
+func (o options) run(ctx context.Context, program meter.Program) (err error) {
 	for o.Seed == 0 {
 		o.Seed = rand.Uint64N(1e9)
 	}
-	dir, err := os.MkdirTemp("", "tactus-survey-")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	program, err := meter.Build(dir)
-	if err != nil {
-		return err
-	}
 	people := simulate.Population{Seed: o.Seed}
-	f := &fixture{ctx: ctx, people: people, dir: dir}
+	f := &fixture{ctx: ctx, people: people, dir: program.Path("fixture")}
 	defer func() { err = errors.Join(err, f.close()) }()
 
 	fmt.Printf("Processor time on one core (%s), from --seed %d\n\n%s\n", kernel.Level(), o.Seed, meter.Header)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/admin"
+	"github.com/tactus-auth/tactus/internal/store"
 )
 
 type keysCmd struct {
@@ -18,7 +19,7 @@ type listKeysCmd struct{}
 
 func (listKeysCmd) Run(ctx context.Context, a *app) error {
 	return a.withEngine(ctx, false, func(engine *tactus.Engine) error {
-		keys, err := admin.Of(engine).APIKeys(ctx)
+		keys, err := admin.Of(engine).Store.Keys(ctx)
 		a.out.columns("id", "created", "label")
 		for _, key := range keys {
 			a.out.record(key, key.ID, key.Created.Format(time.RFC3339), key.Label)
@@ -38,7 +39,7 @@ func (c *createKeyCmd) Run(ctx context.Context, a *app) error {
 			return err
 		}
 		a.out.record(struct {
-			admin.APIKey
+			store.APIKey
 			Key string `json:"key"`
 		}{key, secret}, secret)
 		return nil

@@ -23,7 +23,7 @@ type announcement struct {
 
 // announce also makes the service's first key if it has none.
 func (c *serveCmd) announce(ctx context.Context, out *output, cfg server.Config, started announcement) error {
-	keys, err := admin.Of(cfg.Engine).APIKeys(ctx)
+	keys, err := admin.Of(cfg.Engine).Store.Keys(ctx)
 	if err == nil && len(keys) == 0 && cfg.APIKey == "" {
 		_, started.APIKey, err = admin.Of(cfg.Engine).CreateAPIKey(store.WithActor(ctx, "first start"), "first start")
 	}

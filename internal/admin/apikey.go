@@ -11,29 +11,23 @@ import (
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
-// An APIKey describes a key by which a site's backend calls the service.
-type APIKey = store.APIKey
-
 // A key's secret is written tactus_ID_RANDOM.
 const secretPrefix, secretSeparator = "tactus_", "_"
 
 const maxLabelBytes = 256
 
 // CreateAPIKey makes a key. Only its hash is stored, so the secret cannot be shown again.
-func (s *Service) CreateAPIKey(ctx context.Context, label string) (key APIKey, secret string, err error) {
+func (s *Service) CreateAPIKey(ctx context.Context, label string) (key store.APIKey, secret string, err error) {
 	if len(label) > maxLabelBytes {
-		return APIKey{}, "", fmt.Errorf("the label is longer than %d bytes", maxLabelBytes)
+		return store.APIKey{}, "", fmt.Errorf("the label is longer than %d bytes", maxLabelBytes)
 	}
-	key = APIKey{ID: strings.ToLower(rand.Text()[:8]), Label: label, Created: s.Accounts.Now().UTC().Truncate(time.Second)}
+	key = store.APIKey{ID: strings.ToLower(rand.Text()[:8]), Label: label, Created: s.Accounts.Now().UTC().Truncate(time.Second)}
 	secret = secretPrefix + key.ID + secretSeparator + rand.Text()
 	if err := s.Store.AddKey(ctx, key, secret); err != nil {
-		return APIKey{}, "", err
+		return store.APIKey{}, "", err
 	}
 	return key, secret, nil
 }
-
-// APIKeys returns the keys in use, oldest first.
-func (s *Service) APIKeys(ctx context.Context) ([]APIKey, error) { return s.Store.Keys(ctx) }
 
 // RevokeAPIKey stops a key from working.
 func (s *Service) RevokeAPIKey(ctx context.Context, id string) error {

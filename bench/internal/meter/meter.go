@@ -5,42 +5,20 @@
 package meter
 
 import (
-	"bytes"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 	"syscall"
 )
 
 // Usage is what some work took.
 type Usage struct{ Seconds, Bytes float64 }
 
-// A Program is the directory that holds a build of tactus, and in which it runs.
-type Program string
-
-// Build compiles tactus into dir.
-func Build(dir string) (Program, error) {
-	build := exec.Command("go", "build", "-o", dir, "github.com/tactus-auth/tactus/cmd/tactus")
-	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building tactus: %w\n%s", err, output)
-	}
-	return Program(dir), nil
-}
-
-// Run discards what the program prints. The bytes are its peak of resident memory,
+// Run runs the program in its directory. The bytes are its peak of resident memory,
 // which the system never reports as less than the caller's own.
 func (p Program) Run(args ...string) (Usage, error) {
-	const exitNoMatch = 1
-	var messages bytes.Buffer
-	command := exec.Command(filepath.Join(string(p), "tactus"), args...)
-	command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TACTUS_") })
-	command.Env, command.Dir, command.Stderr = append(command.Env, "GOMAXPROCS=1"), string(p), &messages
-	if err := command.Run(); err != nil && command.ProcessState.ExitCode() != exitNoMatch {
-		return Usage{}, fmt.Errorf("tactus %s: %w\n%s", strings.Join(args, " "), err, &messages)
+	command := p.Command([]string{"GOMAXPROCS=1"}, args...)
+	command.Dir = string(p)
+	if err := Run(command); err != nil {
+		return Usage{}, err
 	}
 	used := command.ProcessState.SysUsage().(*syscall.Rusage)
 	u := Usage{seconds(used), float64(used.Maxrss)}

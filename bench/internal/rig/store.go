@@ -23,7 +23,12 @@ func (s Store) Open(ctx context.Context) (*tactus.Engine, error) {
 	return tactus.Open(ctx, tactus.Config{Dir: s.Dir, Database: s.Database, EncryptionKey: s.Key})
 }
 
-// Bytes returns the room that the store takes, with its indexes and without any write-ahead log.
+// Variables name the store to the command.
+func (s Store) Variables() []string {
+	return []string{"TACTUS_DATA=" + s.Dir, "TACTUS_DATABASE=" + s.Database, "TACTUS_ENCRYPTION_KEY=" + s.Key}
+}
+
+// Bytes returns the space that the store takes, with its indexes and without any write-ahead log.
 func (s Store) Bytes(ctx context.Context) (size int64, _ error) {
 	if s.Database != "" {
 		err := connected(ctx, s.Database, func(conn *pgx.Conn) error {

@@ -8,35 +8,28 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/web"
 )
 
 // routeKeyboard serves the keyboard for pages.
 func (s *Server) routeKeyboard() {
 	s.mux.Handle("GET /tactus-keyboard.mjs", script(web.Keyboard, "text/javascript"))
-	s.mux.HandleFunc("GET /tactus-keyboard.wasm", s.serveWasm)
+	s.mux.HandleFunc("GET /tactus-keyboard.wasm", serveWasm)
 }
 
 // plainWasm is unpacked once, since anyone may ask for it any number of times.
-var plainWasm = sync.OnceValues(func() ([]byte, error) {
-	packed, err := gzip.NewReader(bytes.NewReader(web.KeyboardWasmGzip))
-	if err != nil {
-		return nil, err
-	}
-	return io.ReadAll(packed)
+var plainWasm = sync.OnceValue(func() []byte {
+	return must.Get(io.ReadAll(must.Get(gzip.NewReader(bytes.NewReader(web.KeyboardWasmGzip)))))
 })
 
 // serveWasm needs no HTTP caching: the keyboard keeps its own copy of each version.
-func (s *Server) serveWasm(w http.ResponseWriter, r *http.Request) {
+func serveWasm(w http.ResponseWriter, r *http.Request) {
 	h, body := w.Header(), web.KeyboardWasmGzip
 	if strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
 		h.Set("Content-Encoding", "gzip")
 	} else {
-		var err error
-		if body, err = plainWasm(); err != nil {
-			s.WriteError(w, err)
-			return
-		}
+		body = plainWasm()
 	}
 	h.Set("Content-Type", "application/wasm")
 	h.Set("Access-Control-Allow-Origin", "*")

@@ -184,7 +184,7 @@ func (s *site) call(pattern string, c caller) *httptest.ResponseRecorder {
 // state is all that the engine knows of some accounts.
 func (s *site) state(accounts ...string) string {
 	ctx, e := s.t.Context(), s.Engine
-	all := []any{must.Get(admin.Of(e).APIKeys(ctx)), must.Get(admin.Of(e).Accounts.Search.Find(ctx, "", "", 10)), must.Get(admin.Of(e).CountSessions(ctx, e.Now())), must.Get(admin.Of(e).ConsoleIdentity(ctx, s.signIn))}
+	all := []any{must.Get(admin.Of(e).Store.Keys(ctx)), must.Get(admin.Of(e).Accounts.Search.Find(ctx, "", "", 10)), must.Get(admin.Of(e).CountSessions(ctx, e.Now())), must.Get(admin.Of(e).ConsoleIdentity(ctx, s.signIn))}
 	for _, session := range must.Get(e.Sessions(ctx, "", 10)).Sessions {
 		if slices.Contains(accounts, session.Account) {
 			all = append(all, session, must.Get(e.Export(ctx, session.Account)))

@@ -14,10 +14,10 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/admin"
@@ -105,22 +105,20 @@ func (s *Sender) Deliver(ctx context.Context, engine *tactus.Engine, report func
 			d.event.Data.Previous = tactus.Verdict(m.PreviousVerdict)
 			bySession[d.event.Data.ID] = append(bySession[d.event.Data.ID], d)
 		}
-		var wg sync.WaitGroup
-		errs := make(chan error, len(due))
+		var sessions errgroup.Group
 		for _, queue := range bySession {
-			wg.Go(func() {
+			sessions.Go(func() error {
 				for _, d := range queue {
 					// If the store cannot record outcomes, sending more would only make repeats.
 					if err := s.attempt(ctx, engine, d, report); err != nil {
-						errs <- err
-						return
+						return err
 					}
 				}
+				return nil
 			})
 		}
-		wg.Wait()
-		if close(errs); len(errs) > 0 {
-			return <-errs
+		if err := sessions.Wait(); err != nil {
+			return err
 		}
 	}
 }
