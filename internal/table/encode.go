@@ -20,7 +20,7 @@ type textCache struct {
 
 // appendCell appends the value of f in the given column of r, or nothing if
 // the cell is empty.
-func (c *textCache) appendCell(line []byte, column int, f field, r *outputRow) []byte {
+func (c *textCache) appendCell(line []byte, column int, f *field, r *outputRow) []byte {
 	if f.number != nil {
 		return appendNumber(line, f.number(r))
 	}
@@ -154,7 +154,7 @@ func (t *output) writeParquet(w io.Writer) error {
 	return out.Close()
 }
 
-func parquetValue(f field, r *outputRow, column int, cache *textCache) parquet.Value {
+func parquetValue(f *field, r *outputRow, column int, cache *textCache) parquet.Value {
 	if f.text != nil {
 		if text := cache.get(column, f.text(r)); len(text) > 0 {
 			return parquet.ByteArrayValue(text)

@@ -14,7 +14,7 @@ import (
 // An output is samples laid out as the rows and columns of one table.
 type output struct {
 	samples iter.Seq[Sample]
-	fields  []field
+	fields  []*field
 }
 
 // A field is a column to write. It has either text or number, which return ""
@@ -84,7 +84,7 @@ func newOutput(samples iter.Seq[Sample]) (*output, error) {
 	t := &output{samples: samples}
 	add := func(wanted bool, r role, f field) {
 		if f.name = r.String(); wanted {
-			t.fields = append(t.fields, f)
+			t.fields = append(t.fields, &f)
 		}
 	}
 	whole, keys := !v.fractions, v.keys || !v.pointer
@@ -101,7 +101,7 @@ func newOutput(samples iter.Seq[Sample]) (*output, error) {
 		add(measured, roleX+role(i), field{number: func(r *outputRow) float64 { return *r.touch.measures()[i] }})
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.labels)) {
-		t.fields = append(t.fields, field{name: t.freeName(name, v.touches || v.pointer), text: func(r *outputRow) string { return r.Labels[name] }})
+		t.fields = append(t.fields, &field{name: t.freeName(name, v.touches || v.pointer), text: func(r *outputRow) string { return r.Labels[name] }})
 	}
 	return t, nil
 }
@@ -114,7 +114,7 @@ func isWhole(v float64) bool { return v == math.Trunc(v) && math.Abs(v) < 1<<53 
 func (t *output) freeName(name string, places bool) string {
 	r, isRole := roleNamed(name)
 	ignored := r == roleType || r == roleHold || r >= roleX && !places
-	if isRole && !ignored || slices.ContainsFunc(t.fields, func(f field) bool { return fold(f.name) == fold(name) }) {
+	if isRole && !ignored || slices.ContainsFunc(t.fields, func(f *field) bool { return fold(f.name) == fold(name) }) {
 		return t.freeName("label_"+name, places)
 	}
 	return name

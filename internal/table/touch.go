@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"sort"
@@ -54,11 +55,7 @@ func InferKeys(samples []Sample) Keys {
 // twice the usual miss of each other are layers of one key.
 func (keys Keys) pitch(miss float64) float64 {
 	const enough = 500 // keys; no keyboard has more
-	var list []touch.Key
-	for _, k := range keys {
-		list = append(list, k)
-	}
-	slices.SortFunc(list, func(a, b touch.Key) int { return cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(a.Y, b.Y)) })
+	list := slices.SortedFunc(maps.Values(keys), func(a, b touch.Key) int { return cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(a.Y, b.Y)) })
 	list = list[:min(len(list), enough)]
 	var nearest []float64
 	for _, a := range list {
