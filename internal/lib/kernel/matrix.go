@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 )
@@ -59,10 +60,7 @@ func quantizeMatrix(weights []float32, in, out, width int) codeMatrix {
 // signedMatrix is quantizeMatrix for inputs that have both signs.
 func signedMatrix(weights []float32, in, out int) codeMatrix {
 	m := quantizeMatrix(weights, in, out, widePanel())
-	ones := make([]byte, m.depth)
-	for i := range ones {
-		ones[i] = 1
-	}
+	ones := bytes.Repeat([]byte{1}, m.depth)
 	m.multiply(m.centre, ones, make([]float32, len(m.centre)), []float32{-zeroCode}, 0, noFloor)
 	return m
 }

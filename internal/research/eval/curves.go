@@ -8,47 +8,43 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tactus-auth/tactus/internal/lib/kernel"
+	"github.com/tactus-auth/tactus/internal/research/report"
 )
 
 // Curves are what plots need to know of one kind of score.
 type Curves struct {
-	DET   Line // false non-match rate by false match rate
-	Ranks Line // share of probes whose own profile is among their X best
+	DET   report.Series // false non-match rate by false match rate
+	Ranks report.Series // share of probes whose own profile is among their X best
 
 	// Owners and Strangers are scores; the latter may be a random sample.
 	Owners, Strangers []float64
 }
 
-// A Line is points in order of X.
-type Line struct{ X, Y []float64 }
-
-func (l *Line) add(x, y float64) { l.X, l.Y = append(l.X, x), append(l.Y, y) }
-
 // traceDET lowers the threshold bin by bin, and keeps the points that differ
 // enough from the last to show on logarithmic axes.
-func traceDET(owners, strangers []float64) (det Line) {
+func traceDET(owners, strangers []float64) (det report.Series) {
 	const visible = 1.03
 	allOwners, allStrangers := floats.Sum(owners), floats.Sum(strangers)
 	missed, admitted := allOwners, 0.0
-	det.add(0, 1)
+	det.Add(0, 1)
 	for bin, count := range slices.Backward(strangers) {
 		missed, admitted = missed-owners[bin], admitted+count
 		fmr, fnmr, last := admitted/allStrangers, missed/allOwners, len(det.X)-1
 		if fmr > det.X[last]*visible || fnmr*visible < det.Y[last] || bin == 0 {
-			det.add(fmr, fnmr)
+			det.Add(fmr, fnmr)
 		}
 	}
 	return det
 }
 
-func traceRanks(beaten, tied []uint32, gallery int) (ranks Line) {
+func traceRanks(beaten, tied []uint32, gallery int) (ranks report.Series) {
 	const stride = 1.15
 	for rank := 1.0; ; rank = min(math.Ceil(rank*stride), float64(gallery)) {
 		credit := 0.0
 		for i := range beaten {
 			credit += rankCredit(rank, beaten[i], tied[i])
 		}
-		if ranks.add(rank, credit/float64(len(beaten))); int(rank) == gallery {
+		if ranks.Add(rank, credit/float64(len(beaten))); int(rank) == gallery {
 			return ranks
 		}
 	}

@@ -60,14 +60,13 @@ func (f *Figures) blocks() []report.Block {
 	for _, kind := range Kinds {
 		m, c := f.Of(kind), f.Curves[kind]
 		table.Row(kind, within(m.EER, m.EERInterval), within(m.TPR, m.TPRInterval), Percent(m.Rank1), Percent(m.Rank10), Percent(m.Rank100))
-		det.Series, ranks.Series = append(det.Series, c.DET.series(kind.String())), append(ranks.Series, c.Ranks.series(kind.String()))
+		c.DET.Name, c.Ranks.Name = kind.String(), kind.String()
+		det.Series, ranks.Series = append(det.Series, c.DET), append(ranks.Series, c.Ranks)
 		distributions = append(distributions, c.distribution("Scores: "+kind.String()))
 	}
 	det.Series = append(det.Series, report.Series{Style: report.Dashed, X: []float64{floor / 2, 0.6}, Y: []float64{floor / 2, 0.6}})
 	return append([]report.Block{table, det, ranks}, distributions...)
 }
-
-func (l Line) series(name string) report.Series { return report.Series{Name: name, X: l.X, Y: l.Y} }
 
 func (c Curves) distribution(title string) report.Plot {
 	const bins = 50
@@ -112,9 +111,9 @@ func (t Takeover) Page() report.Page {
 	rows("owners allowed", t.OwnersAllowedBy)
 	table.Row("strangers ever allowed", Percent(t.StrangersAllowed))
 	rows("strangers caught", t.CaughtBy)
-	alarms := func(title string, l Line, most float64) report.Plot {
+	alarms := func(title string, l report.Series, most float64) report.Plot {
 		return report.Plot{
-			Title: title, Series: []report.Series{l.series("")},
+			Title: title, Series: []report.Series{l},
 			X: report.Axis{Label: "Keystrokes typed"}, Y: report.Axis{Label: "Sessions with a mismatch so far", Percent: true, Max: most},
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/keystrokes"
 	"github.com/tactus-auth/tactus/internal/model"
+	"github.com/tactus-auth/tactus/internal/research/report"
 )
 
 // Deadlines are the numbers of keystrokes by which sessions are counted.
@@ -23,8 +24,8 @@ type Takeover struct {
 	OwnersAllowedBy  map[int]float64 `json:"owners_allowed_by"` // owners who have matched
 
 	// Owners and Strangers are the shares alarmed, by keystrokes typed.
-	Owners    Line `json:"-"`
-	Strangers Line `json:"-"`
+	Owners    report.Series `json:"-"`
+	Strangers report.Series `json:"-"`
 }
 
 // Takeover plays each probe as a live session, against its own profile and
@@ -51,17 +52,17 @@ func (c Cohort) Takeover(ctx context.Context, m *model.Model, progress Progress)
 		impostors.add(o.matches[1:], o.mismatches[1:])
 	}
 
-	report := Takeover{
+	result := Takeover{
 		Cohort: c, OwnersAlarmed: shareBy(owners.mismatches, c.Probe), StrangersAllowed: shareBy(impostors.matches, c.Probe),
 		CaughtBy: map[int]float64{}, OwnersAllowedBy: map[int]float64{},
 		Owners: trace(owners.mismatches, c.Probe), Strangers: trace(impostors.mismatches, min(c.Probe, slices.Max(Deadlines))),
 	}
 	for _, deadline := range Deadlines {
 		if deadline <= c.Probe {
-			report.CaughtBy[deadline], report.OwnersAllowedBy[deadline] = shareBy(impostors.mismatches, deadline), shareBy(owners.matches, deadline)
+			result.CaughtBy[deadline], result.OwnersAllowedBy[deadline] = shareBy(impostors.mismatches, deadline), shareBy(owners.matches, deadline)
 		}
 	}
-	return report, nil
+	return result, nil
 }
 
 // outcomes hold the positions of each session's first match and first mismatch,
@@ -83,11 +84,11 @@ func shareBy(positions []int, deadline int) float64 {
 	return float64(reached) / float64(len(positions))
 }
 
-func trace(positions []int, deadline int) (line Line) {
+func trace(positions []int, deadline int) (line report.Series) {
 	for _, at := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(positions, []int{0, deadline})))) {
 		if at <= deadline {
-			line.add(float64(at), shareBy(positions, at-1))
-			line.add(float64(at), shareBy(positions, at))
+			line.Add(float64(at), shareBy(positions, at-1))
+			line.Add(float64(at), shareBy(positions, at))
 		}
 	}
 	return line

@@ -28,16 +28,29 @@ func (k Kind) Vector(e model.Embedding) []float32 {
 	return [...][]float32{e.Person, e.Device, e.Both}[k]
 }
 
-// Figures holds the error rates of each kind of score.
-type Figures struct {
-	Person Metrics            `json:"person"`
-	Device Metrics            `json:"device"`
-	Both   Metrics            `json:"both"`
-	Curves [len(Kinds)]Curves `json:"-"`
+// Vectors returns that part of each subject's enrolment, and of their probe.
+func (k Kind) Vectors(embedded [][2]model.Embedding) (profiles, probes [][]float32) {
+	for _, pair := range embedded {
+		profiles, probes = append(profiles, k.Vector(pair[0])), append(probes, k.Vector(pair[1]))
+	}
+	return profiles, probes
 }
 
-// Of returns the metrics of one kind.
-func (f *Figures) Of(k Kind) *Metrics { return [...]*Metrics{&f.Person, &f.Device, &f.Both}[k] }
+// ByKind holds a figure for each kind of score.
+type ByKind[T any] struct {
+	Person T `json:"person"`
+	Device T `json:"device"`
+	Both   T `json:"both"`
+}
+
+// Of returns the figure of one kind.
+func (b *ByKind[T]) Of(k Kind) *T { return [...]*T{&b.Person, &b.Device, &b.Both}[k] }
+
+// Figures holds the error rates of each kind of score.
+type Figures struct {
+	ByKind[Metrics]
+	Curves [len(Kinds)]Curves `json:"-"`
+}
 
 // Typing holds the error rates of each embedding.
 type Typing struct {
@@ -66,10 +79,7 @@ func (c Cohort) Typing(ctx context.Context, m *model.Model, progress Progress) (
 func MeasureEmbeddings(ctx context.Context, embedded [][2]model.Embedding, progress Progress) (Figures, error) {
 	var f Figures
 	for stage, kind := range Kinds {
-		profiles, probes := make([][]float32, len(embedded)), make([][]float32, len(embedded))
-		for i, pair := range embedded {
-			profiles[i], probes[i] = kind.Vector(pair[0]), kind.Vector(pair[1])
-		}
+		profiles, probes := kind.Vectors(embedded)
 		counts, err := countScores(ctx, profiles, probes, progress.Stage(stage, len(Kinds)))
 		if err != nil {
 			return Figures{}, err

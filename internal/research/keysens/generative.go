@@ -8,9 +8,8 @@ import (
 )
 
 const (
-	outlier     = 1.96 // standard deviations
-	farthest    = 5.0  // standard deviations; one wild value must not decide a window
-	driftWeight = 1.0  // the paper's alpha, which the regression rescales
+	outlier  = 1.96 // standard deviations
+	farthest = 5.0  // standard deviations; one wild value must not decide a window
 )
 
 // generative holds the distributions of the owner's features on each key.
@@ -88,7 +87,7 @@ func (g generative) confidences(p touch.Press) (values []float64, trained int) {
 }
 
 // driftProbability is the paper's Equation 3, with one more press in every
-// bucket so that nothing is impossible.
+// bucket so that nothing is impossible. The regression stands in for its alpha.
 func (d *distributions) driftProbability(p touch.Press) float64 {
 	if math.IsNaN(p.DriftX) {
 		return 1
@@ -99,5 +98,5 @@ func (d *distributions) driftProbability(p touch.Press) float64 {
 	if !drifted {
 		return 1 - anyDrift
 	}
-	return driftWeight * anyDrift * (d.drifts[bucket] + 1) / (drifts + touch.DriftBuckets)
+	return anyDrift * (d.drifts[bucket] + 1) / (drifts + touch.DriftBuckets)
 }

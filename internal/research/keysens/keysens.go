@@ -10,6 +10,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/tactus-auth/tactus/touch"
 )
 
@@ -96,13 +98,7 @@ func fitNormal(values []float64) (n normal) {
 	if len(values) == 0 || slices.Min(values) == slices.Max(values) {
 		return n
 	}
-	for _, x := range values {
-		n.mean += x / float64(len(values))
-	}
-	for _, x := range values {
-		n.deviation += (x - n.mean) * (x - n.mean) / float64(len(values))
-	}
-	n.deviation = math.Sqrt(n.deviation)
+	n.mean, n.deviation = stat.PopMeanStdDev(values, nil)
 	return n
 }
 

@@ -41,7 +41,7 @@ type Axis struct {
 	// Categories name the values 0, 1, 2 and so on, in place of numbers.
 	Categories []string
 
-	// Reversed puts the greatest value at the left or the bottom.
+	// Reversed puts the greatest value of a Y axis at the bottom.
 	Reversed bool
 }
 

@@ -62,11 +62,6 @@ func (h HeatMap) layout() laidOut {
 	if !y.Reversed {
 		slices.Reverse(grid)
 	}
-	if x.Reversed {
-		for _, row := range grid {
-			slices.Reverse(row)
-		}
-	}
 	ramp := make([]uint8, shades)
 	for i := range ramp {
 		ramp[i] = uint8(i)

@@ -17,10 +17,10 @@ import (
 // Permanence is the paper's Figure 7: how far a subject's embeddings move as
 // time passes.
 type Permanence struct {
-	Subjects int             `json:"subjects"`
-	Pairs    int             `json:"pairs"`     // within a session
-	R        ByKind[float64] `json:"pearson_r"` // between their distance and the time between them
-	Spans    []Span          `json:"spans"`
+	Subjects int                  `json:"subjects"`
+	Pairs    int                  `json:"pairs"`     // within a session
+	R        eval.ByKind[float64] `json:"pearson_r"` // between their distance and the time between them
+	Spans    []Span               `json:"spans"`
 
 	// Sessions compares a subject's first session with later ones, whose clocks
 	// say nothing of the time between. Strangers compares different subjects.
@@ -32,14 +32,14 @@ type Permanence struct {
 
 // A Span is the mean distance of some pairs of samples.
 type Span struct {
-	Minutes  [2]float64      `json:"minutes,omitzero"` // the least and the most between their starts
-	Pairs    int             `json:"pairs"`
-	Distance ByKind[float64] `json:"distance"`
+	Minutes  [2]float64           `json:"minutes,omitzero"` // the least and the most between their starts
+	Pairs    int                  `json:"pairs"`
+	Distance eval.ByKind[float64] `json:"distance"`
 }
 
 type pair struct {
 	minutes  float64
-	distance ByKind[float64]
+	distance eval.ByKind[float64]
 }
 
 func newPair(minutes float64, a, b model.Embedding) pair {
@@ -135,7 +135,7 @@ func newSpan(pairs []pair) *Span {
 // Page implements [Result].
 func (p Permanence) Page() report.Page {
 	t := report.Table{Title: "Mean distance between samples", Columns: []string{"apart", "pairs", "person", "device", "both"}}
-	row := func(name string, pairs int, v ByKind[float64]) {
+	row := func(name string, pairs int, v eval.ByKind[float64]) {
 		t.Row(name, pairs, decimals(3, v.Person), decimals(3, v.Device), decimals(3, v.Both))
 	}
 	for _, s := range p.Spans {

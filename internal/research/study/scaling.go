@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/research/eval"
 	"github.com/tactus-auth/tactus/internal/research/report"
 )
@@ -20,7 +19,7 @@ type Scaling struct {
 type Population struct {
 	Size   int `json:"size"`
 	Groups int `json:"groups"`
-	ByKind[eval.Metrics]
+	eval.ByKind[eval.Metrics]
 }
 
 // MeasureScaling measures random groups of growing size, up to the whole cohort.
@@ -33,7 +32,8 @@ func MeasureScaling(ctx context.Context, c eval.Cohort, m Embedder, progress eva
 		for _, kind := range eval.Kinds {
 			var groups []eval.Metrics
 			for group := range slices.Chunk(embedded[:p.Groups*size], size) {
-				metrics, err := eval.Measure(ctx, vectors(group, 0, kind), vectors(group, 1, kind), nil)
+				profiles, probes := kind.Vectors(group)
+				metrics, err := eval.Measure(ctx, profiles, probes, nil)
 				if err != nil {
 					return s, err
 				}
@@ -45,15 +45,6 @@ func MeasureScaling(ctx context.Context, c eval.Cohort, m Embedder, progress eva
 		progress.Stage(1, 2)(i+1, len(sizes))
 	}
 	return s, nil
-}
-
-// vectors picks one kind of vector from the enrolments (side 0) or the probes (1).
-func vectors(embedded [][2]model.Embedding, side int, kind eval.Kind) [][]float32 {
-	picked := make([][]float32, len(embedded))
-	for i, pair := range embedded {
-		picked[i] = kind.Vector(pair[side])
-	}
-	return picked
 }
 
 // populationSizes lists round numbers over two decades, and then all.

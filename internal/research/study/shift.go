@@ -62,7 +62,7 @@ func SplitByLabel(samples []table.Sample, label string, first, second []string) 
 type Shift struct {
 	Groups   [2]string `json:"groups"`
 	Subjects [2]int    `json:"subjects"`
-	ByKind[Difference]
+	eval.ByKind[Difference]
 }
 
 // A Difference is the two-sided Kolmogorov-Smirnov test of two groups' distances.

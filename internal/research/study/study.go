@@ -70,16 +70,6 @@ func quantile(p float64, values []float64) float64 {
 	return stat.Quantile(p, stat.Empirical, slices.Sorted(slices.Values(values)), nil)
 }
 
-// ByKind holds a figure for each kind of embedding.
-type ByKind[T any] struct {
-	Person T `json:"person"`
-	Device T `json:"device"`
-	Both   T `json:"both"`
-}
-
-// Of returns the figure of one kind.
-func (b *ByKind[T]) Of(k eval.Kind) *T { return [...]*T{&b.Person, &b.Device, &b.Both}[k] }
-
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
 func decimals(places int, v float64) string {
