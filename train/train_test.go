@@ -16,6 +16,7 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 
+	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/model"
@@ -74,7 +75,7 @@ func TestTrainingLowersTheErrorAndCalibrates(t *testing.T) {
 	for unseen := 10_000; unseen < 10_050; unseen++ {
 		score := func(typist int) float64 {
 			similarity := trained.Embed(population.Session(unseen, 0, 900)).Similarity(trained.Embed(population.Session(typist, 1, 300)))
-			return trained.Calibration.Judge(model.Comparison{Similarity: similarity, Profile: 900, Probe: 300}, model.Full, model.Full).Score
+			return trained.Calibration[model.Full].Weigh(model.Comparison{Similarity: similarity, Profile: 900, Probe: 300}).Owner(decide.Tuning.NewDeviceOdds)
 		}
 		owners, strangers = owners+score(unseen)/50, strangers+score(unseen+1)/50
 	}
