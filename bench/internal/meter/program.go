@@ -35,7 +35,7 @@ func (p Program) Path(name string) string { return filepath.Join(string(p), name
 func (p Program) Command(variables []string, args ...string) *exec.Cmd {
 	command := exec.Command(p.Path("tactus"), args...)
 	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TACTUS_") })
-	command.Env = append(inherited, variables...)
+	command.Env = slices.Concat(inherited, variables)
 	return command
 }
 
