@@ -93,11 +93,15 @@ func Open(ctx context.Context, cfg Config) (_ *Engine, err error) {
 	if accounts.Channels, err = channels.New(cfg.Model.models); err != nil {
 		return nil, err
 	}
+	accounts.Unfitted, _ = channels.New(cfg.Model.models)
 	if accounts.Store, err = store.Open(ctx, options); err != nil {
 		return nil, err
 	}
 	e.store, e.accounts = accounts.Store, account.New(accounts)
 	e.adminHolder = admin.Hold(e.accounts)
+	if err := e.accounts.LoadFit(ctx); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
 	return e, nil
 }
 
@@ -111,10 +115,10 @@ func (e *Engine) Ready(ctx context.Context) error { return e.store.Writable(ctx)
 
 // Sweep ends the sessions that have expired, and returns how many. They stop
 // working without it, but their timings stay. It also forgets the accounts that
-// other processes have erased. Call it every minute or so.
+// other processes have erased, and follows their fits. Call it every minute or so.
 func (e *Engine) Sweep(ctx context.Context) (ended int, err error) {
 	ended, err = e.accounts.Sweep(ctx)
-	return ended, errors.Join(err, admin.Of(e).Sweep(ctx))
+	return ended, errors.Join(err, admin.Of(e).Sweep(ctx), e.accounts.LoadFit(ctx))
 }
 
 // Expire applies Policy.Retention and Policy.LogRetention, and returns how many

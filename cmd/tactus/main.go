@@ -31,6 +31,7 @@ type cli struct {
 	Compare  compareCmd  `cmd:"" group:"Recognise typing in files:" help:"Judge two samples against each other, with no store."`
 
 	Accounts  accountsCmd  `cmd:"" group:"Manage the store:" help:"List, show, export and erase accounts."`
+	Fit       fitCmd       `cmd:"" group:"Manage the store:" help:"Fit and measure each channel on the store's own accounts."`
 	Log       logCmd       `cmd:"" group:"Manage the store:" help:"Print the audit log of enrolments, exports and erasures."`
 	Backup    backupCmd    `cmd:"" group:"Manage the store:" help:"Write an encrypted copy of the store, even while it is in use."`
 	Restore   restoreCmd   `cmd:"" group:"Manage the store:" help:"Fill a store of either kind from a backup."`
@@ -39,7 +40,7 @@ type cli struct {
 	Simulate simulateCmd `cmd:"" group:"Prepare data and models:" help:"Write simulated typists on simulated devices."`
 	Convert  convertCmd  `cmd:"" group:"Prepare data and models:" help:"Write the cleaned table. Only touches keep their keys."`
 	Embed    embedCmd    `cmd:"" group:"Prepare data and models:" help:"Print each sample's person and device vectors."`
-	FitTouch fitTouchCmd `cmd:"" group:"Prepare data and models:" help:"Fit the touch model's population on your own users."`
+	FitTouch fitTouchCmd `cmd:"" group:"Prepare data and models:" help:"Write a touch population file, for the on-device keyboard."`
 	Card     cardCmd     `cmd:"" group:"Prepare data and models:" name:"model" help:"Show where the model came from."`
 
 	Eval    evalCmd    `cmd:"" group:"Measure:" help:"Measure error rates on typing, touches or pointer events."`

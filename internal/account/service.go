@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/account/profile"
@@ -28,6 +29,7 @@ var ErrInvalid = errors.New("invalid input")
 type Config struct {
 	Store    *store.Store
 	Channels evidence.Channels
+	Unfitted evidence.Channels // another set, in which no fit is ever put to use
 	Policy   session.Policy
 	Log      *slog.Logger
 	Now      func() time.Time
@@ -49,6 +51,8 @@ type Service struct {
 	Config
 	Search *search.Index
 	states stateCache
+
+	loadingFit sync.Mutex
 }
 
 // New returns the service of a store.

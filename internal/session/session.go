@@ -133,6 +133,9 @@ func (s *Session) RefuseSignIn() {
 	s.Visitors[0].Latest = decide.Abstain(decide.Insufficient, decide.BadProof)
 }
 
+// Flagged reports whether any visitor is.
+func (s *Session) Flagged() bool { return s.speaker().Trust.State == trust.Flagged }
+
 // speaker returns the visitor whose verdict is the whole session's, for a caller
 // who does not say which browser is asking: one who is flagged, or else the one
 // with the latest evidence.

@@ -219,7 +219,7 @@ func (l *loader) loadAccount(ctx context.Context, a Account) error {
 
 // loadRecord keeps the record's ID, which its session's token leads to.
 func (l *loader) loadRecord(ctx context.Context, r backupRecord) error {
-	if !l.states[r.Dossier] {
+	if r.Record.Kind != SiteFit && !l.states[r.Dossier] {
 		l.states[r.Dossier] = true
 		if err := l.tx.putState(ctx, l.keys.stateLookup(r.Record.Account), Version{}, stateRow{Version{r.Dossier, newVersion()}, r.Used}); err != nil {
 			return err

@@ -48,6 +48,7 @@ const (
 	Presses        Kind = 5 // with their keys, for training
 	ConsoleSession Kind = 6 // of someone signed in; it belongs to no state
 	probe          Kind = 7 // a test of whether writing works
+	SiteFit        Kind = 8 // the one record of the channels' fits; it belongs to no state
 )
 
 // State returns a name's state, which may be empty. The records may be newer than

@@ -44,7 +44,7 @@ func Run(ctx context.Context, c evidence.Channel, mode string, inputs []evidence
 		}
 	}
 	fitting := c.Spec().Fitting
-	trials, bySetting, err := crossValidate(ctx, fitting, accounts)
+	trials, bySetting, err := crossValidate(ctx, c.Spec(), accounts)
 	if err != nil {
 		return o, err
 	}
@@ -94,13 +94,13 @@ func Run(ctx context.Context, c evidence.Channel, mode string, inputs []evidence
 
 // crossValidate returns the trials of all folds, and for each of the estimator's
 // settings, their similarities under the population of their own fold.
-func crossValidate(ctx context.Context, fitting *evidence.Fitting, accounts []account) (trials []trial, bySetting [][]evidence.Similarity, _ error) {
+func crossValidate(ctx context.Context, spec *evidence.Spec, accounts []account) (trials []trial, bySetting [][]evidence.Similarity, _ error) {
 	for number := range folds {
-		f := newFold(accounts, number)
-		if trials = append(trials, f.trials...); fitting == nil {
+		f := newFold(accounts, number, spec)
+		if trials = append(trials, f.trials...); spec.Fitting == nil {
 			continue
 		}
-		populations, err := fitting.Estimate(f.examples)
+		populations, err := spec.Fitting.Estimate(f.examples)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, nil, err
 		}

@@ -120,8 +120,11 @@ type fold struct {
 	trials   []trial
 }
 
-func newFold(accounts []account, number int) (f fold) {
-	side := number % 2
+func newFold(accounts []account, number int, spec *evidence.Spec) (f fold) {
+	side, each := number%2, strangersEach
+	if spec.Group != nil {
+		each *= 4 // Most strangers are in another group, and cannot be compared.
+	}
 	var strangers []int
 	for i, a := range accounts {
 		if i%folds == number {
@@ -141,7 +144,7 @@ func newFold(accounts []account, number int) (f fold) {
 				for _, w := range windows {
 					add(owner, w)
 				}
-				for i := range strangersEach * len(windows) {
+				for i := range each * len(windows) {
 					if visitor := strangers[(owner+i)%len(strangers)]; visitor != owner {
 						theirs := accounts[visitor].splits[side].windows[size]
 						add(visitor, theirs[(owner+i/len(strangers))%len(theirs)])

@@ -4,6 +4,7 @@ package touch
 
 import (
 	"math"
+	"sync"
 
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
@@ -34,6 +35,7 @@ type channel struct {
 func New(nets *model.Model, population *touch.Population) evidence.Channel {
 	base := keystrokes.NewBase(keystrokes.Touch, keystrokes.Touch)
 	base.Spec().Uncached = true // A touch model is large, and depends on the population.
+	base.Spec().Fitting = &evidence.Fitting{Estimator: estimator{}, Example: 100, Drift: 0.2, Version: nets.Hash}
 	return channel{base, typing.New(nets), population}
 }
 
@@ -43,34 +45,57 @@ func (channel) Mode(in evidence.Input) (string, decide.Reason) {
 
 type features struct {
 	evidence.Features // of the timing
-	presses           []touch.Press
+	typing            timeline.Timeline
 }
 
 func (c channel) Features(_ string, window evidence.Input) evidence.Features {
-	return features{c.timing.Features(timingMode, window), pressesOf(keystrokes.Of(window))}
+	return features{c.timing.Features(timingMode, window), keystrokes.Of(window)}
 }
 
 type reference struct {
 	evidence.Reference // of the timing
-	owner              *touch.Model
+	kept               timeline.Timeline
+	channel            channel
+
+	// The owner's model is made on first use, and again if the population changes.
+	mu         sync.Mutex
+	owner      *touch.Model
+	population *touch.Population
 }
 
 func (c channel) Reference(_ string, kept evidence.Input) evidence.Reference {
-	owner := touch.NewModel(c.population)
-	for _, p := range pressesOf(keystrokes.Of(kept)) {
-		owner.Learn(p)
-	}
-	return reference{c.timing.Reference(timingMode, kept), owner}
+	return &reference{Reference: c.timing.Reference(timingMode, kept), kept: keystrokes.Of(kept), channel: c}
 }
 
 func (c channel) ParseReference(_ string, events int, cache *varint.Reader) evidence.Reference {
-	return reference{Reference: c.timing.ParseReference(timingMode, events, cache)}
+	return &reference{Reference: c.timing.ParseReference(timingMode, events, cache)}
 }
 
-func (r reference) Weigh(window evidence.Features) decide.Weight {
-	f := window.(features)
-	score := r.owner.Judge(f.presses).Score + timingWeight*min(r.Reference.Weigh(f.Features).Person(), 0)
-	return decide.Weight{Evidence: decide.Evidence{Insider: -score, Outsider: -score}, Notes: []decide.Reason{decide.TouchKeyboard}}
+func (r *reference) Weigh(window evidence.Features) decide.Weight {
+	w, f := decide.Weight{Notes: []decide.Reason{decide.TouchKeyboard}}, window.(features)
+	if site := r.channel.Spec().Fitting.InUse.Load(); site != nil {
+		w.Insider = site.Weigh(r, f, evidence.Amounts{Reference: r.kept.Len(), Window: f.typing.Len()}).Insider
+	} else {
+		w.Insider = -r.score(r.channel.population, f)
+	}
+	w.Outsider = w.Insider
+	return w
+}
+
+func (r *reference) score(population *touch.Population, f features) float64 {
+	return r.model(population).Judge(pressesOf(f.typing)).Score + timingWeight*min(r.Reference.Weigh(f.Features).Person(), 0)
+}
+
+func (r *reference) model(population *touch.Population) *touch.Model {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.owner == nil || r.population != population {
+		r.owner, r.population = touch.NewModel(population), population
+		for _, p := range pressesOf(r.kept) {
+			r.owner.Learn(p)
+		}
+	}
+	return r.owner
 }
 
 // longestGap is the pause, in ms, after which a press follows no other.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/evidence/fit"
 	"github.com/tactus-auth/tactus/internal/evidence/keystrokes"
 	"github.com/tactus-auth/tactus/internal/lib/varint"
 	"github.com/tactus-auth/tactus/internal/model"
@@ -24,7 +25,9 @@ func New(nets *model.Model) Channel {
 	for _, mode := range model.Modes {
 		modes = append(modes, string(mode))
 	}
-	return Channel{keystrokes.NewBase(keystrokes.Typing, modes...), nets}
+	base := keystrokes.NewBase(keystrokes.Typing, modes...)
+	base.Spec().Fitting = &evidence.Fitting{Estimator: fit.Linear{Shrinkages: []float64{0.9}}, Example: 100, Drift: 0.2, Version: nets.Hash}
+	return Channel{base, nets}
 }
 
 // Mode implements [evidence.Channel].
@@ -40,6 +43,8 @@ type features struct {
 
 func (f *features) Vector() []float32 { return f.Both }
 
+func (f *features) Vectors() (person, device []float32) { return f.Person, nil }
+
 // Features implements [evidence.Channel].
 func (c Channel) Features(mode string, window evidence.Input) evidence.Features {
 	return &features{c.nets.Embed(keystrokes.Of(window)), model.Mode(mode), window.Len()}
@@ -50,6 +55,7 @@ type reference struct {
 	mode        model.Mode
 	keystrokes  int
 	calibration model.Calibration
+	fitting     *evidence.Fitting
 	embedding   func() model.Embedding // made on first use, which a search index never makes
 }
 
@@ -64,10 +70,14 @@ func (c Channel) ParseReference(mode string, events int, cache *varint.Reader) e
 }
 
 func (c Channel) reference(mode string, keystrokes int, codes codes) *reference {
-	return &reference{codes, model.Mode(mode), keystrokes, c.nets.Calibration, sync.OnceValue(codes.embedding)}
+	return &reference{codes, model.Mode(mode), keystrokes, c.nets.Calibration, c.Spec().Fitting, sync.OnceValue(codes.embedding)}
 }
 
 func (r *reference) Vector() []float32 { return unitVector(r.codes.both) }
+
+func (r *reference) Vectors() (person, device []float32) {
+	return r.embedding().Person, nil
+}
 
 func (r *reference) AppendCache(b []byte) []byte { return r.codes.appendTo(b) }
 
@@ -81,6 +91,8 @@ func (r *reference) Weigh(window evidence.Features) decide.Weight {
 	w := decide.Weight{Evidence: r.calibration[mode].Weigh(comparison), ShowsDevice: mode.ShowsDevice()}
 	if r.mode != f.mode {
 		w.Notes = append(w.Notes, decide.NewInputMode)
+	} else if site := r.fitting.InUse.Load(); site != nil && site.Mode == string(mode) {
+		w.Evidence = evidence.Refine(w.Evidence, site.Weigh(r, f, evidence.Amounts{Reference: r.keystrokes, Window: f.keystrokes}))
 	}
 	if !mode.HasHolds() {
 		w.Notes = append(w.Notes, decide.NoHoldTimes)

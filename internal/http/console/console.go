@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"embed"
 	"errors"
+	"fmt"
 	"html/template"
 	"log/slog"
 	"net/http"
@@ -85,6 +86,7 @@ func (c *console) routes() []route {
 		{"GET /console/{$}", Viewer, c.overview},
 		{"GET /console/sessions", Viewer, c.sessions},
 		{"GET /console/sessions/{alias}", Viewer, c.session},
+		{"GET /console/accuracy", Viewer, c.accuracy},
 		{"GET /console/accounts", Viewer, c.accounts},
 		{"GET /console/account", Viewer, c.account},
 		{"POST /console/account/export", Admin, c.export},
@@ -151,9 +153,10 @@ var pageFiles embed.FS
 
 var pages = sync.OnceValue(func() *template.Template {
 	return template.Must(ui.Templates().Funcs(template.FuncMap{
-		"day":    func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
-		"moment": func(t time.Time) string { return t.UTC().Format("2 Jan 15:04:05") },
-		"mode":   func(mode string) string { return cmp.Or(modes[mode], mode) },
+		"day":     func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
+		"moment":  func(t time.Time) string { return t.UTC().Format("2 Jan 15:04:05") },
+		"percent": func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
+		"mode":    func(mode string) string { return cmp.Or(modes[mode], mode) },
 	}).ParseFS(pageFiles, "pages/*.html"))
 })
 

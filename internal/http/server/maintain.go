@@ -5,6 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tactus-auth/tactus/internal/account"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/http/webhook"
 	"github.com/tactus-auth/tactus/internal/store"
 )
@@ -23,6 +25,7 @@ func (s *Server) periodicJobs() []periodicJob {
 		{"checking the store", probeEvery, probeEvery, time.Minute, s.ready},
 		{"sweeping sessions", sweepEvery, sweepEvery, 10 * time.Minute, s.sweep},
 		{"applying the retention limits", 24 * time.Hour, 5 * time.Minute, 12 * time.Hour, s.expire},
+		{"fitting the channels", time.Minute, 5 * time.Minute, account.FitLease, s.fit},
 	}
 	if s.Webhook != nil {
 		jobs = append(jobs, periodicJob{"delivering webhooks", 250 * time.Millisecond, time.Second, time.Hour, s.deliver})
@@ -75,6 +78,16 @@ func (s *Server) expire(ctx context.Context) error {
 	erased, err := s.Engine.Expire(store.WithActor(ctx, "retention"))
 	if s.metrics.erased.Add(float64(erased)); erased > 0 {
 		s.Log.Info("erased accounts that had gone unused", "accounts", erased)
+	}
+	return err
+}
+
+func (s *Server) fit(ctx context.Context) error {
+	report, err := admin.Of(s.Engine).Accounts.FitIfDue(ctx)
+	for _, r := range report.Channels {
+		if rate := r.InUse(); rate != nil {
+			s.Log.Info("measured a channel", "channel", r.Channel, "accounts", r.Accounts, "eer", rate.EER, "adopted", r.Adopted)
+		}
 	}
 	return err
 }
