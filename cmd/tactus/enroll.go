@@ -65,5 +65,5 @@ func readiness(ready bool) string {
 	if ready {
 		return "ready"
 	}
-	return fmt.Sprintf("learning (needs %d keystrokes)", tactus.MinProfile)
+	return fmt.Sprintf("learning (needs %d keystrokes, or %d entries of a field)", tactus.MinProfile, tactus.MinEntries)
 }

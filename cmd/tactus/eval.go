@@ -13,7 +13,7 @@ import (
 
 // splitFlags holds the flags that say which keystrokes enrol and which are judged.
 type splitFlags struct {
-	Enroll    *int   `placeholder:"N" help:"Keystrokes that enrol (default: 300)."`
+	Enroll    *int   `placeholder:"N" help:"Keystrokes that enrol (default: 300), or entries (default: 5)."`
 	Probe     *int   `placeholder:"N" help:"Keystrokes that are judged (default: 300)."`
 	ProbeFrom string `default:"next" enum:"next,end,session" help:"Judge the keystrokes that come next, the last of that session (end), or the first of the next session."`
 }
@@ -27,7 +27,7 @@ func (s splitFlags) split(enroll, probe int) eval.Split {
 
 type evalCmd struct {
 	files
-	Protocol string `default:"typing" enum:"typing,verify,takeover" help:"typing: error rates and ranks of the embeddings. verify: shares of each verdict. takeover: alarms in live sessions, by default enrolling 900 keystrokes and judging 1000. With --model pointer, mouse events are measured instead, and with --model touch, touches."`
+	Protocol string `default:"typing" enum:"typing,verify,takeover,entries,killourhy-maxion" help:"typing: error rates and ranks of the embeddings. verify: shares of each verdict. takeover: alarms in live sessions, by default enrolling 900 keystrokes and judging 1000. entries: error rates and verdicts of single entries. killourhy-maxion: their benchmark of entries. With --model pointer, mouse events are measured instead, and with --model touch, touches."`
 	splitFlags
 	touchFlags
 	Report reportFile `placeholder:"FILE.html" help:"Also write the figures and their plots as one page."`
@@ -69,6 +69,9 @@ func (c *evalCmd) measureTyping(ctx context.Context, a *app) (measurement, error
 	samples, err := c.samples(a.out)
 	if err != nil {
 		return nil, err
+	}
+	if c.measuresEntries(samples) {
+		return c.measureEntries(ctx, a, samples)
 	}
 	split := c.split(usualKeystrokes, usualKeystrokes)
 	if c.Protocol == "takeover" {

@@ -13,18 +13,18 @@ const Entries = "entries"
 // ObserveEntry adds an entry to own, and reports whether it is a near-copy of one
 // in own or in others.
 func (key *Key) ObserveEntry(keys timeline.Segment, own *Sketch, others ...*Sketch) bool {
-	k := key.entryMark(keys)
-	replayed := own.knows(k) || slices.ContainsFunc(others, func(other *Sketch) bool { return other.knows(k) })
+	// A practised typist can repeat a few keys closely, so a short copy must be closer.
+	k, distance := key.entryMark(keys), min(2*len(keys)-3, 26)
+	replayed := own.knows(k, distance) || slices.ContainsFunc(others, func(other *Sketch) bool { return other.knows(k, distance) })
 	own.add(k)
 	return replayed
 }
 
 // entryMark is made like any other mark, but from spans all over the entry, which are
-// used several times if it is short. Its bins are narrower then, because a practised
-// typist can repeat a few keys closely.
+// used several times if it is short. Each ms by which they differ changes about three bits.
 func (key *Key) entryMark(keys timeline.Segment) mark {
+	const width = 40 // of a bin, in ms
 	n := len(keys)
-	width := min(4*float64(n)-12, 48) // ms
 	var halves [2]uint64
 	for i, offset := range key.offsets {
 		// The keys form a ring, in which each bit has its own first key and lag.
@@ -37,9 +37,10 @@ func (key *Key) entryMark(keys timeline.Segment) mark {
 
 // AutomatedEntry reports whether an entry is faster or more even than a person's.
 func AutomatedEntry(keys timeline.Segment) bool {
+	const fastest, evenest = 25, 20 // ms
 	gaps := rhythmOf(keys).gaps
 	slices.Sort(gaps)
-	outliers := len(gaps) / 8
+	outliers := len(gaps) / 10
 	shortest, longest := gaps[outliers], gaps[len(gaps)-1-outliers]
-	return longest < 25 || longest-shortest <= min(float64(len(gaps)), 12)
+	return longest < fastest || longest-shortest <= min(2*float64(len(gaps)), evenest)
 }

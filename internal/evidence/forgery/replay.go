@@ -65,9 +65,9 @@ func (key *Key) Observe(typing timeline.Timeline, added int, own *Sketch, others
 			continue
 		}
 		k := key.mark(&spans, start)
-		replayed = replayed || own.knows(k)
+		replayed = replayed || own.knows(k, replayDistance)
 		for _, other := range others {
-			replayed = replayed || other.knows(k)
+			replayed = replayed || other.knows(k, replayDistance)
 		}
 		if own.unmarked == markLength {
 			own.add(k)

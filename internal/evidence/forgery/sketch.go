@@ -58,11 +58,11 @@ func (m *Sketch) add(k mark) {
 	m.marks = append(m.marks, k)
 }
 
-// knows reports whether a mark in m is near k.
-func (m *Sketch) knows(k mark) bool {
+// knows reports whether a mark in m differs from k in at most so many bits.
+func (m *Sketch) knows(k mark, distance int) bool {
 	for _, old := range m.marks {
 		// The low half alone rules out nearly all.
-		if low := bits.OnesCount64(old.low ^ k.low); low <= replayDistance && low+bits.OnesCount64(old.high^k.high) <= replayDistance {
+		if low := bits.OnesCount64(old.low ^ k.low); low <= distance && low+bits.OnesCount64(old.high^k.high) <= distance {
 			return true
 		}
 	}

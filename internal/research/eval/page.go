@@ -41,30 +41,35 @@ func (p Pointer) Page() report.Page {
 }
 
 func (f *Figures) blocks() []report.Block {
-	within := func(share float64, i Interval) string {
-		return fmt.Sprintf("%s (%.2f-%.2f)", Percent(share), 100*i[0], 100*i[1])
-	}
 	table := report.Table{Columns: []string{"Score", "EER (95% interval)", "TPR at 0.1% FMR", "Rank 1", "Rank 10", "Rank 100"}}
-	// The axes end where a single error would lie.
-	floor := min(max(1/float64(len(f.Curves[Both].Owners)), 1e-5), 0.01)
-	det := report.Plot{
-		Title: "Detection error trade-off", Note: "Lower is better. A curve crosses the dashed line at its equal error rate.",
-		X: report.Axis{Label: "Strangers accepted", Scale: report.Probit, Percent: true, Min: floor / 10, Max: 0.6},
-		Y: report.Axis{Label: "Owners rejected", Scale: report.Probit, Percent: true, Min: floor / 2, Max: 0.6},
-	}
 	ranks := report.Plot{
 		Title: "Identification", Note: "How often a probe's own profile is among its best matches.",
 		X: report.Axis{Label: "Rank", Scale: report.Log}, Y: report.Axis{Label: "Probes", Percent: true},
 	}
+	var det []report.Series
 	var distributions []report.Block
 	for _, kind := range Kinds {
 		m, c := f.Of(kind), f.Curves[kind]
 		table.Row(kind, within(m.EER, m.EERInterval), within(m.TPR, m.TPRInterval), Percent(m.Rank1), Percent(m.Rank10), Percent(m.Rank100))
-		det.Series, ranks.Series = append(det.Series, c.DET.series(kind.String())), append(ranks.Series, c.Ranks.series(kind.String()))
+		det, ranks.Series = append(det, c.DET.series(kind.String())), append(ranks.Series, c.Ranks.series(kind.String()))
 		distributions = append(distributions, c.distribution("Scores: "+kind.String()))
 	}
-	det.Series = append(det.Series, report.Series{Style: report.Dashed, X: []float64{floor / 2, 0.6}, Y: []float64{floor / 2, 0.6}})
-	return append([]report.Block{table, det, ranks}, distributions...)
+	return append([]report.Block{table, detPlot(len(f.Curves[Both].Owners), det), ranks}, distributions...)
+}
+
+func within(share float64, i Interval) string {
+	return fmt.Sprintf("%s (%.2f-%.2f)", Percent(share), 100*i[0], 100*i[1])
+}
+
+func detPlot(owners int, curves []report.Series) report.Plot {
+	// The axes end where a single error would lie.
+	floor := min(max(1/float64(owners), 1e-5), 0.01)
+	return report.Plot{
+		Title: "Detection error trade-off", Note: "Lower is better. A curve crosses the dashed line at its equal error rate.",
+		X:      report.Axis{Label: "Strangers accepted", Scale: report.Probit, Percent: true, Min: floor / 10, Max: 0.6},
+		Y:      report.Axis{Label: "Owners rejected", Scale: report.Probit, Percent: true, Min: floor / 2, Max: 0.6},
+		Series: append(curves, report.Series{Style: report.Dashed, X: []float64{floor / 2, 0.6}, Y: []float64{floor / 2, 0.6}}),
+	}
 }
 
 func (l Line) series(name string) report.Series { return report.Series{Name: name, X: l.X, Y: l.Y} }
