@@ -76,7 +76,10 @@ func (e *Engine) AddBatch(ctx context.Context, token string, b Batch) error {
 		return err
 	}
 	events := len(b.Keys) - typing.Len() // Those that were dropped took work too.
-	for _, in := range sample.Input {
+	for c, in := range e.accounts.Channels.In(sample.Input) {
+		if spec := c.Spec(); spec.MaxBatch > 0 && in.Len() > spec.MaxBatch {
+			return invalid("%s has %d, and a batch may have %d", spec.Field, in.Len(), spec.MaxBatch)
+		}
 		events += in.Len()
 	}
 	return e.accounts.AddBatch(ctx, token, key, session.Batch{

@@ -85,6 +85,9 @@ func decode(channels evidence.Channels, s Sample) (account.Sample, error) {
 	if err := channels.Decode(input, s.Input); err != nil {
 		return account.Sample{}, invalid("%w", err)
 	}
+	for name, in := range input {
+		input[name] = in.WithTimerStep(s.Typing.TimerStep)
+	}
 	return account.Sample{Account: s.Account, Input: input}, nil
 }
 

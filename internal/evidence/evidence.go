@@ -97,6 +97,9 @@ type Spec struct {
 	Field  string
 	Decode func(json.RawMessage) (Input, error)
 
+	// MaxBatch, unless zero, is the most that one batch may have.
+	MaxBatch int
+
 	// Uncached says that a reference read from a cache has its Vector but cannot weigh.
 	Uncached bool
 

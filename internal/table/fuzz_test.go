@@ -12,6 +12,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/testutil/fuzztest"
 	"github.com/tactus-auth/tactus/timeline"
 )
@@ -76,6 +77,7 @@ func addTableSeeds(f *testing.F) {
 	for _, s := range []Sample{
 		{Subject: "a", Session: "1", Labels: map[string]string{"site": "=\"b\n"}, Timeline: of(typing(1, 3, 0), typing(2, 2, 0.5))},
 		{Subject: "a", Timeline: of(typing(1, 2, 0)), Touches: []Touch{{"q", 1, 2, 0.5, nan, nan, nan, nan}, {"Shift", 90, 2, 0.4, nan, nan, nan, nan}}},
+		{Subject: "a", Timeline: of(typing(1, 2, 0)), Entries: []timeline.Entry{{Field: "email", Keys: typing(2, 6, 0)}}},
 		{Subject: "a", Pointer: []timeline.PointerEvent{at(1, timeline.Move, 1, 2), at(9, timeline.ButtonDown, 1, 2), at(90, timeline.ButtonUp, 1, 3)}},
 	} {
 		for _, format := range []Format{CSV, TSV, JSONL} {
@@ -121,6 +123,9 @@ func FuzzTable(f *testing.F) {
 			keystrokes += s.Timeline.Len()
 			if err := s.Timeline.Check(); err != nil || s.Touches != nil && len(s.Touches) != s.Timeline.Len() {
 				t.Fatalf("%+v: %v", s, err)
+			}
+			for _, e := range s.Entries {
+				must.Succeed(t, e.Check())
 			}
 			keys.Presses(s)
 			keys.Keyless(s, true)

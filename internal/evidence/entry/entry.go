@@ -3,8 +3,6 @@
 package entry
 
 import (
-	"math"
-
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/forgery"
@@ -32,7 +30,7 @@ type channel struct{ spec *evidence.Spec }
 func New() evidence.Channel {
 	return channel{&evidence.Spec{
 		Name: Name, Unit: forgery.Entries, Modes: []string{withHolds, withoutHolds}, Empty: Input{},
-		Field: Field, Decode: decode,
+		Field: Field, Decode: decode, MaxBatch: 8,
 		Windows:   decide.Windows{Stride: 1, Short: 1, Long: 1},
 		MinJudged: 1, MinMatch: 1, MinProfile: MinProfile,
 		Devices: 8, PerDevice: 30, Total: 900, Run: 1,
@@ -93,7 +91,7 @@ func (c channel) Mode(in evidence.Input) (mode string, unusable decide.Reason) {
 	return mode, ""
 }
 
-type features map[evidence.Group][]rhythm
+type features map[evidence.Group][]*rhythm
 
 func (features) Vector() []float32 { return nil }
 
@@ -118,7 +116,7 @@ func (channel) Reference(_ string, kept evidence.Input) evidence.Reference {
 
 func newReference(entries []timeline.Entry) *reference {
 	r := &reference{entries: entries}
-	var rhythms []rhythm
+	var rhythms []*rhythm
 	for _, e := range entries {
 		if len(rhythms) == 0 || groupOf(e) == r.group { // Only damaged data has a second group.
 			r.group, rhythms = groupOf(e), append(rhythms, rhythmOf(e))
@@ -153,8 +151,8 @@ func (r *reference) Weigh(window evidence.Features) decide.Weight {
 	for _, typed := range rhythms {
 		score += r.habit.score(typed)
 	}
-	// Entries from one sitting err alike, so they are worth less than their sum.
-	score /= math.Sqrt(float64(len(rhythms)))
+	// Entries from one sitting err alike, so any number are worth less than two apart.
+	score *= 2 / float64(len(rhythms)+1)
 	w := decide.Weight{Evidence: decide.Evidence{Insider: -score, Outsider: -score}}
 	if !rhythms[0].hasHolds() {
 		w.Notes = []decide.Reason{decide.NoHoldTimes}

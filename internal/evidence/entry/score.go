@@ -3,60 +3,114 @@ package entry
 import (
 	"math"
 	"slices"
-
-	"github.com/tactus-auth/tactus/timeline"
 )
 
-// A rhythm holds an entry's intervals, holds and gaps, on scales that even out their errors.
-type rhythm [3][]float64
-
-func (r rhythm) hasHolds() bool { return r[1] != nil }
-
-func rhythmOf(e timeline.Entry) (r rhythm) {
-	holds := e.Timeline().HasHolds()
-	for i, k := range e.Keys {
-		if i > 0 {
-			r[0] = append(r[0], 3*math.Log(k.Press-e.Keys[i-1].Press+30))
-		}
-		if holds {
-			r[1] = append(r[1], k.Hold()/30)
-		}
-		if holds && i > 0 {
-			r[2] = append(r[2], 2*math.Asinh((k.Press-e.Keys[i-1].Release)/80))
-		}
-	}
-	return r
+// A habit is how the owner types one text.
+type habit struct {
+	centres, scales rhythm
+	entries         float64
 }
 
-var population = [3]struct{ centre, scale, deviation float64 }{{16.2, 1.3, 0.55}, {2.9, 0.8, 0.4}, {1.9, 1.7, 0.7}}
+const (
+	// An average counts no value as further than this from the median.
+	outlier = 0.3
 
-type habit struct{ centres, scales rhythm }
+	// Each entry counts for this share of the next in a centre, so that it follows the owner.
+	decay = 0.93
+)
 
-func habitOf(rhythms []rhythm) (h habit) {
-	n := len(rhythms)
-	for kind := range rhythms[0] {
-		for i := range rhythms[0][kind] {
-			var values []float64
-			for _, r := range rhythms {
-				values = append(values, r[kind][i])
+// habitOf takes rhythms of one length, oldest first.
+func habitOf(rhythms []*rhythm) habit {
+	h, values := habit{entries: float64(len(rhythms))}, make([]float64, len(rhythms))
+	freedom := h.entries - 1
+	shrink := func(own, prior, entries float64) float64 { return (own*freedom + prior*entries) / (freedom + entries) }
+	for m, positions := range rhythms[0] {
+		if positions == nil {
+			continue
+		}
+		deviations := make([]float64, len(positions))
+		for i := range positions {
+			for j, r := range rhythms {
+				values[j] = r[m][i]
 			}
-			slices.Sort(values)
-			centre, sum := (values[n/2]+values[(n-1)/2])/2, 4*population[kind].deviation
+			centre := robustMean(values, decay)
 			for _, v := range values {
-				sum += math.Abs(v - centre)
+				deviations[i] += min(math.Abs(v-centre), 3*outlier) / math.Sqrt(h.entries*max(freedom, 1))
 			}
-			h.centres[kind], h.scales[kind] = append(h.centres[kind], centre), append(h.scales[kind], 1.2*sum/float64(n+3))
+			h.centres[m] = append(h.centres[m], centre)
+		}
+		// A few entries say little of one position's deviation. So it is drawn toward the
+		// owner's at all positions, and that toward everyone's.
+		pooled := shrink(mean(deviations), usualDeviation, population[m].usualEntries)
+		for _, d := range deviations {
+			h.scales[m] = append(h.scales[m], shrink(d, pooled, pooledEntries))
 		}
 	}
 	return h
 }
 
-func (h habit) score(r rhythm) (sum float64) {
-	logDensity := func(x, scale float64) float64 { return -2.5*math.Log1p(x*x/(4*scale*scale)) - math.Log(scale) }
-	for kind, values := range r {
-		for i, v := range values {
-			sum += logDensity(v-h.centres[kind][i], h.scales[kind][i]) - logDensity(v-population[kind].centre, population[kind].scale)
+func mean(values []float64) (sum float64) {
+	for _, v := range values {
+		sum += v
+	}
+	return sum / float64(len(values))
+}
+
+// robustMean gives each value a share of the next one's weight.
+func robustMean(values []float64, share float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	median := (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
+	var sum, weight float64
+	for _, v := range values {
+		sum, weight = share*sum+max(-outlier, min(v-median, outlier)), share*weight+1
+	}
+	return median + sum/weight
+}
+
+// Some of the owner's entries are fumbled, and some strangers type just like the owner.
+// Allowing for both keeps one entry's score from -3.9 to 7.6.
+const fumbles, lookalikes = 0.02, 0.0005
+
+// score returns the log-likelihood ratio of the owner against a stranger who types the same text.
+func (h habit) score(r *rhythm) float64 {
+	score := offsetWithoutHolds
+	if r.hasHolds() {
+		score = offsetWithHolds
+	}
+	score += offsetByLength*math.Log(float64(r.keys())/16) + offsetByEnrolled/h.entries
+	for m, values := range r {
+		if values != nil {
+			score += population[m].compare(values, h.centres[m], h.scales[m])
 		}
 	}
-	return sum/4 - 1
+	ratio := math.Exp(min(score, 100))
+	return math.Log(((1-fumbles)*ratio + fumbles) / (lookalikes*ratio + 1 - lookalikes))
+}
+
+// compare returns one measure's part of the score.
+func (t traits) compare(values, centres, scales []float64) float64 {
+	errors := make([]float64, len(values))
+	for i, v := range values {
+		errors[i] = v - centres[i]
+	}
+	change, level, ownerLevel := robustMean(errors, 1), mean(values), mean(centres)
+	byLevel := logDensity(change-t.practice, ownerLevelSpread) - logDensity(ownerLevel+change-strangerLevel, strangerLevelSpread)
+
+	byShape := 0.0
+	for i, v := range values {
+		stray, shape := errors[i]-t.follow*change, centres[i]-ownerLevel
+		if stray > 0 {
+			stray /= t.skew
+		} else {
+			stray *= t.skew
+		}
+		byShape += logDensity(stray, scales[i]) - logDensity(v-level-t.shared*shape, t.spread*math.Exp(t.spreadGrowth*shape))
+	}
+	return t.levelWeight*byLevel + t.shapeWeight*byShape
+}
+
+// logDensity is that of Student's t with four degrees of freedom, less a constant. Its
+// heavy tails keep one slip from deciding the score.
+func logDensity(x, scale float64) float64 {
+	return -2.5*math.Log1p(x*x/(4*scale*scale)) - math.Log(scale)
 }
