@@ -138,22 +138,22 @@ func (p *Profile) deviceOf(c evidence.Channel, mode string, in evidence.Input) (
 // trim keeps the devices of one unit within its bounds.
 func (p *Profile) trim(spec *evidence.Spec) {
 	devices := slices.DeleteFunc(slices.Clone(p.Devices), func(d *Device) bool { return d.Channel.Spec().Unit != spec.Unit })
-	if len(devices) > spec.Devices {
-		// A device with too little input to judge against goes before any other.
-		i := max(slices.IndexFunc(devices[:len(devices)-1], func(d *Device) bool { return !d.Ready() }), 0)
-		p.removeDevice(devices[i].ID)
-		devices = slices.Delete(devices, i, i+1)
-	}
 	for {
 		total := 0
 		for _, d := range devices {
 			total += d.size(spec)
 		}
-		fullest := slices.MaxFunc(devices, func(a, b *Device) int { return cmp.Compare(a.Len(), b.Len()) })
-		if fullest.Len() <= spec.PerDevice && total <= spec.Total {
+		switch fullest := slices.MaxFunc(devices, func(a, b *Device) int { return cmp.Compare(a.Len(), b.Len()) }); {
+		case len(devices) > spec.Devices, total > spec.Total && fullest.Len() <= spec.MinProfile:
+			// A device with too little input to judge against goes before any other.
+			i := max(slices.IndexFunc(devices[:len(devices)-1], func(d *Device) bool { return !d.Ready() }), 0)
+			p.removeDevice(devices[i].ID)
+			devices = slices.Delete(devices, i, i+1)
+		case fullest.Len() > spec.PerDevice, total > spec.Total:
+			fullest.dropRun(spec)
+			fullest.trimMatched()
+		default:
 			return
 		}
-		fullest.dropRun(spec)
-		fullest.trimMatched()
 	}
 }

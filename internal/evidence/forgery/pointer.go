@@ -23,7 +23,7 @@ func (key *Key) ObserveSeries(bins []float64, added int, distinctive func(start 
 			continue
 		}
 		k := key.parities((*[markBits]uint8)(landed[start:]))
-		known := own.knows(k) || slices.ContainsFunc(others, func(other *Sketch) bool { return other.knows(k) })
+		known := own.knows(k, replayDistance) || slices.ContainsFunc(others, func(other *Sketch) bool { return other.knows(k, replayDistance) })
 		if due := own.unmarked == SeriesLength; (known || due) && distinctive(start) {
 			if replayed = replayed || known; due {
 				own.add(k)
