@@ -91,6 +91,24 @@ func TestARestoredPageObeysALaterLogout(t *testing.T) {
 	}
 }
 
+func TestAPageWithUndeliveredInputReturnsFromTheCache(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.answerAlways(http.StatusBadGateway)
+	tab := s.open()
+	tab.Play(typing(2))
+	flush(tab)
+	tab.Run(`onpageshow = ({persisted}) => restored = persisted`)
+	s.visit(tab, "")
+	tab.Play(typing(3))
+	tab.Run("setTimeout(() => history.back())")
+	browsertest.Wait(t, "the first page", func() bool { return browsertest.Eval[bool](tab, "window.restored === true") })
+	s.answerAlways(http.StatusNoContent)
+	if awaitProof(t, tab); len(keysOf(s.batches())) != 5 {
+		t.Errorf("got a proof after %d of 5 keystrokes", len(keysOf(s.batches())))
+	}
+}
+
 func TestATagThatRunsAgainKeepsOneCollector(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tactus-auth/tactus/internal/evidence/browser"
 	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 	"github.com/tactus-auth/tactus/timeline"
 	"github.com/tactus-auth/tactus/web"
@@ -25,6 +26,7 @@ func TestMain(m *testing.M) { browsertest.Main(m) }
 
 const (
 	started = `data-token="ann" data-start`
+	all     = `data-collect="keys pointer browser" `
 	field   = `<input id="text" autofocus>`
 )
 
@@ -35,6 +37,26 @@ type batch struct {
 	Keys      [][2]float64 `json:"keys"`
 	TimerStep float64      `json:"timer_step"`
 	Automated bool         `json:"automated"`
+	Entries   []entry      `json:"entries"`
+	Pointer   []step       `json:"pointer"`
+	Browser   string       `json:"browser"`
+	Proof     string       `json:"proof"`
+	Signature string       `json:"signature"`
+}
+
+// valid reports whether a batch is in the wire format and within the collector's limits.
+func (b batch) valid() bool {
+	message := fmt.Sprintf("tactus proof\n%s\n%s\n%d\n%s", b.Token, b.Stream, b.Seq, b.Proof)
+	return len(b.Keys)+len(b.Entries)+len(b.Pointer)+len(b.Browser)+len(b.Proof) > 0 &&
+		len(b.Keys) <= 200 && len(b.Entries) <= 8 && len(b.Pointer) <= 1000 && b.TimerStep > 0 &&
+		slices.IsSortedFunc(b.Keys, func(a, b [2]float64) int { return cmp.Compare(a[0], b[0]) }) &&
+		(b.Proof == "" || signed(b.Browser, message, b.Signature))
+}
+
+// signed reports whether a signature is a browser's, or whether there is neither.
+func signed(publicKey, message, signature string) bool {
+	key, err := browser.ParseKey(publicKey)
+	return err == nil && (key == nil) == (signature == "") && key.Signed(message, signature)
 }
 
 type request struct {
@@ -91,8 +113,7 @@ func (s *site) receive(w http.ResponseWriter, r *http.Request) {
 	var b batch
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&b); err != nil || len(b.Keys) == 0 || len(b.Keys) > 200 || b.TimerStep <= 0 ||
-		!slices.IsSortedFunc(b.Keys, func(a, b [2]float64) int { return cmp.Compare(a[0], b[0]) }) {
+	if err := decoder.Decode(&b); err != nil || !b.valid() {
 		s.tb.Errorf("bad batch %s: %v", body, err)
 	}
 	if r.Method != http.MethodPost || r.Header.Get("Content-Type") != "text/plain;charset=UTF-8" ||
@@ -182,6 +203,18 @@ func (s *site) collect(tab *browsertest.Tab) []batch {
 }
 
 func flush(tab *browsertest.Tab) bool { return browsertest.Eval[bool](tab, "Tactus.flush()") }
+
+// prove returns a proof, or "" for null.
+func prove(tab *browsertest.Tab) string {
+	return browsertest.Eval[string](tab, `Tactus.proof().then((proof) => proof ?? "")`)
+}
+
+// awaitProof asks until there is a proof. One try can run out of time on a busy machine.
+func awaitProof(tb testing.TB, tab *browsertest.Tab) (proof string) {
+	tb.Helper()
+	browsertest.Wait(tb, "a proof", func() bool { proof = prove(tab); return proof != "" })
+	return proof
+}
 
 func keysOf(batches []batch) (keys [][2]float64) {
 	for _, b := range batches {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -31,7 +32,7 @@ func TestBundlesFitIn7kB(t *testing.T) {
 }
 
 func TestTypesStandAlone(t *testing.T) {
-	if bytes.Contains(web.CollectorTypes, []byte("import")) || !bytes.Contains(web.CollectorTypes, []byte("const flush")) {
+	if bytes.Contains(web.CollectorTypes, []byte("import")) || !bytes.Contains(web.CollectorTypes, []byte("const proof")) {
 		t.Errorf("the types must declare the module and import nothing:\n%s", web.CollectorTypes)
 	}
 }
@@ -88,6 +89,21 @@ func BenchmarkKeyEvent(b *testing.B) {
 		}
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(1e6*(scriptSeconds()-before)/float64(2*keystrokes*b.N), "µs/event")
+	})
+}
+
+// BenchmarkPointerEvent is like [BenchmarkKeyEvent], for moves of the mouse over a page of links.
+func BenchmarkPointerEvent(b *testing.B) {
+	atThreeSizes(b, func(b *testing.B, moves int) {
+		tab := browsertest.Open(b, newSite(b).page(all+started, strings.Repeat(`<a href=#>link</a> `, 500)))
+		awaitProof(b, tab)
+		scriptSeconds := scriptClock(tab)
+		before := scriptSeconds()
+		for b.Loop() {
+			tab.Point(circling(moves)...)
+		}
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(1e6*(scriptSeconds()-before)/float64(moves*b.N), "µs/event")
 	})
 }
 

@@ -1,4 +1,5 @@
 import { pageCollector, resume } from "./collector";
+import { shared } from "./shared";
 
 export interface StartOptions {
   /**
@@ -42,8 +43,10 @@ declare global {
   }
 }
 
+// A script tag or another copy of the module may already have started it, with nothing saved.
+const first = !shared.collector;
 const collector = pageCollector(import.meta.url);
-resume(collector);
+if (first) resume(collector);
 
 export const start: Collector["start"] = collector.start;
 export const stop: Collector["stop"] = collector.stop;
