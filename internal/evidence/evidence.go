@@ -115,6 +115,9 @@ type Spec struct {
 	// one and Total for all, in runs of at most Run.
 	Devices, PerDevice, Total, Run int
 
+	// MaxMatched, unless zero, bounds what a device also keeps from matches alone.
+	MaxMatched int
+
 	// Size, unless nil, is what a run counts for in Total, where events differ in size.
 	Size func(run Input) int
 

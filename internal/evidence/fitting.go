@@ -95,9 +95,13 @@ func (c *Calibration) Terms(a Amounts, similarities ...float64) []float64 {
 // Evidence weighs a stranger on the owner's device by the person's similarity alone,
 // so that the device never vouches for the person.
 func (c *Calibration) Evidence(s Similarity, a Amounts) decide.Evidence {
-	return decide.Evidence{
+	e := decide.Evidence{
 		NewDevice: -logistic.Score(c.Device, c.Terms(a, s.Device)),
 		Insider:   -logistic.Score(c.Person, c.Terms(a, s.Person)),
 		Outsider:  -logistic.Score(c.Both, c.Terms(a, s.Person, s.Device)),
 	}
+	// The two similarities share some information. Counting all of it for the device
+	// would make a stranger on another device look like the owner on a new one.
+	e.NewDevice = min(e.NewDevice, e.Outsider-e.Insider)
+	return e
 }

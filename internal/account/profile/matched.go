@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/decide"
@@ -39,4 +40,6 @@ func (p *Profile) learnMatch(c evidence.Channel, in evidence.Input, now time.Tim
 	return true
 }
 
-func (d *Device) trimMatched() { d.matched = evidence.Tail(d.matched, d.Len()/2) }
+func (d *Device) trimMatched() {
+	d.matched = evidence.Tail(d.matched, min(d.Len()/2, cmp.Or(d.Channel.Spec().MaxMatched, d.Len())))
+}

@@ -20,8 +20,9 @@ type Vectors interface {
 // by their scatter within accounts, centres them on the population, weights each
 // direction by how much accounts differ along it, and takes the cosine.
 type Linear struct {
-	// Shrinkages are the settings to try; see [discriminant.FitShrunk].
+	// Shrinkages are the settings to try. See [discriminant.FitShrunk] for both.
 	Shrinkages []float64
+	Damping    float64
 }
 
 // Estimate implements [evidence.Estimator].
@@ -33,10 +34,10 @@ func (l Linear) Estimate(accounts [][]evidence.Features) ([]evidence.Population,
 			people[i], devices[i] = append(people[i], person), append(devices[i], device)
 		}
 	}
-	person, err := discriminant.FitShrunk(people, l.Shrinkages)
+	person, err := discriminant.FitShrunk(people, l.Shrinkages, l.Damping)
 	device := make([]*discriminant.Projection, len(person))
 	if err == nil && devices[0][0] != nil {
-		device, err = discriminant.FitShrunk(devices, l.Shrinkages)
+		device, err = discriminant.FitShrunk(devices, l.Shrinkages, l.Damping)
 	}
 	if err != nil {
 		return nil, err

@@ -27,8 +27,11 @@ func New() evidence.Channel {
 		Uncached:  true, // Features take a few milliseconds to make again, and as much room as 1,000 steps.
 		Windows:   decide.Windows{Stride: 150, Short: 600, Long: 1800},
 		MinJudged: 100, MinMatch: 300, MinProfile: MinProfile,
-		Devices: 3, PerDevice: 12_000, Total: 12_000, Run: 300,
-		Fitting: &evidence.Fitting{Estimator: fit.Linear{Shrinkages: []float64{0.05, 0.2, 0.5}}, Example: cropLength, Version: "1"},
+		Devices: 3, PerDevice: 12_000, Total: 12_000, Run: 300, MaxMatched: 1200,
+		Fitting: &evidence.Fitting{
+			Estimator: fit.Linear{Shrinkages: []float64{0.2}, Damping: 0.4},
+			Example:   cropLength, Drift: 0.25, Version: "2",
+		},
 	}}
 }
 
@@ -85,5 +88,15 @@ func (r reference) Weigh(probe evidence.Features) decide.Weight {
 	case w.scripted:
 		return decide.Weight{Abstained: decide.Automation}
 	}
-	return decide.Weight{Evidence: f.Weigh(r, probe, evidence.Amounts{Reference: r.steps, Window: w.steps}), ShowsDevice: true}
+	e := f.Weigh(r, probe, evidence.Amounts{Reference: r.steps, Window: w.steps})
+	return decide.Weight{Evidence: bounded(e, w.steps), ShowsDevice: true}
+}
+
+// bounded scales down the evidence against an owner, so that a short window cannot
+// mismatch alone. A long session has hundreds, and one odd task would end most.
+func bounded(e decide.Evidence, steps int) decide.Evidence {
+	const always, stepsForEach = 3, 200
+	limit := max(always, float64(steps)/stepsForEach)
+	scale := limit / max(e.Insider, e.Outsider, limit)
+	return decide.Evidence{NewDevice: scale * e.NewDevice, Insider: scale * e.Insider, Outsider: scale * e.Outsider}
 }

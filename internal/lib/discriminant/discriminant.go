@@ -40,7 +40,7 @@ func Fit(subjects [][][]float32, chance float64) (*Projection, error) {
 	}
 	mean, within, between := scatters(subjects)
 	shrink(within, between)
-	directions, err := separate(within, between, min(maxWidth, len(mean), len(subjects)-1), chance)
+	directions, err := separate(within, between, min(maxWidth, len(mean), len(subjects)-1), chance, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -51,14 +51,17 @@ var errTooFew = errors.New("fitting takes at least two subjects")
 
 // FitShrunk is like [Fit], and returns a projection for each of some shrinkages:
 // the share of the scatter within subjects that is replaced by the identity.
-func FitShrunk(subjects [][][]float32, shrinkages []float64) ([]*Projection, error) {
+//
+// Damping, from 0 to 0.5, shortens the directions with the most variance, until at 0.5
+// all have the same. Without it, subjects who share one striking trait all look alike.
+func FitShrunk(subjects [][][]float32, shrinkages []float64, damping float64) ([]*Projection, error) {
 	if len(subjects) < 2 {
 		return nil, errTooFew
 	}
 	mean, within, between := scatters(subjects)
 	var projections []*Projection
 	for _, share := range shrinkages {
-		directions, err := separate(towardIdentity(within, share), between, min(maxWidth, len(mean), len(subjects)-1), 0)
+		directions, err := separate(towardIdentity(within, share), between, min(maxWidth, len(mean), len(subjects)-1), 0, damping)
 		if err != nil {
 			return nil, err
 		}
@@ -110,7 +113,7 @@ func shrink(within, between *mat.SymDense) {
 //
 // Only a few of the directions are wanted, so subspace iteration finds them at
 // a fraction of the cost of a whole decomposition.
-func separate(within, between *mat.SymDense, width int, chance float64) (*mat.Dense, error) {
+func separate(within, between *mat.SymDense, width int, chance, damping float64) (*mat.Dense, error) {
 	const iterations = 3
 	errSingular := errors.New("the features are not finite")
 	var cholesky mat.Cholesky
@@ -148,7 +151,7 @@ func separate(within, between *mat.SymDense, width int, chance float64) (*mat.De
 	ratios := eigen.Values(nil)
 	rotation.Apply(func(_, j int, v float64) float64 {
 		ratio := max(ratios[j]-chance, 0)
-		return v * math.Sqrt(ratio/(1+ratio))
+		return v * math.Sqrt(ratio/(1+ratio)) / math.Pow(1+ratio, damping)
 	}, &rotation)
 	directions.Mul(basis, &rotation)
 	blas64.Trsm(blas.Left, blas.NoTrans, 1, root, directions.RawMatrix())

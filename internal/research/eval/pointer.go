@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/tactus-auth/tactus/internal/evidence"
-	"github.com/tactus-auth/tactus/internal/evidence/fit"
 	"github.com/tactus-auth/tactus/internal/evidence/pointer"
 	"github.com/tactus-auth/tactus/internal/lib/parallel"
 	"github.com/tactus-auth/tactus/internal/table"
@@ -23,7 +22,7 @@ type Pointer struct {
 	Figures
 }
 
-const pointerFolds, probeEvents, pointerShrinkage = 5, 600, 0.2
+const pointerFolds, probeEvents = 5, 600
 
 // A pointerTrial is a subject's first two sessions, as the service's channel sees them.
 type pointerTrial struct {
@@ -112,7 +111,7 @@ func scoreFold(trials []pointerTrial, fold int) ([]pointerProbe, error) {
 			others = append(others, t.examples)
 		}
 	}
-	populations, err := fit.Linear{Shrinkages: []float64{pointerShrinkage}}.Estimate(others)
+	populations, err := pointer.New().Spec().Fitting.Estimate(others)
 	if err != nil {
 		return nil, err
 	}
