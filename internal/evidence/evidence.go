@@ -97,6 +97,9 @@ type Spec struct {
 	Field  string
 	Decode func(json.RawMessage) (Input, error)
 
+	// MaxBatch, unless zero, is the most that one batch may have.
+	MaxBatch int
+
 	// Uncached says that a reference read from a cache has its Vector but cannot weigh.
 	Uncached bool
 
@@ -111,6 +114,9 @@ type Spec struct {
 	// A profile keeps up to Devices devices of the unit, with PerDevice events for
 	// one and Total for all, in runs of at most Run.
 	Devices, PerDevice, Total, Run int
+
+	// MaxMatched, unless zero, bounds what a device also keeps from matches alone.
+	MaxMatched int
 
 	// Size, unless nil, is what a run counts for in Total, where events differ in size.
 	Size func(run Input) int
