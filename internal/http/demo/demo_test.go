@@ -162,6 +162,16 @@ func TestAVisit(t *testing.T) {
 	}
 }
 
+func TestAMismatchBeforeAnyMatchAsksForAConfirm(t *testing.T) {
+	s := newSite(t)
+	batches, g := must.Get(s.script()), s.guest().call("start")
+	g.types(batches[:enrollBatches])
+	g.types(batches[ownerBatches:])
+	g.types(batches[enrollBatches:ownerBatches])
+	g.expect("mismatched", "no more typing can clear that")
+	g.call("confirm").expect("checking", "Allow")
+}
+
 func TestTheSimulationEndsInAMismatchEveryTime(t *testing.T) {
 	g := newSite(t).guest()
 	for range 3 {

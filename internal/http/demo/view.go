@@ -63,10 +63,10 @@ func (v *visitor) view(ctx context.Context) (view, error) {
 			// The engine already judges the later keystrokes of an enrolment, which would confuse the visitor.
 			shown.State.Verdict = tactus.Learning
 		}
-	case !slices.ContainsFunc(windows, func(w tactus.Window) bool { return w.Verdict == tactus.Match }), v.simulated && v.handover == 0:
-		shown.Stage = checking
 	case state.Verdict == tactus.Mismatch:
 		shown.Stage = mismatched
+	case !slices.ContainsFunc(windows, func(w tactus.Window) bool { return w.Verdict == tactus.Match }), v.simulated && v.handover == 0:
+		shown.Stage = checking
 	default:
 		shown.Stage = handingOver
 	}
