@@ -29,6 +29,19 @@ func TestAStolenSessionWhoseTrustHasExpiredAddsNoDevice(t *testing.T) {
 	}
 }
 
+func TestMatchesKeepTrustButAddNoDevice(t *testing.T) {
+	v := enrolledSite(t, tactus.Policy{}).visit(true)
+	for range 2 {
+		v.pass(fresh / 2)
+		v.sends(owner(20))
+	}
+	if !v.types(typed(1, 1, 300)).state().Trusted {
+		t.Error("the matches did not keep trust")
+	}
+	v.end()
+	v.wantLearnt(140)
+}
+
 func TestAClaimOfACoarseTimerHidesNoReplay(t *testing.T) {
 	s := newSite(t, tactus.Policy{})
 	for typist := range 20 {

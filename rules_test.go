@@ -30,6 +30,7 @@ const forgedScore = 1_000_000
 type trial struct {
 	*site
 	*rapid.T
+	visitors []event
 	enrolled events
 	live     []*trialVisit
 	arrivals map[uint64]arrival // of the events that sessions were sent, by ID
@@ -46,6 +47,8 @@ type trialVisit struct {
 	sent             events
 	windows          []tactus.Window
 	vouches, matches []time.Time // the first are its trusted start and its confirms
+
+	matchedSinceVouch bool
 }
 
 // A step is a call that a trial has just made.
@@ -59,8 +62,22 @@ func oneOf[T any](t *rapid.T, label string, values ...T) T {
 	return rapid.SampledFrom(values).Draw(t, label)
 }
 
+// A bias makes some calls and some visitors commoner, so that trials often get to where a rule matters.
+type bias struct {
+	calls    []string
+	visitors []event
+}
+
+var anyTrial = bias{
+	[]string{"batch", "batch", "wait", "batch", "batch", "batch", "start", "confirm", "sample", "check", "reject", "end", "enrol", "restart"},
+	[]event{
+		{Score: ownerScore}, {Score: strangerScore}, {Score: ownerScore}, {Score: -2}, {Score: 3}, {Score: 1},
+		{Score: ownerScore, Device: 1}, {Score: ownerScore, Device: 2}, {Score: ownerScore, Mode: 1},
+	},
+}
+
 // checkRule runs trials, and shows each step of one to the function that rule returns for it.
-func checkRule(t *testing.T, calls []string, rule func(*trial) func(step)) {
+func checkRule(t *testing.T, b bias, rule func(*trial) func(step)) {
 	t.Parallel()
 	var sites []*site
 	others := map[*site]*tactus.Engine{}
@@ -68,9 +85,9 @@ func checkRule(t *testing.T, calls []string, rule func(*trial) func(step)) {
 		s := newSite(t, tactus.Policy{Allow: allow, Idle: 1000 * day, Lifetime: 1000 * day})
 		sites, others[s] = append(sites, s), openIn(t, s.cfg)
 	}
-	calls = slices.Concat([]string{"batch", "batch", "wait"}, calls, []string{"batch", "batch", "batch", "start", "confirm", "sample", "check", "reject", "end", "enrol", "restart"})
+	calls, visitors := slices.Concat(b.calls, anyTrial.calls), slices.Concat(b.visitors, anyTrial.visitors)
 	rapid.Check(t, func(t *rapid.T) {
-		tr := &trial{site: sites[oneOf(t, "policy", 0, 1, 2, 3)], T: t, arrivals: map[uint64]arrival{}}
+		tr := &trial{site: sites[oneOf(t, "policy", 0, 1, 2, 3)], T: t, visitors: visitors, arrivals: map[uint64]arrival{}}
 		tr.account = nameOf(int(lastEventID.Add(1)))
 		if tr.enrolled = owner(oneOf(t, "enrolled", 80, 80, 40, 0)); len(tr.enrolled) > 0 {
 			tr.enroll(tr.enrolled)
@@ -87,11 +104,14 @@ func checkRule(t *testing.T, calls []string, rule func(*trial) func(step)) {
 }
 
 func (tr *trial) do(call string) step {
-	if len(tr.live) == 0 || call == "start" {
-		trusted := oneOf(tr.T, "trusted", false, true)
+	if len(tr.live) == 0 || call == "start" || call == "attempt" {
+		trusted := call != "attempt" && oneOf(tr.T, "trusted", true, false)
 		v := &trialVisit{visit: tr.visit(trusted), like: tr.drawEvent()}
 		if tr.live = append(tr.live, v); trusted {
 			v.vouches = append(v.vouches, tr.now)
+		}
+		if call == "attempt" { // a new session and its first batch
+			return step{"batch", v, tr.send(v)}
 		}
 		return step{call: "start", visit: v}
 	}
@@ -119,7 +139,7 @@ func (tr *trial) do(call string) step {
 		v.check(oneOf(tr.T, "fresh", 0, time.Minute, time.Hour))
 	case "confirm":
 		v.confirm()
-		v.vouches = append(v.vouches, tr.now)
+		v.vouches, v.matchedSinceVouch = append(v.vouches, tr.now), false
 	case "reject":
 		v.reject()
 	case "end":
@@ -129,11 +149,7 @@ func (tr *trial) do(call string) step {
 	return s
 }
 
-func (tr *trial) drawEvent() event {
-	return oneOf(tr.T, "visitor",
-		event{Score: ownerScore}, event{Score: strangerScore}, event{Score: ownerScore}, event{Score: -2}, event{Score: 3}, event{Score: 1},
-		event{Score: ownerScore, Device: 1}, event{Score: ownerScore, Device: 2}, event{Score: ownerScore, Mode: 1})
-}
+func (tr *trial) drawEvent() event { return oneOf(tr.T, "visitor", tr.visitors...) }
 
 // drawEvents now and then slips a machine's event or a replayed one in among the rest.
 func (tr *trial) drawEvents(like event) events {
@@ -161,7 +177,7 @@ func (tr *trial) send(v *trialVisit) (results []tactus.Result) {
 	}
 	for _, w := range v.history()[len(v.windows):] {
 		if v.windows, results = append(v.windows, w), append(results, w.Result); w.Verdict == tactus.Match {
-			v.matches = append(v.matches, tr.now)
+			v.matches, v.matchedSinceVouch = append(v.matches, tr.now), true
 		}
 	}
 	if len(v.windows) > 180 {
@@ -175,7 +191,7 @@ func (a arrival) near(times []time.Time) bool {
 }
 
 func TestInputIsLearntOnlyNearEvidenceOfTheOwner(t *testing.T) {
-	checkRule(t, []string{"wait", "confirm"}, func(tr *trial) func(step) {
+	checkRule(t, bias{calls: []string{"batch", "wait", "confirm"}}, func(tr *trial) func(step) {
 		before := tr.profile()
 		return func(step) {
 			after := tr.profile()
@@ -197,7 +213,7 @@ func TestInputIsLearntOnlyNearEvidenceOfTheOwner(t *testing.T) {
 }
 
 func TestNeitherWaitingNorAShorterFreshAllows(t *testing.T) {
-	checkRule(t, []string{"wait"}, func(tr *trial) func(step) {
+	checkRule(t, bias{calls: []string{"wait", "attempt"}}, func(tr *trial) func(step) {
 		challenged := map[*trialVisit]map[time.Duration]bool{}
 		return func(s step) {
 			for _, v := range tr.live {
@@ -216,7 +232,7 @@ func TestNeitherWaitingNorAShorterFreshAllows(t *testing.T) {
 }
 
 func TestAMismatchStandsUntilAConfirm(t *testing.T) {
-	checkRule(t, nil, func(tr *trial) func(step) {
+	checkRule(t, bias{}, func(tr *trial) func(step) {
 		stands := map[*trialVisit]bool{}
 		return func(s step) {
 			for _, r := range s.results {
@@ -239,7 +255,7 @@ func TestAMismatchStandsUntilAConfirm(t *testing.T) {
 }
 
 func TestAllJudgedInputIsScreened(t *testing.T) {
-	checkRule(t, []string{"sample", "confirm"}, func(tr *trial) func(step) {
+	checkRule(t, bias{}, func(tr *trial) func(step) {
 		return func(s step) {
 			for _, r := range s.results {
 				if max(r.Score, r.Person.Score) > ownerScore {
@@ -251,7 +267,7 @@ func TestAllJudgedInputIsScreened(t *testing.T) {
 }
 
 func TestOneLuckyWindowIsNotEnough(t *testing.T) {
-	checkRule(t, []string{"start"}, func(tr *trial) func(step) {
+	checkRule(t, bias{[]string{"batch", "batch", "batch", "attempt"}, []event{{Score: -3}, {Score: 12}, {Score: -3}}}, func(tr *trial) func(step) {
 		return func(s step) {
 			v := s.visit
 			if s.call != "batch" || len(v.vouches) > 0 {
@@ -275,7 +291,8 @@ func TestOneLuckyWindowIsNotEnough(t *testing.T) {
 }
 
 func TestFiveFailuresInARowStopAllMatches(t *testing.T) {
-	checkRule(t, slices.Repeat([]string{"sample"}, 8), func(tr *trial) func(step) {
+	manyFailures := bias{slices.Repeat([]string{"attempt", "sample"}, 8), slices.Repeat([]event{{Score: -2}, {Score: strangerScore}}, 3)}
+	checkRule(t, manyFailures, func(tr *trial) func(step) {
 		var failed []*trialVisit // with nil for each sample
 		return func(s step) {
 			v := s.visit
@@ -299,7 +316,8 @@ func TestFiveFailuresInARowStopAllMatches(t *testing.T) {
 }
 
 func TestARejectTakesBackWhatFollowedTheChangeOfPerson(t *testing.T) {
-	checkRule(t, []string{"reject", "confirm", "batch"}, func(tr *trial) func(step) {
+	takeovers := bias{[]string{"batch", "batch", "start", "batch", "reject"}, []event{{Score: ownerScore}, {Score: strangerScore}}}
+	checkRule(t, takeovers, func(tr *trial) func(step) {
 		before := tr.learnt()
 		return func(s step) {
 			after := tr.learnt()
@@ -316,10 +334,10 @@ func (tr *trial) checkReject(v *trialVisit, before, after events) {
 	unchanged := len(tr.enrolled) > 0 && !slices.ContainsFunc(v.sent, func(e event) bool { return e != event{ID: e.ID, Score: v.sent[0].Score} })
 	unchanged = unchanged && !ever(v.windows, tactus.Mismatch)
 
-	// The stranger's last events, if they follow a match and no confirm covers them.
+	// A stranger's last events, unless the visitor was never known by anything else.
 	var strangers events
 	for _, e := range slices.Backward(v.sent) {
-		if a := tr.arrivals[e.ID]; e.Score != strangerScore || len(v.matches) == 0 || len(v.vouches) > 0 && !v.vouches[len(v.vouches)-1].Before(v.matches[len(v.matches)-1]) || a.time.IsZero() {
+		if e.Score != strangerScore || !v.matchedSinceVouch {
 			break
 		}
 		strangers = append(strangers, e)
@@ -331,7 +349,7 @@ func (tr *trial) checkReject(v *trialVisit, before, after events) {
 	}
 
 	// Others' input stays. So does the session's own, once a mismatch has set it apart from a stranger's.
-	ownerLeft := len(v.windows) > 0 && len(v.matches) > 0 && len(v.vouches) == 1 && v.state().Verdict == tactus.Mismatch
+	ownerLeft := v.matchedSinceVouch && v.state().Verdict == tactus.Mismatch
 	for _, e := range before {
 		if e.Score != forgedScore && (tr.arrivals[e.ID].trialVisit != v || ownerLeft) && !slices.Contains(after, e) {
 			tr.Fatalf("the profile has lost %+v", e)
