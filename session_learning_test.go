@@ -171,13 +171,22 @@ func TestSessionRejectRestoresAFullProfile(t *testing.T) {
 
 func TestRejectingAStrangerKeepsWhatANewOwnerGave(t *testing.T) {
 	for _, pause := range []time.Duration{0, time.Hour} {
-		v := newSite(t, tactus.Policy{}).visit(false)
-		v.confirm()
-		v.sends(owner(185)).pass(pause)
-		v.sends(stranger(40)).reject()
-		v.end()
-		v.wantOnlyTheOwner(185 - toySpec.Long)
+		for _, beforePause := range []int{0, 14} { // which are too few to mismatch
+			v := newSite(t, tactus.Policy{}).visit(false)
+			v.confirm()
+			v.sends(owner(185)).sends(stranger(beforePause)).pass(pause)
+			v.sends(stranger(40)).reject()
+			v.end()
+			v.wantOnlyTheOwner(185 - toySpec.Long)
+		}
 	}
+}
+
+func TestSessionWhoseTrustExpiresKeepsWhatItLearnt(t *testing.T) {
+	v := enrolledSite(t, tactus.Policy{}).visit(true).sends(owner(93))
+	v.pass(fresh)
+	v.sends(repeat(30, event{Score: 1})).end()
+	v.wantLearnt(193)
 }
 
 func TestSessionMatchesNeverOutweighVouchedInput(t *testing.T) {
@@ -299,6 +308,7 @@ func TestSessionAutomationNoticedLateTakesBackASelfEnrolment(t *testing.T) {
 
 // A thin profile judges its owner worst, just when losing trust costs the most.
 func TestRealOwnersKeepTrustInTheirFirstSession(t *testing.T) {
+	t.Parallel()
 	s, people := newSite(t, tactus.Policy{}), realTypists(t, 1900)
 	people = slices.DeleteFunc(people, func(keys []timeline.Keystroke) bool { return model.TooCoarse(timeline.New(keys[:900])) })
 	lostTrust, alarmed := 0, 0

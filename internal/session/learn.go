@@ -122,6 +122,9 @@ func (s *Session) withdraw(env Env) {
 // came next does not lose it.
 func (s *Session) personChanged(env Env) {
 	if s.withdraw(env); s.Learning.Recognised && s.Learning.Pending {
+		for _, t := range s.Tracks { // Drop what was still provisional when trust expired.
+			env.Account.Update(t.channel, t.spec().Empty, t.spec().Empty, false)
+		}
 		env.Account.Commit()
 		s.Learning.Pending, s.Learning.SelfEnrolled = false, false
 	}
@@ -146,12 +149,16 @@ func (s *Session) StopLearning() {
 }
 
 // expire brings the state up to the present. Input that came while the session
-// was trusted is still learnt.
+// was trusted is still learnt, but a later mismatch can take back the last of it.
 func (s *Session) expire(env Env) {
 	state := s.Trust.At(env.Now, env.Fresh)
 	if s.Trust.State.Learns() && !state.Learns() {
 		for _, t := range s.Tracks {
-			s.update(env, t, s.trustedEnd(t), 0)
+			accepted := s.trustedEnd(t)
+			if s.Learning.Recognised {
+				accepted = min(accepted, s.safeEnd(t))
+			}
+			s.update(env, t, accepted, s.trustedEnd(t))
 			t.Accepted = t.Count
 		}
 	}
