@@ -121,6 +121,9 @@ func (v *Visitor) withdraw(env Env) {
 // came next does not lose it.
 func (v *Visitor) personChanged(env Env) {
 	if v.withdraw(env); v.Learning.Recognised && v.Learning.Pending {
+		for _, t := range v.Tracks { // Drop what was still provisional when trust expired.
+			env.Account.Update(t.channel, t.spec().Empty, t.spec().Empty, false)
+		}
 		env.Account.Commit()
 		v.Learning.Pending, v.Learning.SelfEnrolled = false, false
 	}
@@ -145,12 +148,16 @@ func (v *Visitor) StopLearning() {
 }
 
 // expire brings the state up to the present. Input that came while the session
-// was trusted is still learnt.
+// was trusted is still learnt, but a later mismatch can take back the last of it.
 func (v *Visitor) expire(env Env) {
 	state := v.Trust.At(env.Now, env.Fresh)
 	if v.Trust.State.Learns() && !state.Learns() {
 		for _, t := range v.Tracks {
-			v.update(env, t, v.trustedEnd(t), 0)
+			accepted := v.trustedEnd(t)
+			if v.Learning.Recognised {
+				accepted = min(accepted, v.safeEnd(t))
+			}
+			v.update(env, t, accepted, v.trustedEnd(t))
 			t.Accepted = t.Count
 		}
 	}
