@@ -9,7 +9,6 @@ import (
 	"github.com/tactus-auth/tactus/internal/table"
 	"github.com/tactus-auth/tactus/internal/testutil/corpustest"
 	"github.com/tactus-auth/tactus/timeline"
-	"github.com/tactus-auth/tactus/touch"
 )
 
 // A tapper has the sessions that enrol, and the start of the one that tests.
@@ -17,7 +16,6 @@ type tapper struct {
 	name     string
 	enrolled []timeline.Timeline
 	probe    timeline.Timeline
-	typist   touch.Typist
 }
 
 // alarms reports whether an owner's probe ever mismatches or seems forged in a live session.
@@ -33,7 +31,7 @@ func alarms(t *testing.T, engine *tactus.Engine, p tapper) bool {
 }
 
 func TestRealTouchVerdicts(t *testing.T) {
-	const probe, folds = 300, 5
+	const probe = 300
 	samples := corpustest.Read(t, "mobikey")
 	keys := table.InferKeys(samples)
 	var all []tapper
@@ -46,48 +44,36 @@ func TestRealTouchVerdicts(t *testing.T) {
 		}
 		p := tapper{name: sessions[0].Subject, probe: keys.Keyless(sessions[len(sessions)-1], true).Head(probe)}
 		for _, s := range sessions[:len(sessions)-1] {
-			p.enrolled, p.typist = append(p.enrolled, keys.Keyless(s, true)), append(p.typist, keys.Presses(s))
+			p.enrolled = append(p.enrolled, keys.Keyless(s, true))
 		}
 		if timeline.Join(p.enrolled...).Len() >= tactus.MinProfile {
 			all = append(all, p)
 		}
 	}
 
-	for _, refitted := range []bool{false, true} {
-		counts := map[bool]map[tactus.Verdict]float64{false: {}, true: {}}
-		alarmed := 0
-		for fold := range folds {
-			m := must.Have(tactus.LoadModel(tactus.DefaultModel))(t)
-			var others []touch.Typist
-			for i, p := range all {
-				if i%folds != fold {
-					others = append(others, p.typist)
-				}
-			}
-			if refitted {
-				m = m.WithTouchPopulation(must.Have(touch.Fit(slices.DeleteFunc(others, func(t touch.Typist) bool { return !t.Usable() })))(t))
-			}
-			engine := must.Have(tactus.Open(t.Context(), tactus.Config{Dir: t.TempDir(), Model: m}))(t)
-			for i := fold; i < len(all); i += folds {
-				for _, typing := range all[i].enrolled {
-					must.Have(engine.Enroll(t.Context(), all[i].name, typing))(t)
-				}
-				for j, p := range all {
-					counts[i == j][must.Have(engine.Verify(t.Context(), all[i].name, p.probe))(t).Verdict]++
-				}
-				if alarms(t, engine, all[i]) {
-					alarmed++
-				}
-			}
-			if err := engine.Close(); err != nil {
-				t.Fatal(err)
-			}
+	engine := openIn(t, tactus.Config{})
+	var probes, heldOut []tactus.Sample
+	for i, p := range all {
+		for _, typing := range p.enrolled {
+			must.Have(engine.Enroll(t.Context(), p.name, typing))(t)
 		}
-		n := float64(len(all))
-		owners, strangers := counts[true], counts[false]
-		t.Logf("refitted %v: %v owners %v, %d alarmed live; %v strangers %v", refitted, n, owners, alarmed, n*(n-1), strangers)
-		if owners[tactus.Match] < n/2 || owners[tactus.Mismatch] > n/10 || strangers[tactus.Match] > n*(n-1)/10 {
-			t.Error("want half of the owners to match, and errors of either kind under a tenth")
+		if probes = append(probes, tactus.Sample{Account: p.name, Typing: p.probe}); i%2 == 1 {
+			heldOut = append(heldOut, probes[i])
 		}
+	}
+	check := func(population string, ownersMatch float64) {
+		rates, half := verifyAll(t, engine, probes), verifyAll(t, engine, heldOut)
+		t.Logf("%s: all %+.3v, held out %+.3v", population, rates, half)
+		if half.ownersMatch < ownersMatch || half.ownersMismatch > 0.1 || half.strangersMatch > 0.02 {
+			t.Errorf("want %v of the owners to match, under a tenth to mismatch, and 2%% of strangers to match at most", ownersMatch)
+		}
+	}
+	check("built in", 0.25)
+	fit := fitOf(t, engine, "touch")
+	t.Logf("the fit reports %.3f %.3f against %.3f", *fit.FittedEER, *fit.Interval, *fit.BuiltInEER)
+	check("fitted", 0.5)
+	alarmed := slices.DeleteFunc(slices.Clone(all), func(p tapper) bool { return !alarms(t, engine, p) })
+	if t.Logf("%d of %d owners raise an alarm in a live session", len(alarmed), len(all)); len(alarmed) > len(all)/10 {
+		t.Error("want a tenth at most")
 	}
 }

@@ -2,11 +2,13 @@ package mobile_test
 
 import (
 	"bytes"
+	"os"
 	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/mobile"
 	"github.com/tactus-auth/tactus/touch"
@@ -81,10 +83,11 @@ func heavy(subject, session, count int) []touch.Tap {
 func TestOwnersAreAcceptedAndStrangersFlagged(t *testing.T) {
 	const pairs = 100
 	var accepted, alarms, afterPause, midWord int
+	population := must.Have(os.ReadFile("../touch/population.bin"))(t) // without the discount for real people
 	for owner := 0; owner < 2*pairs; owner += 2 {
 		trained := enrolled(t, owner, 210)
 		for pause, flagged := range map[float64]*int{4000: &afterPause, 200: &midWord} {
-			p := trained.restarted(t)
+			p := open(t, trained.saved(t), population)
 			verdicts := p.play(0, people.Taps(owner, 1, 100))
 			if pause == 4000 && verdicts[14] == mobile.Match {
 				accepted++

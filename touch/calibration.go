@@ -30,6 +30,16 @@ func soften(ratio float64) float64 {
 
 func (c *calibration) score(t terms) float64 { return logistic.Score(c[:], t[:]) }
 
+// discount scales down a score in the owner's favour if the population is simulated,
+// since real people on one kind of phone are more alike than simulated ones. The factors
+// let 1% of strangers' windows match among half of MOBIKEY's subjects.
+func (p *Population) discount(score float64, kind int) float64 {
+	if !p.simulated || score < 0 {
+		return score
+	}
+	return score * [...]float64{pooled: 0.67, keyed: 0.52}[kind]
+}
+
 // calibrate weighs the terms so that scores are true log-likelihood ratios for
 // each typist's last sitting, against their own earlier ones and against others'.
 func (p *Population) calibrate(typists []Typist) {

@@ -121,11 +121,18 @@ func LoadPopulation(data []byte) (*Population, error) {
 
 func (p *Population) code(c *codec) {
 	c.vector(&p.mean, -largest)
-	var portable uint32
+	const portable, simulated = 1, 2
+	var flags uint32
 	if p.portable {
-		portable = 1
+		flags |= portable
 	}
-	p.portable = c.word(portable) != 0
+	if p.simulated {
+		flags |= simulated
+	}
+	flags = c.word(flags)
+	if c.reading {
+		p.portable, p.simulated = flags&portable != 0, flags&simulated != 0
+	}
 	c.number(&p.pressureSlope, -largest)
 	for _, v := range []*vector{&p.noise[pooled], &p.noise[keyed], &p.habit[levelKey], &p.habit[levelPair]} {
 		c.vector(v, leastVariance/2)

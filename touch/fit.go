@@ -53,6 +53,7 @@ func fit(typists []Typist, portable bool) (*Population, error) {
 		return nil, errors.New("touch: a population takes 6 typists, each with 200 presses and then another sitting of 50")
 	}
 	p := *DefaultPopulation()
+	p.simulated = false
 	p.estimate(observe(usable))
 	if p.portable = portable; portable {
 		p.effects = nil

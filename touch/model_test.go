@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"testing"
 
 	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/touch"
 )
@@ -61,12 +63,13 @@ func TestVerdictsAfterOneSitting(t *testing.T) {
 		}, 0.5},
 	} {
 		const subjects, windows = 40, 6
+		population := must.Have(touch.LoadPopulation(must.Have(os.ReadFile("population.bin"))(t)))(t) // without the discount for real people
 		sitting := func(subject, session, n int) []touch.Press {
 			return changed(people.Presses(subject, session, n), c.change)
 		}
 		owners, strangers := map[touch.Verdict]float64{}, map[touch.Verdict]float64{}
 		for i := range subjects {
-			m := learnt(sitting(i, 0, 300))
+			m := must.Have(touch.LoadModel(saved(t, learnt(sitting(i, 0, 300))), population))(t)
 			for other := range 4 {
 				for window := range slices.Chunk(sitting(i+other, 1, 15*windows), 15) {
 					if other == 0 {

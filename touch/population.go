@@ -28,6 +28,9 @@ type Population struct {
 	pressureSlope float64
 
 	calibration [2]calibration // by kind of press
+
+	// simulated marks the default population; see [Population.discount].
+	simulated bool
 }
 
 // DefaultPopulation returns the population that ships with the package. It is
@@ -43,5 +46,6 @@ var defaultPopulation = sync.OnceValue(func() *Population {
 	if err != nil {
 		panic(err)
 	}
+	p.simulated = true
 	return p
 })

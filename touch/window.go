@@ -109,7 +109,7 @@ func (m *Model) result(e *evidence) Result {
 	default:
 		// A saved population may have covariances that no people have, which overflow.
 		if score := m.population.calibration[e.kind()].score(m.terms(e)); known(score) && !math.IsInf(score, 0) {
-			r.Score = score
+			r.Score = m.population.discount(score, e.kind())
 		}
 		r.Verdict = Verdict(decide.Classify(r.Score))
 	}

@@ -3,6 +3,7 @@ package fit
 import (
 	"bytes"
 	"encoding/gob"
+	"math"
 
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/lib/discriminant"
@@ -33,51 +34,87 @@ func (l Linear) Estimate(accounts [][]evidence.Features) ([]evidence.Population,
 			people[i], devices[i] = append(people[i], person), append(devices[i], device)
 		}
 	}
-	person, err := discriminant.FitShrunk(people, l.Shrinkages)
-	device := make([]*discriminant.Projection, len(person))
+	person, err := l.spaces(people)
+	device := make([]*space, len(person))
 	if err == nil && devices[0][0] != nil {
-		device, err = discriminant.FitShrunk(devices, l.Shrinkages)
+		device, err = l.spaces(devices)
 	}
 	if err != nil {
 		return nil, err
 	}
-	populations := make([]evidence.Population, len(l.Shrinkages))
+	populations := make([]evidence.Population, len(person))
 	for i := range populations {
-		populations[i] = projections{person[i], device[i]}
+		populations[i] = spaces{person[i], device[i]}
 	}
 	return populations, nil
 }
 
 // ParsePopulation implements [evidence.Estimator].
 func (Linear) ParsePopulation(data []byte) (evidence.Population, error) {
-	var p projections
-	err := gob.NewDecoder(bytes.NewReader(data)).Decode((*stored)(&p))
-	return p, err
+	var s spaces
+	err := gob.NewDecoder(bytes.NewReader(data)).Decode((*stored)(&s))
+	return s, err
 }
 
-type projections struct{ Person, Device *discriminant.Projection }
+// A space is a projection, and the mean square of the accounts along each of its directions.
+type space struct {
+	Projection *discriminant.Projection
+	Variances  []float32
+}
+
+func (l Linear) spaces(accounts [][][]float32) (all []*space, _ error) {
+	projections, err := discriminant.FitShrunk(accounts, l.Shrinkages)
+	for _, p := range projections {
+		squares := make([][]float32, len(accounts))
+		for i, examples := range accounts {
+			for _, x := range p.Apply(discriminant.Mean(examples)) {
+				squares[i] = append(squares[i], x*x)
+			}
+		}
+		all = append(all, &space{p, discriminant.Mean(squares)})
+	}
+	return all, err
+}
+
+// against returns a function that gives cosines with a reference. Some vectors are near
+// many people's, so each cosine is divided by how widely the two vectors' cosines with
+// the accounts spread, relative to a typical vector's. This is symmetric normalisation.
+func (s *space) against(reference []float32) func(window []float32) float64 {
+	if s == nil {
+		return func([]float32) float64 { return 0 }
+	}
+	const least = 1e-9
+	typical := float64(kernel.Dot(s.Variances, s.Variances))
+	project := func(vector []float32) (_ []float32, scale float64) {
+		unit, variance := s.Projection.Apply(vector), least
+		for i, x := range unit {
+			variance += float64(x * x * s.Variances[i])
+		}
+		return unit, math.Sqrt(typical / variance)
+	}
+	owner, ownerScale := project(reference)
+	return func(window []float32) float64 {
+		unit, scale := project(window)
+		return float64(kernel.Dot(owner, unit)) * (ownerScale + scale) / 2
+	}
+}
+
+type spaces struct{ Person, Device *space }
 
 // stored has no MarshalBinary for gob to call.
-type stored projections
+type stored spaces
 
-func (p projections) MarshalBinary() ([]byte, error) {
+func (s spaces) MarshalBinary() ([]byte, error) {
 	var b bytes.Buffer
-	err := gob.NewEncoder(&b).Encode(stored(p))
+	err := gob.NewEncoder(&b).Encode(stored(s))
 	return b.Bytes(), err
 }
 
-func (p projections) apply(f evidence.Features) (person, device []float32) {
-	person, device = f.(Vectors).Vectors()
-	if p.Device != nil {
-		device = p.Device.Apply(device)
-	}
-	return p.Person.Apply(person), device
-}
-
-func (p projections) Against(r evidence.Reference) func(evidence.Features) evidence.Similarity {
-	owner, known := p.apply(r)
+func (s spaces) Against(r evidence.Reference) func(evidence.Features) evidence.Similarity {
+	owner, known := r.(Vectors).Vectors()
+	person, device := s.Person.against(owner), s.Device.against(known)
 	return func(window evidence.Features) evidence.Similarity {
-		person, device := p.apply(window)
-		return evidence.Similarity{Person: float64(kernel.Dot(owner, person)), Device: float64(kernel.Dot(known, device))}
+		p, d := window.(Vectors).Vectors()
+		return evidence.Similarity{Person: person(p), Device: device(d)}
 	}
 }

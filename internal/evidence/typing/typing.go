@@ -26,7 +26,7 @@ func New(nets *model.Model) Channel {
 		modes = append(modes, string(mode))
 	}
 	base := keystrokes.NewBase(keystrokes.Typing, modes...)
-	base.Spec().Fitting = &evidence.Fitting{Estimator: fit.Linear{Shrinkages: []float64{0.9}}, Example: 100, Drift: 0.2, Version: nets.Hash}
+	base.Spec().Fitting = &evidence.Fitting{Estimator: fit.Linear{Shrinkages: []float64{0.75, 0.9}}, Example: 100, Drift: 0.2, Version: nets.Hash}
 	return Channel{base, nets}
 }
 

@@ -3,6 +3,7 @@ package server
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/table"
+	"github.com/tactus-auth/tactus/touch"
 )
 
 // tapped returns a simulated sitting as the keyboard sends it.
@@ -49,7 +51,10 @@ func (s *service) export(account string) (export tactus.Export) {
 }
 
 func TestTouchOwnerMatchesUntilAStrangerTakesOver(t *testing.T) {
-	s, ctx := newService(t, tactus.Policy{}), t.Context()
+	// Read from its file, the default population lacks the discount for real people.
+	population := must.Have(touch.LoadPopulation(must.Have(os.ReadFile("../../../touch/population.bin"))(t)))(t)
+	model := must.Have(tactus.LoadModel(tactus.DefaultModel))(t).WithTouchPopulation(population)
+	s, ctx := serviceOf(t, tactus.Config{Dir: t.TempDir(), Model: model}), t.Context()
 	first := must.Have(s.StartSession(ctx, "ann", true))(t)
 	s.tap(first, 0, 0, 600)
 	must.Succeed(t, s.EndSession(ctx, first.ID))

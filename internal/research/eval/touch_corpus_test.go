@@ -27,6 +27,9 @@ func TestTouchOnHeldOutSubjects(t *testing.T) {
 				if rates.Owners != nil {
 					t.Logf("    owners %+.3v, strangers %+.3v", *rates.Owners, *rates.Strangers)
 				}
+				if v.shipped && rates.Strangers.Match > 0.02 {
+					t.Errorf("%d presses, %s: %s of strangers match", c.window, v.title, Percent(rates.Strangers.Match))
+				}
 				if v.title == TouchModel && rates.MedianFAR > c.paperFAR {
 					t.Errorf("%d presses: median FAR %.3f is worse than the paper's %.3f", c.window, rates.MedianFAR, c.paperFAR)
 				}
