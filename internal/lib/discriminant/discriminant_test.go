@@ -51,7 +51,7 @@ func TestProjectionServesUnseenSubjects(t *testing.T) {
 func TestSeparateFindsTheLargestRatios(t *testing.T) {
 	within := mat.NewSymDense(3, []float64{4, 0, 0, 0, 1, 0, 0, 0, 1})
 	between := mat.NewSymDense(3, []float64{12, 0, 0, 0, 0.001, 0, 0, 0, 1})
-	got, err := separate(within, between, 2, 0)
+	got, err := separate(within, between, 2, 0, 0)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -156,7 +156,8 @@ func (e Entries) Page() report.Page {
 		}
 		row(name, within(r.EER, r.EERInterval), "owner", r.Owners)
 		row("", "", "stranger", r.Strangers)
-		det = append(det, r.curves.DET.series(name))
+		r.curves.DET.Name = name
+		det = append(det, r.curves.DET)
 	}
 	add("as typed", e.EntryRates)
 	add("without holds", e.WithoutHolds)
