@@ -8,6 +8,8 @@ import (
 	"maps"
 	"net/http"
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,17 +22,17 @@ const (
 	hashRounds    = 600_000
 )
 
-// Names must come through a header unchanged: see whoami.
-var validName = regexp.MustCompile(`^[a-z0-9]{1,32}$`)
+var validEmail = regexp.MustCompile(`^[^@\s]{1,64}@[^@\s]{1,255}$`)
 
 type account struct {
-	Name     string
-	salt     string
-	password []byte // hashed
+	ID   string // its name in Tactus, which unlike an email address never passes to someone else
+	salt string
 
-	mu               sync.Mutex // guards the rest, and the account's visits
-	Asked, Consented bool
-	Draft, Published string
+	mu             sync.Mutex // guards the rest, and the account's visits
+	password       []byte     // hashed
+	consent        consent
+	email, address string
+	notes          []string // newest first
 }
 
 // A visit lasts from sign-in to sign-out.
@@ -39,45 +41,74 @@ type visit struct {
 	cookie  string
 	expires time.Time
 
-	session   client.NewSession // zero until Tactus has started one
-	challenge challenge
+	session client.NewSession // zero unless Tactus is following the visit
+	code    code
+	passed  time.Time // when a code was last passed with no session to confirm
 }
 
-// login signs a visitor in. The first to use a name chooses its password.
-func (s *site) login(w http.ResponseWriter, r *http.Request) {
-	name, password := r.PostFormValue("account"), r.PostFormValue("password")
-	if !validName.MatchString(name) || password == "" {
-		render(w, http.StatusBadRequest, "login", "Give a password, and a name of up to 32 lower-case letters and digits.")
+func (s *site) loginPage(w http.ResponseWriter, r *http.Request) {
+	if _, err := r.Cookie(consentCookie); err != nil {
+		redirect(w, r, "/consent")
 		return
 	}
-	a := s.account(name)
+	s.render(w, r, nil, "login", page{})
+}
+
+// login signs a visitor in. The first to use an address chooses its password.
+func (s *site) login(w http.ResponseWriter, r *http.Request) {
+	email, password := strings.ToLower(r.PostFormValue("email")), r.PostFormValue("password")
+	if !validEmail.MatchString(email) || password == "" {
+		s.render(w, r, nil, "login", page{Status: http.StatusBadRequest, Message: "Give an email address and a password."})
+		return
+	}
+	a := s.account(email, browserConsent(r))
 	hash, err := pbkdf2.Key(sha256.New, password, []byte(a.salt), hashRounds, sha256.Size)
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	if err != nil || !a.admit(hash) {
-		render(w, http.StatusForbidden, "login", "That password is wrong.")
+		s.render(w, r, nil, "login", page{Status: http.StatusForbidden, Message: "That password is wrong."})
 		return
 	}
 
-	v := &visit{account: a, cookie: rand.Text(), expires: time.Now().Add(visitLifetime)}
-	s.mu.Lock()
-	maps.DeleteFunc(s.visits, func(_ string, old *visit) bool { return time.Now().After(old.expires) })
-	s.visits[v.cookie] = v
-	s.mu.Unlock()
-	setCookie(w, visitCookie, v.cookie)
+	v := &visit{account: a, expires: time.Now().Add(visitLifetime)}
+	s.newCookie(w, v)
+	s.signIn(w, r, v)
 	redirect(w, r, "/")
 }
 
-func (s *site) account(name string) *account {
+// newCookie gives a visit a new cookie, so that copies of its last stop working.
+func (s *site) newCookie(w http.ResponseWriter, v *visit) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.accounts[name] == nil {
-		s.accounts[name] = &account{Name: name, salt: rand.Text()}
+	maps.DeleteFunc(s.visits, func(_ string, old *visit) bool { return old == v || time.Now().After(old.expires) })
+	v.cookie = rand.Text()
+	s.visits[v.cookie] = v
+	setCookie(w, visitCookie, v.cookie, visitLifetime)
+}
+
+// account returns the account with an address, which if it is new has the given consent.
+func (s *site) account(email string, given consent) *account {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.accounts[email] == nil {
+		s.accounts[email] = &account{ID: rand.Text(), salt: rand.Text(), email: email, consent: given}
 	}
-	return s.accounts[name]
+	return s.accounts[email]
+}
+
+// rename gives an account another email address, unless that is taken.
+func (s *site) rename(a *account, email string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if other := s.accounts[email]; other != nil && other != a {
+		return false
+	}
+	delete(s.accounts, a.email)
+	a.email, s.accounts[email] = email, a
+	return true
 }
 
 func (a *account) admit(hash []byte) bool {
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	if a.password == nil {
 		a.password = hash
 	}
@@ -88,8 +119,9 @@ func (s *site) logout(w http.ResponseWriter, r *http.Request, v *visit) {
 	s.mu.Lock()
 	delete(s.visits, v.cookie)
 	s.mu.Unlock()
-	setCookie(w, visitCookie, "")
-	s.endSession(w, r, v)
+	s.endSession(r, v)
+	setCookie(w, visitCookie, "", 0)
+	setCookie(w, sessionCookie, "", 0)
 	redirect(w, r, "/login")
 }
 
@@ -107,19 +139,43 @@ func (s *site) visitOf(r *http.Request) *visit {
 	return nil
 }
 
-// signedIn serves an account's requests one at a time, and sends others to sign in.
-func (s *site) signedIn(handle visitHandler) http.HandlerFunc {
+func (s *site) visitsOf(a *account) []*visit {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.DeleteFunc(slices.Collect(maps.Values(s.visits)), func(v *visit) bool { return v.account != a })
+}
+
+// withVisit serves an account's requests one at a time. The visit is nil for
+// someone who is not signed in.
+func (s *site) withVisit(handle visitHandler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if v := s.visitOf(r); v != nil {
+		if err := r.ParseForm(); err != nil {
+			s.notice(w, r, nil, http.StatusBadRequest, "The form is over 1 MB, or did not arrive whole. Go back and try again.")
+			return
+		}
+		v := s.visitOf(r)
+		if v != nil {
 			v.mu.Lock()
 			defer v.mu.Unlock()
-			if s.visitOf(r) == v { // the request ahead may have ended it
-				handle(w, r, v)
-				return
-			}
+			v = s.visitOf(r) // the request ahead may have ended it
 		}
-		redirect(w, r, "/login")
+		handle(w, r, v)
 	}
+}
+
+// signedIn sends others to sign in, and refuses a form from a tab that another
+// account left open.
+func (s *site) signedIn(handle visitHandler) http.HandlerFunc {
+	return s.withVisit(func(w http.ResponseWriter, r *http.Request, v *visit) {
+		switch {
+		case v == nil:
+			redirect(w, r, "/login")
+		case r.Method == http.MethodPost && r.PostFormValue("account") != v.ID:
+			s.notice(w, r, v, http.StatusConflict, "That page was opened in another account, so nothing was done.")
+		default:
+			handle(w, r, v)
+		}
+	})
 }
 
 // whoami tells a proxy who is signed in: see ../nginx/tactus.conf.
@@ -129,6 +185,6 @@ func (s *site) whoami(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusUnauthorized)
 		return
 	}
-	w.Header().Set("X-Account", v.Name)
+	w.Header().Set("X-Account", v.ID)
 	w.WriteHeader(http.StatusNoContent)
 }

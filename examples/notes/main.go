@@ -1,8 +1,8 @@
-// Command notes is a small site that Tactus protects. Visitors write a note, and
-// may publish it once their typing or a one-time code has vouched for them.
+// Command notes is a small site that Tactus protects. Visitors publish notes, read
+// them and change their details, once Tactus or a one-time code has vouched for them.
 //
-// The calls to Tactus are all in tactus.go. The rest stands in for what a real
-// site has already.
+// The calls to Tactus are all in tactus.go, and actions.go gives each action its
+// level. The rest stands in for what a real site has already.
 package main
 
 import (
@@ -23,11 +23,12 @@ func main() {
 	listen := flag.String("listen", "127.0.0.1:3000", "address to listen on")
 	service := flag.String("tactus", "http://127.0.0.1:8080", "URL at which this server reaches Tactus")
 	collector := flag.String("collector", "http://127.0.0.1:8080/tactus.js", "URL or path from which browsers load the collector")
+	proxied := flag.Bool("behind-nginx", false, "leave the checks to nginx, which must then be the only way in")
 	flag.Parse()
-	log.Fatal(serve(*listen, *service, *collector))
+	log.Fatal(serve(*listen, *service, *collector, *proxied))
 }
 
-func serve(address, service, collector string) error {
+func serve(address, service, collector string, proxied bool) error {
 	key := os.Getenv("TACTUS_API_KEY")
 	if key == "" {
 		return errors.New("set TACTUS_API_KEY to the key that tactus serve accepts")
@@ -36,7 +37,10 @@ func serve(address, service, collector string) error {
 	if err != nil {
 		return fmt.Errorf("-collector: %w", err)
 	}
-	s := &site{tactus: client.New(service, key), collector: collectorURL, accounts: map[string]*account{}, visits: map[string]*visit{}}
+	s := &site{
+		tactus: client.New(service, key), collector: collectorURL, proxied: proxied,
+		accounts: map[string]*account{}, visits: map[string]*visit{},
+	}
 	s.tactus.HTTP.Timeout = 5 * time.Second // a visitor is waiting
 
 	listener, err := net.Listen("tcp", address)

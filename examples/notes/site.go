@@ -1,12 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"embed"
 	"html/template"
 	"log"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/tactus-auth/tactus/client"
 )
@@ -19,34 +22,34 @@ var pages = template.Must(template.ParseFS(files, "pages.html"))
 type site struct {
 	tactus    *client.Client
 	collector *url.URL
+	proxied   bool // whether nginx makes the checks
 
-	mu       sync.Mutex // guards the maps
-	accounts map[string]*account
-	visits   map[string]*visit // by the value of their cookie
+	mu       sync.Mutex          // guards the maps
+	accounts map[string]*account // by email address
+	visits   map[string]*visit   // by the value of their cookie
 }
 
-// A visitHandler serves a visitor who is signed in.
 type visitHandler func(http.ResponseWriter, *http.Request, *visit)
 
 func (s *site) handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /static/", http.FileServerFS(files))
-	mux.HandleFunc("GET /login", func(w http.ResponseWriter, _ *http.Request) { render(w, http.StatusOK, "login", "") })
+	mux.HandleFunc("GET /login", s.loginPage)
 	mux.HandleFunc("POST /login", s.login)
 	mux.HandleFunc("GET /whoami", s.whoami)
-	for pattern, handle := range map[string]visitHandler{
-		"GET /{$}":        s.home,
-		"POST /note":      saveNote,
-		"POST /logout":    s.logout,
-		"POST /consent":   consent,
-		"POST /withdraw":  s.withdraw,
-		"GET /challenge":  sendCode,
-		"POST /challenge": s.checkCode,
+	mux.Handle("POST /logout", s.signedIn(s.logout))
+	mux.Handle("GET /consent", s.withVisit(s.show("consent")))
+	mux.Handle("POST /consent", s.withVisit(s.saveConsent))
 
-		"POST /sensitive/publish": s.guard(publish),
-		"GET /sensitive/export":   s.guard(s.export),
-	} {
-		mux.Handle(pattern, s.signedIn(handle))
+	// These pages hold nothing that needs guarding.
+	mux.Handle("GET /{$}", s.signedIn(s.show("write")))
+	mux.Handle("GET /archive", s.signedIn(s.show("archive")))
+	mux.Handle("GET /settings", s.signedIn(s.show("settings")))
+	mux.Handle("GET /done", s.signedIn(s.show("done")))
+
+	for _, a := range s.actions() {
+		mux.Handle(a.method+" "+a.Path, s.signedIn(s.guard(a)))
+		mux.Handle(a.method+" /challenge"+a.Path, s.signedIn(s.challenge(a)))
 	}
 
 	const maxBody = 1 << 20
@@ -70,43 +73,42 @@ func contentPolicy(collector *url.URL) string {
 		"form-action 'self'; frame-ancestors 'none'; base-uri 'none'; require-trusted-types-for 'script'"
 }
 
-func (s *site) home(w http.ResponseWriter, r *http.Request, v *visit) {
-	if !v.Asked {
-		render(w, http.StatusOK, "consent", nil)
-		return
-	}
-	page := struct {
-		*account
-		Collector, Token string
-	}{account: v.account, Collector: s.collector.String()}
-	if v.Consented {
-		s.startSession(w, r, v)
-		page.Token = v.session.Token
-	}
-	render(w, http.StatusOK, "note", page)
+// A page is what a template shows.
+type page struct {
+	Status  int // 200 unless set
+	Message string
+	Notes   []string
+
+	// Action and Text are those of a form that is waiting for a phrase or a code.
+	Action action
+	Text   string
+
+	// The rest is filled in by render.
+	Account, Collector, Token, Collect string
+	Consent                            consent
 }
 
-// saveNote keeps the draft before it is published, so that a challenge loses nothing.
-func saveNote(w http.ResponseWriter, r *http.Request, v *visit) {
-	if err := r.ParseForm(); err != nil {
-		render(w, http.StatusBadRequest, "notice", "The note is over 1 MB, or did not arrive whole. Go back and try again.")
-		return
+// render shows a page to a visitor, or with a nil visit to someone not signed in.
+func (s *site) render(w http.ResponseWriter, r *http.Request, v *visit, name string, p page) {
+	if p.Consent = consentOf(r, v); v != nil {
+		p.Account, p.Token = v.ID, v.session.Token
 	}
-	v.Draft = r.PostForm.Get("note")
-	http.Redirect(w, r, "/sensitive/publish", http.StatusTemporaryRedirect)
+	if len(p.Consent) > 0 && (v == nil || p.Token != "") {
+		p.Collector, p.Collect = s.collector.String(), strings.Join(p.Consent, " ")
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(cmp.Or(p.Status, http.StatusOK))
+	if err := pages.ExecuteTemplate(w, name, p); err != nil {
+		log.Print(err)
+	}
 }
 
-func publish(w http.ResponseWriter, r *http.Request, v *visit) {
-	v.Published = v.Draft
-	redirect(w, r, "/")
+func (s *site) show(name string) visitHandler {
+	return func(w http.ResponseWriter, r *http.Request, v *visit) { s.render(w, r, v, name, page{}) }
 }
 
-func consent(w http.ResponseWriter, r *http.Request, v *visit) {
-	v.Asked = true
-	if r.PostFormValue("agree") == "yes" {
-		v.Consented = true
-	}
-	redirect(w, r, "/")
+func (s *site) notice(w http.ResponseWriter, r *http.Request, v *visit, status int, message string) {
+	s.render(w, r, v, "notice", page{Status: status, Message: message})
 }
 
 // redirect is only ever given a constant, so no link can send a visitor elsewhere.
@@ -114,19 +116,10 @@ func redirect(w http.ResponseWriter, r *http.Request, path string) {
 	http.Redirect(w, r, path, http.StatusSeeOther)
 }
 
-func render(w http.ResponseWriter, status int, page string, data any) {
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.WriteHeader(status)
-	if err := pages.ExecuteTemplate(w, page, data); err != nil {
-		log.Print(err)
-	}
-}
-
-// setCookie sets a cookie that scripts cannot read, or with no value deletes it.
-func setCookie(w http.ResponseWriter, name, value string) {
-	cookie := &http.Cookie{Name: name, Value: value, Path: "/", Secure: true, HttpOnly: true, SameSite: http.SameSiteLaxMode}
-	if value == "" {
-		cookie.MaxAge = -1
-	}
-	http.SetCookie(w, cookie)
+// setCookie sets a cookie that scripts cannot read, or with no lifetime deletes it.
+func setCookie(w http.ResponseWriter, name, value string, lifetime time.Duration) {
+	http.SetCookie(w, &http.Cookie{
+		Name: name, Value: value, Path: "/", MaxAge: cmp.Or(int(lifetime.Seconds()), -1),
+		Secure: true, HttpOnly: true, SameSite: http.SameSiteLaxMode,
+	})
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log"
@@ -13,63 +14,77 @@ import (
 // sessionCookie is read only by /v1/auth, when nginx guards the site.
 const sessionCookie = "tactus_session"
 
-// startSession gives a visit a Tactus session, unless it has one.
-func (s *site) startSession(w http.ResponseWriter, r *http.Request, v *visit) {
-	if v.session.ID != "" {
+// proofOf returns what Tactus.proof() gave the page for this request, if anything.
+func proofOf(r *http.Request) string {
+	return cmp.Or(r.Header.Get("X-Tactus-Proof"), r.PostFormValue("proof"))
+}
+
+// signIn starts a session that is not trusted, since a password can be stolen.
+func (s *site) signIn(w http.ResponseWriter, r *http.Request, v *visit) {
+	proof := proofOf(r)
+	if !v.consent.covers(browserConsent(r)) {
+		proof = "" // The page could not know that this account allows less.
+	}
+	s.startSession(w, r, v, false, proof)
+}
+
+// startSession is called only at sign-in and after a code. If there were another
+// way to a new session, a stranger could use it to be rid of a mismatch.
+func (s *site) startSession(w http.ResponseWriter, r *http.Request, v *visit, trusted bool, proof string) {
+	if len(consentOf(r, v)) == 0 {
 		return
 	}
-	// A password can be stolen, so it does not make the session trusted.
-	session, err := s.tactus.StartSession(r.Context(), v.Name, false)
-	if !failed(err) {
+	if session, err := s.tactus.SignIn(r.Context(), v.ID, trusted, proof); !failed(err) {
 		v.session = session
-		setCookie(w, sessionCookie, session.ID)
+		setCookie(w, sessionCookie, session.ID, visitLifetime)
 	}
 }
 
-// guard runs a sensitive action only for a visitor who has been vouched for.
-func (s *site) guard(sensitive visitHandler) visitHandler {
+// guard carries out an action if Tactus allows it, and otherwise asks for more.
+func (s *site) guard(a action) visitHandler {
+	if s.proxied {
+		return a.run // nginx has checked the request, which used up its proof.
+	}
 	return func(w http.ResponseWriter, r *http.Request, v *visit) {
-		switch s.action(r, v) {
-		case client.Allow:
-			sensitive(w, r, v)
-		case client.Deny:
-			render(w, http.StatusForbidden, "notice", "That is not allowed just now. Sign out, and sign in again.")
+		switch state := s.check(r, v, a.level); {
+		case state.Action == client.Allow:
+			a.run(w, r, v)
+		case state.Action == client.Deny:
+			s.notice(w, r, v, http.StatusForbidden, "That is not allowed just now. Sign out, and sign in again.")
+		case phraseMayHelp(r, v, state):
+			s.render(w, r, v, "phrase", page{Status: http.StatusForbidden, Action: a, Text: r.PostFormValue("text")})
 		default:
-			redirect(w, r, "/challenge")
+			s.challenge(a)(w, r, v)
 		}
 	}
 }
 
-func (s *site) action(r *http.Request, v *visit) client.Action {
+// check gives no action if Tactus has no answer, so that the visitor is challenged.
+func (s *site) check(r *http.Request, v *visit, level client.Level) client.Session {
 	if v.session.ID != "" {
-		state, err := s.tactus.CheckSession(r.Context(), v.session.ID, 0)
+		state, err := s.tactus.Check(r.Context(), v.session.ID, client.Check{Level: level, Proof: proofOf(r)})
 		if !failed(err) {
-			return state.Action
-		}
-		if notFound(err) {
-			v.session = client.NewSession{} // it has expired
+			return state
 		}
 	}
-	// With no answer from Tactus, only the second factor can vouch.
-	if v.challenge.passedLately() {
-		return client.Allow
-	}
-	return client.Challenge
+	return client.Session{}
 }
 
-// confirm reports a passed challenge. A visitor who has not consented gets a
-// session too, for nginx to ask about, but their pages never get its token.
+// phraseMayHelp reports whether all that is missing is some typing. The phrase is
+// asked for once. Tactus learns it from the first two that a code follows.
+func phraseMayHelp(r *http.Request, v *visit, state client.Session) bool {
+	return state.Verdict == client.Insufficient && consentOf(r, v).Has("keys") && !r.PostForm.Has("phrase")
+}
+
+// confirm reports a passed code. The proof says which browser passed it.
 func (s *site) confirm(w http.ResponseWriter, r *http.Request, v *visit) {
 	if v.session.ID != "" {
-		if _, err := s.tactus.ConfirmSession(r.Context(), v.session.ID); !failed(err) || !notFound(err) {
+		if _, err := s.tactus.ConfirmBrowser(r.Context(), v.session.ID, proofOf(r)); !failed(err) || !notFound(err) {
 			return
 		}
 		v.session = client.NewSession{} // it has expired
 	}
-	if s.startSession(w, r, v); v.session.ID != "" {
-		_, err := s.tactus.ConfirmSession(r.Context(), v.session.ID)
-		failed(err)
-	}
+	s.startSession(w, r, v, true, "")
 }
 
 // reject reports a failed challenge, even if the visitor hangs up to prevent it.
@@ -80,40 +95,34 @@ func (s *site) reject(r *http.Request, v *visit) {
 	}
 }
 
-func (s *site) endSession(w http.ResponseWriter, r *http.Request, v *visit) {
+func (s *site) endSession(r *http.Request, v *visit) {
 	if v.session.ID != "" {
 		failed(s.tactus.EndSession(context.WithoutCancel(r.Context()), v.session.ID))
 	}
-	setCookie(w, sessionCookie, "")
+	v.session = client.NewSession{}
 }
 
-// withdraw ends consent, and erases the profile along with all its sessions.
-func (s *site) withdraw(w http.ResponseWriter, r *http.Request, v *visit) {
-	v.Consented = false
-	if err := s.tactus.Erase(context.WithoutCancel(r.Context()), v.Name); failed(err) && !notFound(err) {
-		render(w, http.StatusServiceUnavailable, "notice", "Timing has stopped, but your profile could not be erased. Please try again.")
+// erase removes the profile, along with all its sessions.
+func (s *site) erase(w http.ResponseWriter, r *http.Request, v *visit) {
+	if err := s.tactus.Erase(context.WithoutCancel(r.Context()), v.ID); !notFound(err) && failed(err) {
+		s.notice(w, r, v, http.StatusServiceUnavailable, "Your profile could not be erased. Please try again.")
 		return
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, other := range s.visits {
-		if other.account == v.account {
-			other.session = client.NewSession{}
-		}
+	for _, each := range s.visitsOf(v.account) {
+		each.session = client.NewSession{}
 	}
-	redirect(w, r, "/")
+	redirect(w, r, "/done")
 }
 
-// export hands over the stored timings. It is guarded, since a forger could use them.
 func (s *site) export(w http.ResponseWriter, r *http.Request, v *visit) {
-	switch profile, err := s.tactus.Export(r.Context(), v.Name); {
+	switch profile, err := s.tactus.Export(r.Context(), v.ID); {
 	case notFound(err):
-		render(w, http.StatusOK, "notice", "You have no typing profile.")
+		s.notice(w, r, v, http.StatusOK, "You have no profile.")
 	case failed(err):
-		render(w, http.StatusServiceUnavailable, "notice", "Your profile cannot be read just now. Please try again.")
+		s.notice(w, r, v, http.StatusServiceUnavailable, "Your profile cannot be read just now. Please try again.")
 	default:
 		w.Header().Set("Content-Type", "application/json")
-		w.Header().Set("Content-Disposition", `attachment; filename="typing.json"`)
+		w.Header().Set("Content-Disposition", `attachment; filename="profile.json"`)
 		_, _ = w.Write(profile) // fails only if the visitor has gone
 	}
 }

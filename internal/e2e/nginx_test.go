@@ -28,8 +28,8 @@ http {
     include tactus.conf;
 }`
 
-// A proxiedApp is the example app behind nginx. The app guards itself too, so
-// what nginx lets through is counted between the two.
+// A proxiedApp is the example app behind nginx. What nginx lets through is
+// counted between the two.
 type proxiedApp struct {
 	*app
 	passed   atomic.Int32 // requests for sensitive paths
@@ -38,10 +38,10 @@ type proxiedApp struct {
 
 func newProxiedApp(t *testing.T, policy tactus.Policy) *proxiedApp {
 	nginx := findNginx(t)
-	p := &proxiedApp{app: startApp(newService(t, policy), "/tactus/tactus.js")}
+	p := &proxiedApp{app: startApp(newService(t, policy), "/tactus/tactus.js", "-behind-nginx")}
 	forward := httputil.NewSingleHostReverseProxy(must.Have(url.Parse(p.address))(t))
 	between := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.Contains(strings.ToLower(r.URL.Path), "sensitive") {
+		if path := strings.ToLower(r.URL.Path); strings.Contains(path, "sensitive") && !strings.HasPrefix(path, "/challenge/") {
 			p.passed.Add(1)
 		}
 		if !p.careless.Load() {
@@ -108,64 +108,69 @@ func (p *proxiedApp) wantPassed(n int32) {
 func TestNginxFollowsTheAction(t *testing.T) {
 	t.Parallel()
 	p := newProxiedApp(t, tactus.Policy{TestMode: true, DenyMismatch: true})
-	(&visitor{app: p.app}).wantPublishing("303 /login")
-	v, declined := p.signIn("ann", "yes"), p.signIn("bob", "")
-	v.wantPublishing("303 /challenge")
-	declined.wantPublishing("303 /challenge")
+	(&visitor{app: p.app}).wantPublishing(signedOut)
+	v, declined := p.signIn("ann", "keys"), p.signIn("bob")
+	v.wantPublishing(askedForCode)
+	declined.wantPublishing(askedForCode)
+	declined.passChallenge()
+	declined.wantPublishing(done)
 	v.force(client.Mismatch)
 	v.wantPublishing("403")
 	p.wantPassed(0)
 
 	v.force(client.Match)
-	v.wantPublishing("303 /")
-	declined.passChallenge()
-	declined.wantPublishing("303 /")
+	v.wantPublishing(done)
+	v.want(askedForCode, "POST /sensitive/publish", "") // with no proof
+	v.cookies["tactus_proof"] = v.proof()
+	v.want(done, "POST /sensitive/publish", "")
+	v.want(askedForCode, "POST /sensitive/publish", "") // with the same one
 	p.wantPassed(2)
+}
 
-	// An expired session is replaced at the next challenge.
-	must.Succeed(t, p.EndSession(t.Context(), v.cookies[sessionCookie]))
-	v.wantPublishing("303 /challenge")
-	v.passChallenge()
-	v.wantPublishing("303 /")
-	p.wantPassed(1)
+func TestNginxChecksEachActionAtItsLevel(t *testing.T) {
+	t.Parallel()
+	wantLevels(t, newProxiedApp(t, tactus.Policy{}).app)
 }
 
 func TestNginxCannotBeTalkedPast(t *testing.T) {
 	t.Parallel()
 	p := newProxiedApp(t, tactus.Policy{TestMode: true})
 	// The thief has the password of ann, and an allowed session as bob.
-	thief, own := p.signIn("ann", "yes"), p.signIn("bob", "yes")
+	thief, own := p.signIn("ann", "keys"), p.signIn("bob", "keys")
 	own.force(client.Match)
-	claims := []string{"X-Tactus-Account", "bob", "X-Account", "bob", "Authorization", "Bearer " + apiKey}
+	claims := []string{"X-Tactus-Account", own.account, "X-Account", own.account, "Authorization", "Bearer " + apiKey}
 
-	for _, path := range []string{"/sensitive", "//sensitive/export", "/SENSITIVE/export", "/%73ensitive/export", "/static/../sensitive/export", "/sensitive%2Fexport", "/sensitive;a/export"} {
-		thief.want("303 /challenge", "GET "+path, "")
+	for _, path := range []string{"//sensitive/export", "/%73ensitive/export", "/static/../sensitive/export", "/sensitive%2Fexport", "/challenge/../sensitive/export"} {
+		thief.wantProved(askedForCode, "POST "+path, "")
 	}
-	thief.want("200", "GET /sensitive/%2e%2e/login", "")
-	for _, path := range []string{"/_tactus", "/_whoami", "/tactus/v1/sessions", "/tactus/v1/auth", "/tactus/v1/events/../sessions"} {
-		thief.want("404", "GET "+path, "", claims...)
+	for _, path := range []string{"/sensitive", "/SENSITIVE/export", "/sensitive;a/export", "/_tactus", "/_whoami", "/tactus/v1/sessions", "/tactus/v1/auth", "/tactus/v1/events/../sessions"} {
+		thief.wantProved("404", "GET "+path, "", claims...)
 	}
+	thief.want("200 Write", "GET /sensitive/%2e%2e/", "")
 	thief.cookies[sessionCookie] = own.cookies[sessionCookie]
-	thief.wantPublishing("303 /challenge")
-	thief.wantPublishing("303 /challenge", claims...)
-	(&visitor{app: p.app, cookies: map[string]string{sessionCookie: own.cookies[sessionCookie]}}).wantPublishing("303 /login", claims...)
+	for _, headers := range [][]string{nil, claims} {
+		thief.want(askedForCode, "POST /sensitive/publish", "", append(headers, "X-Tactus-Proof", own.proof())...)
+	}
+	(&visitor{app: p.app, cookies: map[string]string{sessionCookie: own.cookies[sessionCookie]}}).wantPublishing(signedOut, claims...)
 	p.wantPassed(0)
 
-	own.wantPublishing("303 /", "X-Tactus-Account", "ann", "Authorization", "Bearer wrong")
-	p.wantPassed(1)
+	own.wantPublishing(done, "X-Tactus-Account", thief.account, "Authorization", "Bearer wrong")
+	own.wantProved("200 Archive", "POST /sensitive/export/%2e%2e/archive", "") // the app gets the path that was checked
+	p.wantPassed(2)
 }
 
 func TestNginxFailsClosed(t *testing.T) {
 	t.Parallel()
 	p := newProxiedApp(t, tactus.Policy{TestMode: true})
-	v := p.signIn("ann", "yes")
+	v := p.signIn("ann", "keys")
 	v.force(client.Match)
 
 	p.careless.Store(true) // so /whoami names nobody
-	v.wantPublishing("303 /challenge", "X-Tactus-Account", "ann")
+	v.wantPublishing("200", "X-Tactus-Account", v.account)
+	p.wantPassed(0)
 	p.careless.Store(false)
 	p.listening.Close()
 	v.wantPublishing("503")
-	v.want("200", "GET /", "")
+	v.want("200 Write", "GET /", "")
 	p.wantPassed(0)
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"html"
@@ -39,9 +40,9 @@ func newPage(t *testing.T) page {
 	s := newService(t, tactus.Policy{})
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// A field with nothing to draw takes keys faster.
-		_, _ = fmt.Fprintf(w, `<!doctype html><script src="%s/tactus.js" data-token="%s" data-start></script>
+		_, _ = fmt.Fprintf(w, `<!doctype html><script src="%s/tactus.js" data-token="%s" data-collect="%s" data-start></script>
 			<textarea maxlength="0" style="opacity:0"></textarea>`,
-			s.url, html.EscapeString(r.FormValue("token")))
+			s.url, html.EscapeString(r.FormValue("token")), html.EscapeString(cmp.Or(r.FormValue("collect"), "keys")))
 	}))
 	t.Cleanup(site.Close)
 	s.start(site.URL)
@@ -127,14 +128,19 @@ func TestAStrangerTakingOverIsAMismatch(t *testing.T) {
 	}
 }
 
-// The owners are the table's first five who wrote enough in one piece. Each
+// essays returns, in the table's order, those that are long enough and in one piece.
+func essays(t *testing.T) []table.Sample {
+	return slices.DeleteFunc(corpustest.Read(t, "klicke-test"), func(s table.Sample) bool {
+		return len(s.Timeline.Segments) > 1 || s.Timeline.Len() < 2*enrolled
+	})
+}
+
+// The owners are the writers of the first five essays. Each
 // enrols with their essay's start, returns with its end, and yields to the next.
 func TestRealStrangersTakingOverAreMismatches(t *testing.T) {
 	t.Parallel()
 	const owners, most = 5, 3
-	samples := slices.DeleteFunc(corpustest.Read(t, "klicke-test"), func(s table.Sample) bool {
-		return len(s.Timeline.Segments) > 1 || s.Timeline.Len() < 2*enrolled
-	})
+	samples := essays(t)
 	browsertest.Open(t, "about:blank").Close() // with no browser, skip here and not in the subtests
 	var matched, caught atomic.Int32
 	var wg sync.WaitGroup // they mostly wait for the browser, so all run at once
