@@ -35,7 +35,7 @@ func init() {
 
 // The amounts are a fifth of typing's, but a profile has room for all that a test sends.
 var toySpec = evidence.Spec{
-	Name: "toy", Unit: "toy events", Modes: []string{"toy_desk", "toy_phone"}, Empty: toyInput{},
+	Name: "toy", Field: "toy", Unit: "toy events", Modes: []string{"toy_desk", "toy_phone"}, Empty: toyInput{},
 	Decode: func(field json.RawMessage) (evidence.Input, error) {
 		var segment events
 		err := json.Unmarshal(field, &segment)
@@ -149,6 +149,7 @@ func (in toyInput) AppendBinary(b []byte) ([]byte, error) {
 type toy struct{}
 
 func (toy) Spec() *evidence.Spec                            { return &toySpec }
+func (toy) Judges() bool                                    { return true }
 func (toy) Anonymize(segment evidence.Input) evidence.Input { return segment }
 
 func (toy) Parse(data []byte) (evidence.Input, error) {
