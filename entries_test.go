@@ -149,6 +149,16 @@ func TestForgedEntriesNeverMatch(t *testing.T) {
 	}
 }
 
+func TestARepeatedKeystrokeIsDroppedFromAnEntry(t *testing.T) {
+	v := newVisits(t)
+	v.enroll("email", address, 3)
+	e := v.next(0, "email", address)
+	repeated := timeline.Entry{Field: e.Field, Keys: slices.Insert(slices.Clone(e.Keys), 3, e.Keys[3])}
+	if got, want := v.verify(repeated).Score, v.verify(e).Score; got != want || want == 0 {
+		t.Errorf("it scores %v, and %v without the repeat", got, want)
+	}
+}
+
 func TestEntriesKeepNoTimeOfDay(t *testing.T) {
 	v := newVisits(t)
 	e := v.next(0, "email", address)

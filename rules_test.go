@@ -273,7 +273,7 @@ func TestOneLuckyWindowIsNotEnough(t *testing.T) {
 			if s.call != "batch" || len(v.vouches) > 0 {
 				return
 			}
-			sum, previous := 0.0, 0.0
+			sum, previous := 0.0, 1.0 // The first that is judged may match, as a sign-in's only window must.
 			for _, w := range v.windows {
 				if gives(w.Result, tactus.TooManyAttempts) {
 					return // Its score is withheld.
@@ -281,7 +281,9 @@ func TestOneLuckyWindowIsNotEnough(t *testing.T) {
 				if sum += w.Score; w.Verdict == tactus.Match && (previous <= 0 || sum <= 0) {
 					tr.Fatalf("%+v follows a score of %.1f, and the session's add up to %.1f", w, previous, sum)
 				}
-				previous = w.Score
+				if len(w.Evidence) > 0 {
+					previous = w.Score
+				}
 			}
 			if got := v.state(); got.Action == tactus.Allow && len(v.matches) == 0 && !slices.Contains(tr.Policy().Allow, got.Verdict) {
 				tr.Fatalf("no window has matched, but got %+v", got)

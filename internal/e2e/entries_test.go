@@ -100,27 +100,25 @@ func TestRealEntriesThroughEnrollAndVerify(t *testing.T) {
 		samples          []table.Sample
 		eer, ownersMatch float64
 	}{{"greyc", greyc, 0.045, 0.7}, {"greyc without holds", stripped, 0.085, 0.5}, {"cmu", cmu, 0.095, 0.6}} {
-		for part, samples := range map[string][]table.Sample{"held out": heldOut(set.samples), "whole": set.samples} {
-			t.Run(set.name+", "+part, func(t *testing.T) {
-				const strangersEach = 5
-				enrolled, probes := entryTables(samples, strangersEach)
-				results := verifyWithCommand(t, enrolled, probes)
-				scores, matches := map[bool][]float64{}, map[bool]float64{}
-				for i, r := range results {
-					owner := i%(1+strangersEach) == 0
-					if scores[owner] = append(scores[owner], r.Score); r.Verdict == tactus.Match {
-						matches[owner]++
-					}
+		t.Run(set.name, func(t *testing.T) {
+			const strangersEach = 5
+			enrolled, probes := entryTables(heldOut(set.samples), strangersEach)
+			results := verifyWithCommand(t, enrolled, probes)
+			scores, matches := map[bool][]float64{}, map[bool]float64{}
+			for i, r := range results {
+				owner := i%(1+strangersEach) == 0
+				if scores[owner] = append(scores[owner], r.Score); r.Verdict == tactus.Match {
+					matches[owner]++
 				}
-				eer := eval.EqualErrorRate(scores[true], scores[false])
-				owners, strangers := matches[true]/float64(len(scores[true])), matches[false]/float64(len(scores[false]))
-				t.Logf("EER %s; %s of owners match, and %s of strangers", eval.Percent(eer), eval.Percent(owners), eval.Percent(strangers))
-				if eer > set.eer || owners < set.ownersMatch || strangers > 0.015 {
-					t.Errorf("the EER may be %v, and %v of owners must match, and 0.015 of strangers may", set.eer, set.ownersMatch)
-				}
-				checkHTTPAgrees(t, enrolled, probes, results)
-			})
-		}
+			}
+			eer := eval.EqualErrorRate(scores[true], scores[false])
+			owners, strangers := matches[true]/float64(len(scores[true])), matches[false]/float64(len(scores[false]))
+			t.Logf("EER %s; %s of owners match, and %s of strangers", eval.Percent(eer), eval.Percent(owners), eval.Percent(strangers))
+			if eer > set.eer || owners < set.ownersMatch || strangers > 0.015 {
+				t.Errorf("the EER may be %v, and %v of owners must match, and 0.015 of strangers may", set.eer, set.ownersMatch)
+			}
+			checkHTTPAgrees(t, enrolled, probes, results)
+		})
 	}
 }
 

@@ -29,6 +29,10 @@ const longestTime = 10_000
 // NewInput returns the input of entries that pass [timeline.Entry.Check].
 func NewInput(entries ...timeline.Entry) (in Input) {
 	for _, e := range entries {
+		// A repeated keystroke is dropped as it is from a file, unless that leaves too few to screen.
+		if distinct := slices.Compact(slices.Clone(e.Keys)); len(distinct) >= timeline.MinEntryKeys {
+			e.Keys = distinct
+		}
 		keys, press := make(timeline.Segment, len(e.Keys)), 0.0
 		for i, k := range e.Keys {
 			press += min(k.Press-e.Keys[max(i-1, 0)].Press, longestTime)
