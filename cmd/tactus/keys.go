@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/tactus-auth/tactus"
@@ -15,33 +17,39 @@ type keysCmd struct {
 	Revoke revokeKeyCmd `cmd:"" help:"Stop a key from working, at once."`
 }
 
+// A keyRecord is a key as the commands print it.
+type keyRecord struct {
+	store.APIKey
+	Scopes []admin.Scope `json:"scopes"`
+	Secret string        `json:"key,omitempty"`
+}
+
 type listKeysCmd struct{}
 
 func (listKeysCmd) Run(ctx context.Context, a *app) error {
 	return a.withEngine(ctx, false, func(engine *tactus.Engine) error {
 		keys, err := admin.Of(engine).Store.Keys(ctx)
-		a.out.columns("id", "created", "label")
+		a.out.columns("id", "created", "label", "scopes")
 		for _, key := range keys {
-			a.out.record(key, key.ID, key.Created.Format(time.RFC3339), key.Label)
+			scopes := admin.ScopesOf(key.ID)
+			a.out.record(keyRecord{APIKey: key, Scopes: scopes}, key.ID, key.Created.Format(time.RFC3339), key.Label, strings.Trim(fmt.Sprint(scopes), "[]"))
 		}
 		return err
 	})
 }
 
 type createKeyCmd struct {
-	Label string `arg:"" optional:"" help:"What the key is for."`
+	Label string        `arg:"" optional:"" help:"What the key is for."`
+	Scope []admin.Scope `placeholder:"LIST" help:"What it may call, from sessions, accounts, export, history and metrics. Without this, all of them."`
 }
 
 func (c *createKeyCmd) Run(ctx context.Context, a *app) error {
 	return a.withEngine(ctx, true, func(engine *tactus.Engine) error {
-		key, secret, err := admin.Of(engine).CreateAPIKey(ctx, c.Label)
+		key, secret, err := admin.Of(engine).CreateAPIKey(ctx, c.Label, c.Scope...)
 		if err != nil {
 			return err
 		}
-		a.out.record(struct {
-			store.APIKey
-			Key string `json:"key"`
-		}{key, secret}, secret)
+		a.out.record(keyRecord{key, admin.ScopesOf(key.ID), secret}, secret)
 		return nil
 	})
 }

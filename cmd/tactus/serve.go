@@ -33,6 +33,8 @@ type serveCmd struct {
 	ConsoleAdminPassword  string `group:"Demo and console:" env:"TACTUS_CONSOLE_ADMIN_PASSWORD" placeholder:"TEXT" help:"Turn on /console for \"admin\". Prefer the variable: other users can see flags."`
 	ConsoleViewerPassword string `group:"Demo and console:" env:"TACTUS_CONSOLE_VIEWER_PASSWORD" placeholder:"TEXT" help:"Turn on /console for \"viewer\", who can only read."`
 
+	OIDC oidcFlags `embed:"" prefix:"oidc-" envprefix:"TACTUS_OIDC_" group:"Console sign-in through OpenID Connect:"`
+
 	Fresh        time.Duration    `group:"Actions:" env:"TACTUS_FRESH" default:"15m" help:"How long a match, a confirm or a trusted start allows a session."`
 	Allow        []tactus.Verdict `group:"Actions:" env:"TACTUS_ALLOW" placeholder:"VERDICT" help:"Also allow sessions that are learning, or insufficient. Repeatable."`
 	DenyMismatch bool             `group:"Actions:" env:"TACTUS_DENY_MISMATCH" help:"Deny a mismatch instead of challenging it."`
@@ -47,6 +49,18 @@ type serveCmd struct {
 
 	WebhookURL string     `group:"Reporting:" env:"TACTUS_WEBHOOK_URL" placeholder:"URL" help:"Post each change of verdict here, signed with TACTUS_WEBHOOK_SECRET."`
 	LogLevel   slog.Level `group:"Reporting:" env:"TACTUS_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+}
+
+// oidcFlags have the fields of [console.OIDC].
+type oidcFlags struct {
+	Issuer       string   `env:"ISSUER" placeholder:"URL" help:"Turn on /console for people who sign in at this provider."`
+	ClientID     string   `env:"CLIENT_ID" placeholder:"ID" help:"The console's ID at the provider."`
+	ClientSecret string   `env:"CLIENT_SECRET" placeholder:"TEXT" help:"Its secret, if it has one. Prefer the variable."`
+	RedirectURL  string   `env:"REDIRECT_URL" placeholder:"URL" help:"Where browsers reach /console/oidc/callback, as registered at the provider."`
+	Scope        []string `env:"SCOPE" default:"email,profile" placeholder:"LIST" help:"Scopes to ask for beside openid (default: ${default})."`
+	RoleClaim    string   `env:"ROLE_CLAIM" default:"roles" placeholder:"NAME" help:"The claim that holds the roles, such as groups or realm_access.roles (default: ${default})."`
+	Admin        []string `env:"ADMIN" default:"tactus-admin" placeholder:"LIST" help:"Its values that make an admin (default: ${default})."`
+	Viewer       []string `env:"VIEWER" default:"tactus-viewer" placeholder:"LIST" help:"Its values that make a viewer (default: ${default})."`
 }
 
 // minAPIKey is the least length of TACTUS_API_KEY. The server never delays a right
@@ -140,7 +154,7 @@ func (c *serveCmd) serve(ctx context.Context, a *app, s *server.Server, watched 
 		started.ViewerPassword = rand.Text()
 	}
 	cfg := console.Config{
-		Engine: watched, Demo: c.Demo, Log: s.Log,
+		Engine: watched, Demo: c.Demo, Log: s.Log, OIDC: console.OIDC(c.OIDC),
 		AdminPassword:  cmp.Or(c.ConsoleAdminPassword, started.AdminPassword),
 		ViewerPassword: cmp.Or(c.ConsoleViewerPassword, started.ViewerPassword),
 	}
@@ -158,7 +172,7 @@ func (c *serveCmd) serve(ctx context.Context, a *app, s *server.Server, watched 
 	if s.Certificate != nil {
 		started.URL = "https://" + listener.Addr().String()
 	}
-	if cfg.AdminPassword != "" || cfg.ViewerPassword != "" {
+	if cfg.AdminPassword != "" || cfg.ViewerPassword != "" || cfg.OIDC.Issuer != "" {
 		started.ConsoleURL = started.URL + console.Path
 	}
 	if c.Demo {

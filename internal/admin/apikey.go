@@ -16,12 +16,17 @@ const secretPrefix, secretSeparator = "tactus_", "_"
 
 const maxLabelBytes = 256
 
-// CreateAPIKey makes a key. Only its hash is stored, so the secret cannot be shown again.
-func (s *Service) CreateAPIKey(ctx context.Context, label string) (key store.APIKey, secret string, err error) {
+// CreateAPIKey makes a key with some scopes, or with all if none is given. Only its
+// hash is stored, so the secret cannot be shown again.
+func (s *Service) CreateAPIKey(ctx context.Context, label string, scopes ...Scope) (key store.APIKey, secret string, err error) {
 	if len(label) > maxLabelBytes {
 		return store.APIKey{}, "", fmt.Errorf("the label is longer than %d bytes", maxLabelBytes)
 	}
-	key = store.APIKey{ID: strings.ToLower(rand.Text()[:8]), Label: label, Created: s.Accounts.Now().UTC().Truncate(time.Second)}
+	id, err := withScopes(strings.ToLower(rand.Text()[:8]), scopes)
+	if err != nil {
+		return store.APIKey{}, "", err
+	}
+	key = store.APIKey{ID: id, Label: label, Created: s.Accounts.Now().UTC().Truncate(time.Second)}
 	secret = secretPrefix + key.ID + secretSeparator + rand.Text()
 	if err := s.Store.AddKey(ctx, key, secret); err != nil {
 		return store.APIKey{}, "", err

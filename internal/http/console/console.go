@@ -1,6 +1,6 @@
 // Package console is where a team watches Tactus at work: how often sessions
 // are challenged, why each has its verdict, and what is kept about an account.
-// It has passwords of its own, and accepts neither backend keys nor page tokens.
+// It has a sign-in of its own, and accepts neither backend keys nor page tokens.
 package console
 
 import (
@@ -35,9 +35,9 @@ const (
 type Config struct {
 	Engine *tactus.Engine
 
-	// The passwords of [Admin] and [Viewer]. A role without one cannot sign in, and
-	// with neither the console is off.
+	// The ways to sign in. With none of them the console is off.
 	AdminPassword, ViewerPassword string
+	OIDC                          OIDC
 
 	Demo bool         // labels every page as showing the demo's accounts
 	Log  *slog.Logger // defaults to slog.Default
@@ -50,10 +50,10 @@ type console struct {
 	login *login
 }
 
-// New returns the console's handler, or what is wrong with its passwords.
+// New returns the console's handler, or what is wrong with cfg.
 func New(cfg Config) (http.Handler, error) {
 	cfg.Log = cmp.Or(cfg.Log, slog.Default())
-	login, err := newLogin(cfg.AdminPassword, cfg.ViewerPassword, cfg.Engine)
+	login, err := newLogin(cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func New(cfg Config) (http.Handler, error) {
 	c.mux.Handle("GET /console/console.css", ui.Asset("text/css", web.ConsoleStyle))
 	c.mux.Handle("GET /console/icon.svg", ui.Asset("image/svg+xml", web.Icon))
 	routes := c.routes()
-	if len(login.passwords) == 0 {
+	if len(login.passwords) == 0 && login.provider == nil {
 		routes = []route{{Path, anyone, func(r request) error { return r.show(http.StatusNotFound, "off", "The console is off", nil) }}}
 	}
 	for _, route := range routes {
@@ -80,8 +80,10 @@ type route struct {
 
 func (c *console) routes() []route {
 	return []route{
-		{"GET /console/sign-in", anyone, func(r request) error { return r.show(http.StatusOK, "sign-in", "Sign in", nil) }},
+		{"GET /console/sign-in", anyone, func(r request) error { return c.askToSignIn(r, http.StatusOK, "") }},
 		{"POST /console/sign-in", anyone, c.signIn},
+		{"GET /console/oidc/start", anyone, c.withProvider(c.goToProvider)},
+		{"GET " + callbackPath, anyone, c.withProvider(c.returnFromProvider)},
 		{"POST /console/sign-out", Viewer, c.signOut},
 		{"GET /console/{$}", Viewer, c.overview},
 		{"GET /console/sessions", Viewer, c.sessions},
@@ -99,12 +101,12 @@ func (c *console) routes() []route {
 
 func (c *console) guard(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, from *http.Request) {
-		role, err := c.login.role(from)
-		r := request{from.WithContext(store.WithActor(from.Context(), "console "+string(role))), w, role, c.Demo}
+		user, err := c.login.user(from)
+		r := request{from.WithContext(store.WithActor(from.Context(), "console "+user.name)), w, user, c.Demo}
 		switch {
 		case err != nil:
 		case route.needs != anyone && r.role == anyone:
-			err = r.redirect("sign-in")
+			err = r.redirect(signInPage(r))
 		case route.needs == Admin && r.role != Admin:
 			err = r.refuse(http.StatusForbidden, "Only the admin can do that", "You are signed in to read only.")
 		case slices.ContainsFunc([]string{"name", "search", "after"}, func(field string) bool { return !utf8.ValidString(r.FormValue(field)) }):
@@ -143,8 +145,8 @@ func (c *console) fail(r request, err error) {
 // A request is one call of the console, and the means to answer it.
 type request struct {
 	*http.Request
-	w    http.ResponseWriter
-	role Role
+	w http.ResponseWriter
+	user
 	demo bool
 }
 
@@ -164,9 +166,10 @@ func (r request) show(status int, page, title string, data any) error {
 	return ui.Render(r.w, status, pages(), page, struct {
 		Page, Title string
 		Role        Role
+		User        string
 		Admin, Demo bool
 		Data        any
-	}{page, title, r.role, r.role == Admin, r.demo, data})
+	}{page, title, r.role, r.name, r.role == Admin, r.demo, data})
 }
 
 func (r request) refuse(status int, title, detail string) error {

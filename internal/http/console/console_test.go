@@ -115,6 +115,7 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 		"GET /console/{$}":                    {200, 200},
 		"GET /console/sessions":               {200, 200},
 		"GET /console/sessions/{alias}":       {200, 200},
+		"GET /console/accuracy":               {200, 200},
 		"GET /console/accounts":               {200, 200},
 		"GET /console/account":                {200, 200},
 		"POST /console/account/export":        {403, 200},
@@ -124,7 +125,7 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 		"POST /console/account/remove-device": {403, 303},
 	}
 	for _, route := range new(console).routes() {
-		if strings.HasSuffix(route.pattern, "/sign-in") {
+		if route.needs == anyone {
 			continue
 		}
 		t.Run(route.pattern, func(t *testing.T) {
@@ -144,7 +145,7 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 			}
 			for who, secret := range map[string]string{"nobody": "", "a backend": s.key, "a page": s.session.Token, "a session": s.session.ID} {
 				w := expect(who, http.StatusSeeOther, "Authorization", "Bearer "+secret, "Cookie", cookieName+"="+secret)
-				if w.Header().Get("Location") != "/console/sign-in" {
+				if !strings.HasPrefix(w.Header().Get("Location"), "/console/sign-in?") {
 					t.Errorf("%s was sent to %s", who, w.Header().Get("Location"))
 				}
 			}
@@ -164,7 +165,7 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 func TestSigningIn(t *testing.T) {
 	s := newSite(t)
 	cookie := must.Get(http.ParseSetCookie(s.try(Admin, passwords[Admin], "Origin", "https://example.com").Header().Get("Set-Cookie")))
-	if !cookie.HttpOnly || !cookie.Secure || cookie.SameSite != http.SameSiteStrictMode || cookie.Path != Path || cookie.MaxAge != 8*60*60 {
+	if !cookie.HttpOnly || !cookie.Secure || cookie.SameSite != http.SameSiteLaxMode || cookie.Path != Path || cookie.MaxAge != 8*60*60 {
 		t.Errorf("got the cookie %v", cookie)
 	}
 	expect := func(what string, w *httptest.ResponseRecorder, status int) {
@@ -189,6 +190,20 @@ func TestSigningIn(t *testing.T) {
 	expect("the right password, later", s.try(Admin, passwords[Admin]), 303)
 	s.ahead.Add(int64(signInLifetime))
 	expect("an expired sign-in", s.send("GET /console/", "", stayer...), 303)
+}
+
+func TestSigningInLeadsToThePageThatWasAskedFor(t *testing.T) {
+	s := newSite(t)
+	asked := must.Get(s.send("GET /console/account"+named, "").Result().Location()).Query().Get("next")
+	for next, want := range map[string]string{
+		asked: Path + "account" + named, "": Path,
+		"https://other.example": Path, "../../\\other.example": Path, "//other.example": Path, "..": Path,
+	} {
+		form := url.Values{"name": {"admin"}, "password": {passwords[Admin]}, "next": {next}}
+		if got := s.send("POST /console/sign-in", form.Encode()).Header().Get("Location"); got != want {
+			t.Errorf("%q leads to %q, want %q", next, got, want)
+		}
+	}
 }
 
 func TestAGuesserHoldsUpNobodyElse(t *testing.T) {

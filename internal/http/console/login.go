@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"crypto/subtle"
@@ -8,6 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -17,7 +21,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/http/ui"
 )
 
-// A Role is the name under which someone signs in.
+// A Role says what someone who has signed in may do.
 type Role string
 
 // The roles.
@@ -44,21 +48,22 @@ func digestOf(secret string) digest { return sha256.Sum256([]byte(secret)) }
 
 func (d digest) equals(other digest) bool { return subtle.ConstantTimeCompare(d[:], other[:]) == 1 }
 
-// A login checks passwords. The sessions that it starts are in the store, so every replica knows them.
+// A login signs people in. The sessions that it starts are in the store, so every replica knows them.
 type login struct {
 	engine    *tactus.Engine
 	passwords map[Role]digest
+	provider  *provider // or nil
 
 	mu      sync.Mutex
 	guesses *guessLimits
 }
 
-func newLogin(adminPassword, viewerPassword string, engine *tactus.Engine) (*login, error) {
-	if adminPassword != "" && adminPassword == viewerPassword {
+func newLogin(cfg Config) (*login, error) {
+	if cfg.AdminPassword != "" && cfg.AdminPassword == cfg.ViewerPassword {
 		return nil, errors.New("the console's two passwords must differ")
 	}
-	l := &login{engine: engine, passwords: map[Role]digest{}, guesses: newGuessLimits()}
-	for role, password := range map[Role]string{Admin: adminPassword, Viewer: viewerPassword} {
+	l := &login{engine: cfg.Engine, passwords: map[Role]digest{}, guesses: newGuessLimits()}
+	for role, password := range map[Role]string{Admin: cfg.AdminPassword, Viewer: cfg.ViewerPassword} {
 		if password == "" {
 			continue
 		}
@@ -67,7 +72,9 @@ func newLogin(adminPassword, viewerPassword string, engine *tactus.Engine) (*log
 		}
 		l.passwords[role] = digestOf(password)
 	}
-	return l, nil
+	var err error
+	l.provider, err = newProvider(cfg.OIDC)
+	return l, err
 }
 
 // derive returns a keyed hash of a role's password. It is the same in every
@@ -97,21 +104,26 @@ func (l *login) check(r *http.Request, role Role, password string) error {
 	return nil
 }
 
-func (l *login) role(r *http.Request) (Role, error) {
+// A user is someone who has signed in. The name is what the audit log shows.
+type user struct {
+	role Role
+	name string
+}
+
+// user returns who made a request, or the zero user.
+func (l *login) user(r *http.Request) (user, error) {
 	token := cookieValue(r, cookieName)
-	if token == "" || len(l.passwords) == 0 {
-		return anyone, nil
+	if token == "" {
+		return user{}, nil
 	}
-	identity, err := admin.Of(l.engine).ConsoleIdentity(r.Context(), token)
-	if err != nil {
-		return anyone, err
-	}
-	for role := range l.passwords {
-		if hmac.Equal([]byte(identity), []byte(l.identity(role))) {
-			return role, nil
+	stored, err := admin.Of(l.engine).ConsoleIdentity(r.Context(), token)
+	identity, name, _ := strings.Cut(stored, " ")
+	for _, role := range []Role{Admin, Viewer} {
+		if _, known := l.passwords[role]; known && identity == l.identity(role) || l.provider != nil && identity == l.provider.identity(role) {
+			return user{role, cmp.Or(name, string(role))}, nil
 		}
 	}
-	return anyone, nil
+	return user{}, err
 }
 
 func cookieValue(r *http.Request, name string) string {
@@ -129,28 +141,62 @@ func (l *login) endSession(r request) error {
 	return admin.Of(l.engine).EndConsoleSession(r.Context(), cookieValue(r.Request, cookieName))
 }
 
+func (c *console) askToSignIn(r request, status int, problem string) error {
+	return r.show(status, "sign-in", "Sign in", struct {
+		Problem, Next       string
+		Passwords, Provider bool
+	}{problem, r.FormValue("next"), len(c.login.passwords) > 0, c.login.provider != nil})
+}
+
+// signInPage returns the page to which a request goes when nobody has signed in. It
+// keeps the request's destination, unless that was the action of a form.
+func signInPage(r request) string {
+	next := url.Values{"next": {""}}
+	if r.Method == http.MethodGet {
+		next.Set("next", strings.TrimPrefix(r.URL.RequestURI(), Path))
+	}
+	return "sign-in?" + next.Encode()
+}
+
 func (c *console) signIn(r request) error {
 	role := Role(r.PostFormValue("name"))
 	switch err := c.login.check(r.Request, role, r.PostFormValue("password")); {
 	case errors.Is(err, errTooManyGuesses):
 		r.w.Header().Set("Retry-After", fmt.Sprint(guessInterval.Seconds()))
-		return r.show(http.StatusTooManyRequests, "sign-in", "Sign in", "There have been too many wrong passwords. Wait a few seconds.")
+		return c.askToSignIn(r, http.StatusTooManyRequests, "There have been too many wrong passwords. Wait a few seconds.")
 	case err != nil:
 		c.Log.Warn("a sign-in to the console failed", "address", r.RemoteAddr)
-		return r.show(http.StatusForbidden, "sign-in", "Sign in", "That name or password is wrong.")
+		return c.askToSignIn(r, http.StatusForbidden, "That name or password is wrong.")
 	}
+	if err := c.startSession(r, user{role, string(role)}, c.login.identity(role)); err != nil {
+		return err
+	}
+	c.login.rememberBrowser(r, role)
+	return r.redirectWithin(r.FormValue("next"))
+}
+
+func (c *console) startSession(r request, u user, identity string) error {
 	if err := c.login.endSession(r); err != nil {
 		return err
 	}
-	token, err := admin.Of(c.Engine).StartConsoleSession(r.Context(), c.login.identity(role), signInLifetime)
+	token, err := admin.Of(c.Engine).StartConsoleSession(r.Context(), identity+" "+u.name, signInLifetime)
 	if err != nil {
 		return err
 	}
-	c.Log.Info("signed in to the console", "role", role, "address", r.RemoteAddr)
+	c.Log.Info("signed in to the console", "role", u.role, "user", u.name, "address", r.RemoteAddr)
 	ui.SetCookie(r.w, r.Request, cookieName, Path, token, int(signInLifetime.Seconds()))
-	c.login.rememberBrowser(r, role)
-	return r.redirect("")
+	return nil
 }
+
+// redirectWithin takes a page that a link has named, and so may lead anywhere.
+func (r request) redirectWithin(page string) error {
+	if !consolePage.MatchString(page) {
+		page = ""
+	}
+	return r.redirect(page)
+}
+
+var consolePage = regexp.MustCompile(`^[\w/-]*(\?[!-~]*)?$`)
 
 func (c *console) signOut(r request) error {
 	if err := c.login.endSession(r); err != nil {

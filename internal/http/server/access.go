@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
@@ -18,19 +19,25 @@ import (
 )
 
 // authenticate returns who the audit log should say is acting, if the request
-// has a backend's key, and answers it if not.
-func (s *Server) authenticate(w http.ResponseWriter, r *http.Request) (actor string, ok bool) {
+// has a backend's key with a scope, and answers it if not.
+func (s *Server) authenticate(w http.ResponseWriter, r *http.Request, scope admin.Scope) (actor string, ok bool) {
 	scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if key = strings.TrimSpace(key); !strings.EqualFold(scheme, "Bearer") || key == "" {
 		s.Unauthorized(w, r, "this call needs the header Authorization: Bearer KEY")
 		return "", false
 	}
 	given, configured := sha256.Sum256([]byte(key)), sha256.Sum256([]byte(s.APIKey))
-	if subtle.ConstantTimeCompare(given[:], configured[:]) == 1 {
-		actor = "TACTUS_API_KEY"
-	} else if id, valid := s.checkStoredKey(w, r, key, given); valid {
-		actor = "key " + id
-	} else {
+	actor, scopes := "TACTUS_API_KEY", admin.AllScopes
+	if subtle.ConstantTimeCompare(given[:], configured[:]) == 0 {
+		id, valid := s.checkStoredKey(w, r, key, given)
+		if !valid {
+			return "", false
+		}
+		actor, scopes = "key "+id, admin.ScopesOf(id)
+	}
+	if !slices.Contains(scopes, scope) {
+		w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer realm="tactus", error="insufficient_scope", scope=%q`, scope))
+		WriteProblem(w, http.StatusForbidden, fmt.Sprintf("this call needs a key with the scope %s; make one with: tactus keys create --scope %[1]s", scope))
 		return "", false
 	}
 	noteBackend(r)

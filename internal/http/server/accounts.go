@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -81,7 +82,7 @@ func (b backendAPI) routeAccounts() {
 		func(ctx context.Context, in *AccountPath) (*reply[tactus.Account], error) {
 			return answer(e.Account(ctx, in.Name))
 		})
-	route(heavy, "export-account", "GET /v1/accounts/{name}/export", http.StatusOK, "Get an account with its stored timings",
+	route(heavy.needing(admin.Export), "export-account", "GET /v1/accounts/{name}/export", http.StatusOK, "Get an account with its stored timings",
 		func(ctx context.Context, in *AccountPath) (*reply[tactus.Export], error) {
 			return answer(e.Export(ctx, in.Name))
 		})

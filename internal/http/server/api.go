@@ -8,6 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
@@ -17,8 +18,17 @@ const maxBodyBytes = 4 << 20
 // A backendAPI holds the calls that need a key.
 type backendAPI struct {
 	*Server
-	api   huma.API
-	queue func(*http.Request) *queue // of the calls being added
+	api huma.API
+
+	// These are of the calls being added. No key has the empty scope.
+	queue func(*http.Request) *queue
+	scope admin.Scope
+}
+
+// needing returns a copy of b whose calls need a key with a scope.
+func (b backendAPI) needing(scope admin.Scope) backendAPI {
+	b.scope = scope
+	return b
 }
 
 // in returns a copy of b whose calls wait in q.
@@ -34,8 +44,8 @@ func (s *Server) routeAPI() {
 	cfg.Transformers = []huma.Transformer{withoutValues}
 	cfg.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}}
 	b := backendAPI{Server: s, api: humago.New(s.mux, cfg)}.in(s.queues.checks)
-	b.routeSessions()
-	b.routeAccounts()
+	b.needing(admin.Sessions).routeSessions()
+	b.needing(admin.Accounts).routeAccounts()
 	b.routeHealth()
 	describePageCalls(b.api.OpenAPI())
 	describeRefusals(b.api.OpenAPI())
@@ -56,10 +66,10 @@ func route[In, Out any](b backendAPI, id, pattern string, status int, summary st
 	huma.Register(b.api, huma.Operation{
 		OperationID: id, Method: method, Path: path, DefaultStatus: status, Summary: summary,
 		MaxBodyBytes: maxBodyBytes, BodyReadTimeout: -1, // admit has read the body
-		Security: []map[string][]string{{"key": {}}},
+		Security: []map[string][]string{{"key": {string(b.scope)}}},
 		Middlewares: huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 			r, w := humago.Unwrap(ctx)
-			actor, ok := b.authenticate(w, r)
+			actor, ok := b.authenticate(w, r, b.scope)
 			if !ok {
 				return
 			}

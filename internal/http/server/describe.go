@@ -25,6 +25,7 @@ func describeRefusals(api *huma.OpenAPI) {
 			operation.Responses["503"] = unavailable
 			if operation.Security != nil {
 				operation.Responses["401"] = problem("The key is missing, wrong or revoked.")
+				operation.Responses["403"] = problem("The key lacks this call's scope.")
 			}
 			if strings.Contains(path, "{") && operation.OperationID != "enroll" {
 				operation.Responses["404"] = problem("There is no such account, device or session.")
@@ -32,7 +33,7 @@ func describeRefusals(api *huma.OpenAPI) {
 		}
 	}
 	auth := api.Paths["/v1/auth"].Get.Responses
-	auth["401"], auth["403"] = problem("Challenge the visitor; or the key is wrong."), problem("Deny the visitor.")
+	auth["401"], auth["403"] = problem("Challenge the visitor; or the key is wrong."), problem("Deny the visitor; or the key lacks the scope.")
 }
 
 func content(api *huma.OpenAPI, of reflect.Type, mediaTypes ...string) map[string]*huma.MediaType {

@@ -22,77 +22,85 @@ import (
 	"github.com/tactus-auth/tactus/internal/simulate"
 )
 
-// The statuses that a route gives.
-type statuses struct {
-	stranger int // with no credential, or with a page's token or a session's ID as one
-	mixedUp  int // with a key and a sign-in, but the wrong name for the session; zero if it takes none
-	outage   int // with everything right, while the store is down
+// The access to a route, and the statuses that it gives.
+type access struct {
+	needs    string // a key's scope or a console's role
+	stranger int    // with no credential, or with a page's token or a session's ID as one
+	mixedUp  int    // with a key and a sign-in, but the wrong name for the session; zero if it takes none
+	outage   int    // with everything right, while the store is down
 }
 
 var (
-	open         = statuses{200, 0, 200}
-	keyed        = statuses{401, 0, 503}
-	keyedSession = statuses{401, 404, 503}
-	signedIn     = statuses{303, 0, 503}
+	open       = access{"", 200, 0, 200}
+	sessions   = access{"sessions", 401, 0, 503}
+	oneSession = access{"sessions", 401, 404, 503}
+	accounts   = access{"accounts", 401, 0, 503}
+	viewer     = access{"viewer", 303, 0, 503}
+	adminOnly  = access{"admin", 303, 0, 503}
 )
 
 // routes is written out, so that none can be added or opened up unnoticed.
-var routes = map[string]statuses{
-	"POST /v1/sessions":              keyed,
-	"GET /v1/sessions":               keyed,
-	"GET /v1/sessions/{id}":          keyedSession,
-	"GET /v1/sessions/{id}/history":  keyedSession,
-	"DELETE /v1/sessions/{id}":       keyedSession,
-	"POST /v1/sessions/{id}/checks":  keyedSession,
-	"POST /v1/sessions/{id}/confirm": keyedSession,
-	"POST /v1/sessions/{id}/reject":  keyedSession,
-	"PUT /v1/sessions/{id}/verdict":  keyedSession,
-	"GET /v1/auth":                   {401, 401, 503},
+var routes = map[string]access{
+	"POST /v1/sessions":              sessions,
+	"GET /v1/sessions":               sessions,
+	"GET /v1/sessions/{id}":          oneSession,
+	"GET /v1/sessions/{id}/history":  oneSession,
+	"DELETE /v1/sessions/{id}":       oneSession,
+	"POST /v1/sessions/{id}/checks":  oneSession,
+	"POST /v1/sessions/{id}/confirm": oneSession,
+	"POST /v1/sessions/{id}/reject":  oneSession,
+	"PUT /v1/sessions/{id}/verdict":  oneSession,
+	"GET /v1/auth":                   {"sessions", 401, 401, 503},
 
-	"POST /v1/accounts/{name}/enroll":          keyed,
-	"POST /v1/accounts/{name}/verify":          keyed,
-	"GET /v1/accounts/{name}":                  keyed,
-	"GET /v1/accounts/{name}/export":           keyed,
-	"DELETE /v1/accounts/{name}":               keyed,
-	"DELETE /v1/accounts/{name}/devices/{id}":  keyed,
-	"DELETE /v1/accounts/{name}/browsers/{id}": keyed,
-	"POST /v1/identify":                        keyed,
+	"POST /v1/accounts/{name}/enroll":          accounts,
+	"POST /v1/accounts/{name}/verify":          accounts,
+	"GET /v1/accounts/{name}":                  accounts,
+	"GET /v1/accounts/{name}/export":           {"export", 401, 0, 503},
+	"DELETE /v1/accounts/{name}":               accounts,
+	"DELETE /v1/accounts/{name}/devices/{id}":  accounts,
+	"DELETE /v1/accounts/{name}/browsers/{id}": accounts,
+	"POST /v1/identify":                        accounts,
 
-	"POST /v1/events":     {401, 401, 503},
-	"POST /v1/presses":    {401, 401, 503},
-	"OPTIONS /v1/events":  {204, 0, 204},
-	"OPTIONS /v1/presses": {204, 0, 204},
+	"POST /v1/events":     {"", 401, 401, 503},
+	"POST /v1/presses":    {"", 401, 401, 503},
+	"OPTIONS /v1/events":  {"", 204, 0, 204},
+	"OPTIONS /v1/presses": {"", 204, 0, 204},
 
-	"GET /metrics": {401, 0, 200},
+	"GET /metrics": {"metrics", 401, 0, 200},
 	"GET /healthz": open,
-	"GET /readyz":  {200, 0, 503},
+	"GET /readyz":  {"", 200, 0, 503},
 
 	"GET /openapi.json": open, "GET /openapi.yaml": open, "GET /openapi-3.0.json": open, "GET /openapi-3.0.yaml": open,
 	"GET /tactus.js": open, "GET /tactus.mjs": open, "GET /tactus.d.ts": open,
 	"GET /tactus-keyboard.mjs": open, "GET /tactus-keyboard.wasm": open,
 
 	"GET /console/console.js": open, "GET /console/console.css": open, "GET /console/icon.svg": open,
-	"GET /console/sign-in":                {200, 0, 503},
-	"POST /console/sign-in":               {403, 0, 503},
-	"POST /console/sign-out":              signedIn,
-	"GET /console/{$}":                    signedIn,
-	"GET /console/sessions":               signedIn,
-	"GET /console/sessions/{alias}":       {303, 404, 503},
-	"GET /console/accounts":               signedIn,
-	"GET /console/account":                signedIn,
-	"POST /console/account/export":        signedIn,
-	"GET /console/account/erase":          signedIn,
-	"POST /console/account/erase":         signedIn,
-	"GET /console/account/remove-device":  signedIn,
-	"POST /console/account/remove-device": signedIn,
+	"GET /console/sign-in":                {"", 200, 0, 503},
+	"POST /console/sign-in":               {"", 403, 0, 503},
+	"POST /console/sign-out":              viewer,
+	"GET /console/{$}":                    viewer,
+	"GET /console/sessions":               viewer,
+	"GET /console/sessions/{alias}":       {"viewer", 303, 404, 503},
+	"GET /console/accuracy":               viewer,
+	"GET /console/oidc/start":             {"", 404, 0, 503},
+	"GET /console/oidc/callback":          {"", 404, 0, 503},
+	"GET /console/accounts":               viewer,
+	"GET /console/account":                viewer,
+	"POST /console/account/export":        adminOnly,
+	"GET /console/account/erase":          adminOnly,
+	"POST /console/account/erase":         adminOnly,
+	"GET /console/account/remove-device":  adminOnly,
+	"POST /console/account/remove-device": adminOnly,
 
 	// The demo has a store of its own.
 	"GET /demo/{$}": open, "GET /demo/keyboard": open,
 	"GET /demo/demo.js": open, "GET /demo/demo.css": open, "GET /demo/icon.svg": open, "GET /demo/keyboard.js": open,
 	"POST /demo/start": open, "POST /demo/simulate": open, "POST /demo/advance": open,
 	"POST /demo/hand-over": open, "POST /demo/confirm": open, "POST /demo/erase": open,
-	"POST /demo/v1/events": {401, 401, 401},
+	"POST /demo/v1/events": {"", 401, 401, 401},
 }
+
+const viewerPassword = "the viewer's password"
 
 const key, password, owner, other = "the backend's key", "the admin's password", "ann-the-owner", "bob-the-other"
 
@@ -114,15 +122,19 @@ func newSite(t *testing.T) *site {
 	demonstration := must.Get(demo.Open(ctx, demo.Config{Log: log}))
 	t.Cleanup(func() { _, _ = engine.Close(), demonstration.Close() })
 	s.Server = must.Get(server.New(server.Config{Engine: engine, APIKey: key, CollectPresses: true, Log: log}))
-	s.mounted = []http.Handler{must.Get(console.New(console.Config{Engine: engine, AdminPassword: password, Log: log})), demonstration}
+	s.mounted = []http.Handler{must.Get(console.New(console.Config{Engine: engine, AdminPassword: password, ViewerPassword: viewerPassword, Log: log})), demonstration}
 	s.Handle(console.Path, s.mounted[0])
 	s.Handle(demo.Path, s.mounted[1])
 	for i, name := range []string{owner, other} {
 		must.Get(engine.Enroll(ctx, name, simulate.Population{Seed: 1}.Session(i, 0, 300)))
 	}
 	s.owners, s.others = must.Get(engine.StartSession(ctx, owner, true)), must.Get(engine.StartSession(ctx, other, true))
-	s.signIn = must.Get(http.ParseSetCookie(s.call("POST /console/sign-in", caller{password: password}).Header().Get("Set-Cookie"))).Value
+	s.signIn = s.signInWith(password)
 	return s
+}
+
+func (s *site) signInWith(password string) string {
+	return must.Get(http.ParseSetCookie(s.call("POST /console/sign-in", caller{password: password}).Header().Get("Set-Cookie"))).Value
 }
 
 // patterns reads a handler's mux, which has no method that lists them.
@@ -149,7 +161,7 @@ func (s *site) call(pattern string, c caller) *httptest.ResponseRecorder {
 	var body string
 	switch last := path[strings.LastIndex(path, "/")+1:]; {
 	case strings.HasPrefix(path, console.Path):
-		body = "confirm=erase&name=admin&password=" + c.password
+		body = "name=" + map[bool]string{false: "admin", true: "viewer"}[c.password == viewerPassword] + "&password=" + c.password
 		if last != "sign-in" {
 			path, body = path+"?device=1&name="+owner, "confirm=erase"
 		}
@@ -203,6 +215,9 @@ func (s *site) expect(pattern, who string, c caller, status int) {
 	answer := fmt.Sprint(w.Header(), w.Body)
 	if w.Code != status || status == http.StatusServiceUnavailable && w.Header().Get("Retry-After") == "" {
 		s.t.Errorf("%s, %s: got %d, want %d: %.400s", pattern, who, w.Code, status, answer)
+	}
+	if strings.HasPrefix(w.Header().Get("Location"), console.Path+"sign-in?") {
+		return // It repeats the address that was asked for.
 	}
 	for _, secret := range []string{owner, other, s.owners.ID, s.owners.Token, s.others.ID, s.others.Token, key, password, s.signIn} {
 		if strings.Contains(answer, secret) {
@@ -277,5 +292,33 @@ func TestEveryRoute(t *testing.T) {
 	}
 	for _, pattern := range listed {
 		s.expect(pattern, "in an outage", right, routes[pattern].outage)
+	}
+}
+
+func TestEveryRouteAgainstEveryScopeAndRole(t *testing.T) {
+	s := newSite(t)
+	for _, pattern := range slices.Sorted(maps.Keys(routes)) {
+		want := routes[pattern]
+		if want.needs == "" {
+			continue
+		}
+		// No such session exists, so a call that is let in has little to spoil for the next.
+		try := func(holds string, c caller) {
+			w, sameKind := s.call(pattern, c), strings.Contains(pattern, console.Path) == (c.signIn != "")
+			refused := w.Code == http.StatusForbidden || strings.HasPrefix(w.Header().Get("Location"), console.Path+"sign-in?")
+			switch mayEnter := holds == want.needs || holds == "admin" && want.needs == "viewer"; {
+			case !sameKind && w.Code != want.stranger, sameKind && !mayEnter && w.Code != http.StatusForbidden:
+				t.Errorf("%s is not refused to %s: %d %.200s", pattern, holds, w.Code, w.Body)
+			case mayEnter && (refused || w.Code >= 500 || w.Header().Get("WWW-Authenticate") != ""):
+				t.Errorf("%s is refused to %s: %d %.200s", pattern, holds, w.Code, w.Body)
+			}
+		}
+		for _, scope := range admin.AllScopes {
+			_, secret, err := admin.Of(s.Engine).CreateAPIKey(t.Context(), "", scope)
+			must.Succeed(t, err)
+			try(string(scope), caller{key: secret, id: "none"})
+		}
+		try("viewer", caller{signIn: s.signInWith(viewerPassword), id: "none"})
+		try("admin", caller{signIn: s.signInWith(password), id: "none"})
 	}
 }

@@ -139,7 +139,7 @@ func TestTLS(t *testing.T) {
 	}))
 	address, _ := s.serve()
 	s.url, s.HTTP.Transport = "https://"+address, &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, ForceAttemptHTTP2: true}
-	if _, header := s.want(204, "GET /cookie", ""); header.Get("Set-Cookie") != "protocol=HTTP/2.0; HttpOnly; Secure; SameSite=Strict" {
+	if _, header := s.want(204, "GET /cookie", ""); header.Get("Set-Cookie") != "protocol=HTTP/2.0; HttpOnly; Secure; SameSite=Lax" {
 		t.Errorf("got %v", header)
 	}
 	s.want(201, "POST /v1/sessions", `{"account": "ann"}`+strings.Repeat(" ", 1<<20), withKey...)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/http/webhook"
 )
 
@@ -85,7 +86,7 @@ func New(cfg Config) (*Server, error) {
 	s.routePage()
 	s.routeKeyboard()
 	s.mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
-		if _, ok := s.authenticate(w, r); ok {
+		if _, ok := s.authenticate(w, r, admin.Metrics); ok {
 			s.metrics.handler.ServeHTTP(w, r)
 		}
 	})

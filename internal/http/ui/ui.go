@@ -65,13 +65,13 @@ func Protect(handler http.Handler) http.Handler {
 	})
 }
 
-// SetCookie sets a cookie that neither scripts nor other sites can use, or with
-// a negative age removes it. Behind a proxy, the posted request's Origin is what
-// says whether the browser is using TLS.
+// SetCookie sets a cookie that neither scripts nor other sites' forms can use, or with
+// a negative age removes it. Behind a proxy, a posted request's Origin or the proxy's
+// own header says whether the browser is using TLS.
 func SetCookie(w http.ResponseWriter, r *http.Request, name, path, value string, seconds int) {
 	http.SetCookie(w, &http.Cookie{
-		Name: name, Path: path, Value: value, MaxAge: seconds, HttpOnly: true, SameSite: http.SameSiteStrictMode,
-		Secure: r.TLS != nil || strings.HasPrefix(r.Header.Get("Origin"), "https://"),
+		Name: name, Path: path, Value: value, MaxAge: seconds, HttpOnly: true, SameSite: http.SameSiteLaxMode,
+		Secure: r.TLS != nil || strings.HasPrefix(r.Header.Get("Origin"), "https://") || r.Header.Get("X-Forwarded-Proto") == "https",
 	})
 }
 
