@@ -73,6 +73,7 @@ func TestConformance(t *testing.T) {
 		for kind, newDatabase := range backends {
 			t.Run(kind+"/"+name, func(t *testing.T) { test(t, newDatabase(t)) })
 		}
+		t.Run("pgbouncer/"+name, func(t *testing.T) { test(t, pooled(t, 3)) })
 	}
 }
 

@@ -31,14 +31,34 @@ func postgresConfig(url string) (*pgxpool.Config, error) {
 	conn := cfg.ConnConfig
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 5*time.Second)
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "tactus")
-	// A connection caches query plans. A plan made while a table was small would
-	// keep scanning the whole table as it grew, so scans are off: every query has an
-	// index. No query runs long enough to gain from JIT compilation.
-	cfg.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, `SET enable_seqscan = off; SET jit = off`)
+	return cfg, nil
+}
+
+// adaptToPooler keeps state in sessions only if each connection has a session of its
+// own. A pooler, such as PgBouncer, lends its sessions out for one transaction at a
+// time. It shows in the process ID that it greets a client with, which it makes up.
+func adaptToPooler(ctx context.Context, cfg *pgx.ConnConfig) error {
+	conn, err := pgx.ConnectConfig(ctx, cfg)
+	if err != nil {
 		return err
 	}
-	return cfg, nil
+	defer func() { _ = conn.Close(ctx) }() // it only read
+	var pid uint32
+	if err := conn.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&pid); err != nil {
+		return unavailable(err)
+	}
+	if cfg.DefaultQueryExecMode != pgx.QueryExecModeCacheStatement {
+		return nil // The URL has asked for no prepared statements.
+	}
+	if pid != conn.PgConn().PID() {
+		cfg.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+		return nil
+	}
+	// A prepared statement keeps its plan. One made while a table was small would keep
+	// scanning the whole table as it grew, so scans are off: every query has an index.
+	// No query runs long enough to gain from JIT compilation.
+	cfg.RuntimeParams["enable_seqscan"], cfg.RuntimeParams["jit"] = "off", "off"
+	return nil
 }
 
 // DatabaseName returns where a URL leads, without its password.
@@ -60,6 +80,19 @@ func openPostgres(ctx context.Context, o Options) (backend, *keyring, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	db, keys, err := connectPostgres(ctx, cfg, o)
+	if errors.Is(err, ErrNoStore) {
+		return nil, nil, fmt.Errorf("%w in %s", err, DatabaseName(o.Database))
+	} else if err != nil {
+		return nil, nil, fmt.Errorf("opening the store in %s: %w", DatabaseName(o.Database), connectionCause(err))
+	}
+	return db, keys, nil
+}
+
+func connectPostgres(ctx context.Context, cfg *pgxpool.Config, o Options) (backend, *keyring, error) {
+	if err := adaptToPooler(ctx, cfg.ConnConfig); err != nil {
+		return nil, nil, err
+	}
 	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), cfg)
 	if err != nil {
 		return nil, nil, err
@@ -68,12 +101,8 @@ func openPostgres(ctx context.Context, o Options) (backend, *keyring, error) {
 	keys, err := db.prepare(ctx, o)
 	if err != nil {
 		pool.Close()
-		if errors.Is(err, ErrNoStore) {
-			return nil, nil, fmt.Errorf("%w in %s", err, DatabaseName(o.Database))
-		}
-		return nil, nil, fmt.Errorf("opening the store in %s: %w", DatabaseName(o.Database), connectionCause(err))
 	}
-	return db, keys, nil
+	return db, keys, err
 }
 
 // connectionCause shortens a failure to connect, which lists every attempt, to its
@@ -97,10 +126,7 @@ func (p *postgresBackend) prepare(ctx context.Context, o Options) (*keyring, err
 	if create, upgrade := errors.Is(err, ErrNoStore) && !o.MustExist, err == nil && behind; !create && !upgrade {
 		return keys, err
 	}
-	err = pgx.BeginFunc(ctx, p.pool, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1, $2)`, lockSpace, setupLock); err != nil {
-			return err
-		}
+	err = p.withSetupLock(ctx, func(tx pgx.Tx) error {
 		db := stdlib.OpenDB(*p.pool.Config().ConnConfig)
 		if err := errors.Join(postgresSchema.migrate(ctx, db), db.Close()); err != nil {
 			return err
@@ -119,6 +145,23 @@ func (p *postgresBackend) prepare(ctx context.Context, o Options) (*keyring, err
 		return nil, fmt.Errorf("%w: it holds data, but tactus_encryption is empty; put that table back", ErrDamaged)
 	}
 	return keys, err
+}
+
+// withSetupLock lets one process at a time create or migrate the store. The others
+// wait outside any transaction, or they could hold all of a pooler's sessions while the
+// first needs one more for its migrations.
+func (p *postgresBackend) withSetupLock(ctx context.Context, do func(pgx.Tx) error) error {
+	for locked := false; ; time.Sleep(20 * time.Millisecond) {
+		err := pgx.BeginFunc(ctx, p.pool, func(tx pgx.Tx) error {
+			if err := tx.QueryRow(ctx, `SELECT pg_try_advisory_xact_lock($1, $2)`, lockSpace, setupLock).Scan(&locked); err != nil || !locked {
+				return err
+			}
+			return do(tx)
+		})
+		if err != nil || locked {
+			return err
+		}
+	}
 }
 
 func (p *postgresBackend) inspect(ctx context.Context, o Options) (keys *keyring, behind bool, err error) {

@@ -100,3 +100,40 @@ func TestMigratingGivesTheSchemaOfANewDatabase(t *testing.T) {
 	}
 	wantTexts(t, schemaOf(releasedDatabase(t)), schemaOf(backends["postgres"](t))...)
 }
+
+// pooled makes an empty database behind PgBouncer.
+func pooled(t *testing.T, sessions int) database {
+	db := backends["postgres"](t)
+	db.Database = pgtest.Pooled(t, db.Database, sessions)
+	return db
+}
+
+func TestAPoolersOtherClientsFindNothingLeftInItsSessions(t *testing.T) {
+	const sessions = 2 // the fewest that can make a store
+	db := pooled(t, sessions)
+	testRacingToMakeTheStore(t, db)
+	s := db.withKeys(db.Key, &Key{2}).open(t)
+	fill(t, s)
+	must.Have(s.Rotate(t.Context()))(t)
+	must.Have(restore(t, s, backUp(t, s), RestoreOptions{Replace: true}))(t)
+
+	db.Database += "?default_query_exec_mode=exec"
+	for range sessions {
+		conn := connectTo(t, db)
+		must.Have(conn.Exec(t.Context(), `BEGIN`))(t) // so that the next gets another session
+		left := column(t, conn, `
+			SELECT name FROM pg_settings WHERE source IN ('session', 'client') AND name NOT IN ('application_name', 'client_encoding')
+			UNION ALL SELECT statement FROM pg_prepared_statements
+			UNION ALL SELECT locktype FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()
+			UNION ALL SELECT pg_listening_channels()`)
+		if len(left) > 0 {
+			t.Errorf("a session holds %q", left)
+		}
+	}
+}
+
+func TestADirectConnectionPreparesItsStatements(t *testing.T) {
+	s := backends["postgres"](t).open(t)
+	kept := must.Have(queryOne(t.Context(), s.backend, oneColumn[string], `SELECT current_setting('enable_seqscan') FROM pg_prepared_statements`))(t)
+	wantTexts(t, []string{kept}, "off")
+}

@@ -40,7 +40,7 @@ func Load(tb testing.TB, dump string) string {
 	tb.Helper()
 	database, admin := URL(tb), server(tb)
 	admin.Path = must.Have(url.Parse(database))(tb).Path
-	if err := exec(admin.String(), "CREATE EXTENSION vector"); err != nil {
+	if err := run(admin.String(), "CREATE EXTENSION vector"); err != nil {
 		must.HaveInCI(tb, "no pgvector: "+err.Error())
 	}
 	Exec(tb, database, dump)
@@ -59,10 +59,10 @@ func server(tb testing.TB) *url.URL {
 // Exec runs statements on a connection of their own.
 func Exec(tb testing.TB, database, statements string) {
 	tb.Helper()
-	must.Succeed(tb, exec(database, statements))
+	must.Succeed(tb, run(database, statements))
 }
 
-func exec(database, statements string) error {
+func run(database, statements string) error {
 	ctx := context.Background() // a test's own context ends before its cleanups run
 	conn, err := pgx.Connect(ctx, database)
 	if err != nil {
