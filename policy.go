@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/decide"
@@ -34,9 +35,15 @@ const day = 24 * time.Hour
 // A Policy says how long sessions and data last, and which action each verdict
 // leads to. The zero value has the defaults.
 type Policy struct {
-	// Fresh is how long a match, a confirm or a trusted start allows a session,
-	// and lets it be learnt from.
-	Fresh time.Duration
+	// Fresh is how long a match, a confirm or a trusted start allows a session at
+	// the level Normal, and lets it be learnt from. LowFresh and HighFresh are how
+	// long evidence allows at the other levels, by default Fresh and two minutes.
+	Fresh, LowFresh, HighFresh time.Duration
+
+	// A level allows a session whose score has reached its threshold, which is above 0
+	// and at most 10. The defaults are 2.3, which is a match, for Low and Normal, and 5
+	// for High. No level may ask for more than the one above it.
+	LowThreshold, NormalThreshold, HighThreshold float64
 
 	// A session ends after Idle without a batch or a check, and after Lifetime.
 	Idle, Lifetime time.Duration
@@ -80,6 +87,20 @@ func (p Policy) withDefaults() (Policy, error) {
 		}
 	}
 	p.Fresh, p.Idle, p.Lifetime = cmp.Or(p.Fresh, DefaultFresh), cmp.Or(p.Idle, DefaultIdle), cmp.Or(p.Lifetime, DefaultLifetime)
+	return p.withLevels()
+}
+
+func (p Policy) withLevels() (Policy, error) {
+	p.LowFresh, p.HighFresh = cmp.Or(p.LowFresh, p.Fresh), cmp.Or(p.HighFresh, min(p.Fresh, decide.Tuning.HighFresh))
+	p.NormalThreshold = cmp.Or(p.NormalThreshold, decide.Tuning.Match)
+	p.LowThreshold, p.HighThreshold = cmp.Or(p.LowThreshold, p.NormalThreshold), cmp.Or(p.HighThreshold, max(p.NormalThreshold, decide.Tuning.StrongMatch))
+	thresholds, freshness := []float64{p.LowThreshold, p.NormalThreshold, p.HighThreshold}, []time.Duration{p.HighFresh, p.Fresh, p.LowFresh}
+	switch {
+	case !slices.IsSorted(slices.Concat([]float64{0}, thresholds, []float64{decide.MaxThreshold})):
+		return p, fmt.Errorf("the thresholds of low, normal and high are %v; they must be from 0 to %v, and none below the one before", thresholds, decide.MaxThreshold)
+	case p.HighFresh < 0 || !slices.IsSorted(freshness):
+		return p, fmt.Errorf("evidence lasts %v at high, normal and low; none may be shorter than the one before", freshness)
+	}
 	return p, nil
 }
 
@@ -88,5 +109,10 @@ func (e *Engine) Policy() Policy { return e.policy }
 
 func (p Policy) forSessions() session.Policy {
 	allow := convert(p.Allow, func(v Verdict) decide.Verdict { return decide.Verdict(v) })
-	return session.Policy{Fresh: p.Fresh, Idle: p.Idle, Lifetime: p.Lifetime, Allow: allow, DenyMismatch: p.DenyMismatch, TestMode: p.TestMode}
+	levels := map[session.Level]session.Requirement{
+		session.Low:    {Threshold: p.LowThreshold, Fresh: p.LowFresh},
+		session.Normal: {Threshold: p.NormalThreshold, Fresh: p.Fresh},
+		session.High:   {Threshold: p.HighThreshold, Fresh: p.HighFresh},
+	}
+	return session.Policy{Fresh: p.Fresh, Idle: p.Idle, Lifetime: p.Lifetime, Levels: levels, Allow: allow, DenyMismatch: p.DenyMismatch, TestMode: p.TestMode}
 }

@@ -89,7 +89,7 @@ func (e *Engine) SignIn(ctx context.Context, account string, trusted bool, proof
 // A Level says how sensitive a request is.
 type Level string
 
-// The levels, and what each allows if nothing speaks against the visitor.
+// The levels, and what each allows by default if nothing speaks against the visitor.
 const (
 	Low    Level = "low"    // a proof from a known browser, or whatever Normal allows
 	Normal Level = "normal" // a match, a confirm or a trusted start within Policy.Fresh
@@ -99,7 +99,7 @@ const (
 // A Check is what a site asks of a session that it is about to act on.
 type Check struct {
 	Level Level         // defaults to Normal
-	Fresh time.Duration // if positive, shortens Policy.Fresh
+	Fresh time.Duration // if positive, shortens the level's freshness
 
 	// Proof, unless nil, is what the page sent with its request. The answer then
 	// rests on that browser's evidence alone. An empty, used or stale one is challenged.

@@ -41,6 +41,12 @@ type serveCmd struct {
 	Observe      bool             `group:"Actions:" env:"TACTUS_OBSERVE" help:"Allow everything, and only record what would have been challenged."`
 	TestMode     bool             `group:"Actions:" env:"TACTUS_TEST_MODE" help:"Let backends force a session's verdict. Never use it in production."`
 
+	LowThreshold    float64       `group:"Levels:" env:"TACTUS_LOW_THRESHOLD" placeholder:"SCORE" help:"The score that the level low asks for (default: as normal)."`
+	NormalThreshold float64       `group:"Levels:" env:"TACTUS_NORMAL_THRESHOLD" placeholder:"SCORE" help:"The same for normal (default: 2.3). The console's Tuning page shows what to expect."`
+	HighThreshold   float64       `group:"Levels:" env:"TACTUS_HIGH_THRESHOLD" placeholder:"SCORE" help:"The same for high (default: 5)."`
+	LowFresh        time.Duration `group:"Levels:" env:"TACTUS_LOW_FRESH" placeholder:"TIME" help:"How long evidence allows at low (default: as --fresh, which is for normal)."`
+	HighFresh       time.Duration `group:"Levels:" env:"TACTUS_HIGH_FRESH" placeholder:"TIME" help:"The same for high (default: 2m)."`
+
 	SessionIdle     time.Duration `group:"What is kept:" env:"TACTUS_SESSION_IDLE" default:"2h" help:"End a session that goes unused for this long."`
 	SessionLifetime time.Duration `group:"What is kept:" env:"TACTUS_SESSION_LIFETIME" default:"24h" help:"End any session after this long."`
 	Retention       days          `group:"What is kept:" env:"TACTUS_RETENTION" placeholder:"TIME" help:"Erase an account that goes unused for this long, such as 400d, and at least 2d. Without it, accounts are kept."`
@@ -95,6 +101,7 @@ func (c *serveCmd) Run(ctx context.Context, a *app) error {
 	}
 	a.log, a.policy = cfg.Log, tactus.Policy{
 		Fresh: c.Fresh, Idle: c.SessionIdle, Lifetime: c.SessionLifetime,
+		LowThreshold: c.LowThreshold, NormalThreshold: c.NormalThreshold, HighThreshold: c.HighThreshold, LowFresh: c.LowFresh, HighFresh: c.HighFresh,
 		Retention: time.Duration(c.Retention), LogRetention: time.Duration(c.LogRetention),
 		Allow: c.Allow, DenyMismatch: c.DenyMismatch, Observe: c.Observe, TestMode: c.TestMode, Notify: cfg.Webhook != nil,
 	}

@@ -67,6 +67,18 @@ func (s *Sequence) Step(short, long []Weight) Result {
 	return r
 }
 
+// Support returns the highest threshold that the result of the latest step passes. A
+// site may accept less than a match, but then too the session's scores must add up.
+func (s *Sequence) Support(r Result) float64 {
+	switch {
+	case r.Verdict == Match:
+		return r.Score
+	case r.Has(WeakEvidence) && !r.Has(TooShortToMatch):
+		return min(r.Score, Tuning.MeanScore+s.Credit, Tuning.Match-0.01)
+	}
+	return 0
+}
+
 // Resume is for input that follows a long silence, after which anyone may be
 // there. What counted against the visitor still does.
 func (s *Sequence) Resume() { *s = Sequence{Credit: min(s.Credit, 0)} }

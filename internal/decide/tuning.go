@@ -5,6 +5,9 @@ import "time"
 // DefaultFresh is Tuning.Fresh as a constant, which package tactus exports.
 const DefaultFresh = 15 * time.Minute
 
+// MaxThreshold is the highest score that a level can ask for.
+const MaxThreshold = 10.0
+
 // Tuning holds every threshold and prior that decides a verdict or what is
 // learnt. Scores and odds are natural logs. The amounts of input that a channel
 // needs are its own; see [Windows].
@@ -44,7 +47,7 @@ var Tuning = struct {
 	MovedDevice float64
 
 	// StrongMatch is the score at which input is learnt although nobody has
-	// vouched for it, and allows at the level high.
+	// vouched for it. It is also the default threshold of the level high.
 	StrongMatch float64
 
 	// MaxFailures is the number of failed attempts in a row after which an account
@@ -58,7 +61,8 @@ var Tuning = struct {
 	// ProofLasts is how long a proof can take from the page to the site's check.
 	ProofLasts time.Duration
 
-	// HighFresh is how long a confirm or a strong match allows at the level high.
+	// HighFresh is how long a confirm or a strong match allows at the level high,
+	// unless a site sets its own.
 	HighFresh time.Duration
 
 	// MaxTimerStep, in milliseconds, is the step from which a timer makes all input

@@ -65,6 +65,9 @@ func (s *Session) decodeFormat1(channels evidence.Channels, fields, typing []byt
 	} else if learnt.Trusted {
 		v.Trust.Vouched = s.Started // A later confirm was not recorded apart from the match.
 	}
+	if old.Matched != 0 {
+		v.Peaks = v.Peaks.with(v.Trust.Matched, decide.Tuning.Match)
+	}
 	switch {
 	case learnt.Relearning:
 		v.Trust.State, v.Latest = trust.Enrolling, decide.Abstain(decide.Learning, decide.Relearning)

@@ -128,13 +128,13 @@ func (v *Visitor) judge(env Env, t *track) {
 	if sustained.Verdict == decide.Match {
 		v.Trust.Enrolled()
 	}
-	r = v.limitAttempts(env, r)
+	if r = v.limitAttempts(env, r); v.Trust.State != trust.Flagged {
+		v.Peaks = v.Peaks.with(since, v.Sequence.Support(r))
+	}
 
 	switch {
 	case r.Verdict == decide.Match && v.Trust.State != trust.Flagged:
-		if v.Trust.Match(since); r.Score >= decide.Tuning.StrongMatch && since.After(v.Strong) {
-			v.Strong = since
-		}
+		v.Trust.Match(since)
 		v.recognise()
 	case v.Trust.State == trust.Enrolling:
 		r = decide.Abstain(decide.Learning, decide.Relearning)

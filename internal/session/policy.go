@@ -23,6 +23,7 @@ const (
 // A Policy is the part of package tactus's that governs sessions, with its defaults filled in.
 type Policy struct {
 	Fresh, Idle, Lifetime time.Duration
+	Levels                map[Level]Requirement
 	Allow                 []decide.Verdict
 	DenyMismatch          bool
 	TestMode              bool
@@ -43,11 +44,17 @@ const (
 	High   Level = "high"
 )
 
+// A Requirement is the score that a level asks for, and how recent that must be.
+type Requirement struct {
+	Threshold float64
+	Fresh     time.Duration
+}
+
 // A Query is what a site asks of a session. The zero value asks at the normal
 // level, of the session as a whole.
 type Query struct {
 	Level Level
-	Fresh time.Duration // if positive, shortens Policy.Fresh
+	Fresh time.Duration // if positive, shortens the level's
 
 	// HasProof says that the query came with a proof. Visitor is who made it, or nil
 	// if it was no good.
@@ -62,12 +69,17 @@ type Decision struct {
 	Browser  string // "known", "new" or "none"
 	Trusted  bool
 	Evidence time.Time
+
+	// Support is the highest threshold at which the answer is to allow. It is
+	// [decide.MaxThreshold] if that rests on more than a score, and zero if nothing would do.
+	Support float64
 }
 
 // Decide answers a query.
 func (p Policy) Decide(s *Session, env Env, q Query) Decision {
-	if q.Fresh <= 0 || q.Fresh > p.Fresh {
-		q.Fresh = p.Fresh
+	required := p.Levels[cmp.Or(q.Level, Normal)]
+	if q.Fresh <= 0 || q.Fresh > required.Fresh {
+		q.Fresh = required.Fresh
 	}
 	v := cmp.Or(q.Visitor, s.speaker())
 	env = env.of(v)
@@ -77,40 +89,44 @@ func (p Policy) Decide(s *Session, env Env, q Query) Decision {
 	} else if v.Browser != (browser.ID{}) {
 		d.Browser = "new"
 	}
-	allowed := p.allows(v, env, q, d)
+	d.Support = p.support(v, env, q, d)
 	if p.TestMode && s.Forced != "" {
-		d.Result, allowed = decide.Abstain(s.Forced, decide.Forced), s.Forced == decide.Match || slices.Contains(p.Allow, s.Forced)
+		if d.Result, d.Support = decide.Abstain(s.Forced, decide.Forced), 0; s.Forced == decide.Match || slices.Contains(p.Allow, s.Forced) {
+			d.Support = decide.MaxThreshold
+		}
 	}
 	if d.Keystrokes = v.keystrokes(); q.Visitor == nil {
 		d.Keystrokes = s.keystrokes()
 	}
 	switch {
 	case q.Visitor == nil && (q.HasProof || q.Level == High):
-		d.Result, d.Browser, allowed = d.Overrule(decide.BadProof), "none", false
-	case q.Visitor != nil && !allowed && d.Browser == "new":
+		d.Result, d.Browser, d.Support = d.Overrule(decide.BadProof), "none", 0
+	case q.Visitor != nil && d.Support < required.Threshold && d.Browser == "new":
 		d.Reasons = append(d.Reasons, decide.NewBrowser)
 	}
 	switch d.Action = Challenge; {
 	case d.Verdict == decide.Mismatch && p.DenyMismatch:
 		d.Action = Deny
-	case allowed:
+	case d.Support >= required.Threshold:
 		d.Action = Allow
 	}
 	return d
 }
 
-// allows rests only on facts that waiting cannot turn in the visitor's favour.
-func (p Policy) allows(v *Visitor, env Env, q Query, d Decision) bool {
+// support rests only on facts that waiting cannot turn in the visitor's favour.
+func (p Policy) support(v *Visitor, env Env, q Query, d Decision) float64 {
 	// Malware can copy a browser's key, but not the hands or the hardware.
-	unopposed := v.Latest.Person.Verdict != decide.Mismatch && v.Latest.Device.Verdict != decide.Mismatch
-	switch {
-	case v.Trust.State == trust.Flagged:
-		return false
-	case q.Level == High:
-		return unopposed && env.Now.Sub(v.Strong) < min(q.Fresh, decide.Tuning.HighFresh)
-	case q.Level == Low && q.Visitor != nil && d.Browser == "known" && unopposed, v.Trust.Allows(env.Now, q.Fresh):
-		return true
-	}
+	opposed := v.Latest.Person.Verdict == decide.Mismatch || v.Latest.Device.Verdict == decide.Mismatch
 	// p.Allow is for visitors of whom nothing is known. A verdict that has gone stale does not qualify.
-	return slices.Contains(p.Allow, d.Verdict) && (!v.Judged && d.Verdict == decide.Insufficient || !env.Account.Ready())
+	unknown := func() bool { return !v.Judged && d.Verdict == decide.Insufficient || !env.Account.Ready() }
+	since := env.Now.Add(-q.Fresh)
+	switch {
+	case v.Trust.State == trust.Flagged, q.Level == High && opposed:
+		return 0
+	case v.Confirmed.After(since),
+		q.Level != High && (v.Trust.Vouched.After(since) || slices.Contains(p.Allow, d.Verdict) && unknown()),
+		q.Level == Low && q.Visitor != nil && d.Browser == "known" && !opposed:
+		return decide.MaxThreshold
+	}
+	return v.Peaks.best(since)
 }

@@ -23,8 +23,8 @@ type Visitor struct {
 	Latest   decide.Result   `json:"latest,omitzero"` // at the last window, or at the mismatch that stands
 	Learning learning        `json:"learning,omitzero"`
 
-	// Strong is the time of the latest confirm or strong match.
-	Strong time.Time `json:"strong,omitzero"`
+	Peaks     peaks     `json:"peaks,omitempty"`
+	Confirmed time.Time `json:"confirmed,omitzero"`
 
 	// Judged says that input has had a verdict, so that the visitor can never again
 	// pass for one who gave none.
@@ -116,7 +116,7 @@ func (v *Visitor) confirm(env Env) {
 	} else if latest.Has(decide.Relearning) || latest.Has(decide.TooManyAttempts) || latest.Has(decide.BadProof) {
 		v.Latest = decide.Result{}
 	}
-	v.Learning.Recognised, v.Strong, v.Sequence.Credit = v.Latest.Verdict == decide.Match, env.Now, max(v.Sequence.Credit, 0)
+	v.Learning.Recognised, v.Confirmed, v.Sequence.Credit = v.Latest.Verdict == decide.Match, env.Now, max(v.Sequence.Credit, 0)
 	for _, t := range v.Tracks {
 		v.learnDue(env, t)
 	}
