@@ -52,18 +52,16 @@ func TestRealTouchVerdicts(t *testing.T) {
 	}
 
 	engine := openIn(t, tactus.Config{})
-	var probes, heldOut []tactus.Sample
-	for i, p := range all {
+	var probes []tactus.Sample
+	for _, p := range all {
 		for _, typing := range p.enrolled {
 			must.Have(engine.Enroll(t.Context(), p.name, typing))(t)
 		}
-		if probes = append(probes, tactus.Sample{Account: p.name, Typing: p.probe}); i%2 == 1 {
-			heldOut = append(heldOut, probes[i])
-		}
+		probes = append(probes, tactus.Sample{Account: p.name, Typing: p.probe})
 	}
 	check := func(population string, ownersMatch float64) {
-		rates, half := verifyAll(t, engine, probes), verifyAll(t, engine, heldOut)
-		t.Logf("%s: all %+.3v, held out %+.3v", population, rates, half)
+		half := crossed(secondHalf(probes), len(probes)).verified(t, engine).rates()
+		t.Logf("%s: %v", population, half)
 		if half.ownersMatch < ownersMatch || half.ownersMismatch > 0.1 || half.strangersMatch > 0.02 {
 			t.Errorf("want %v of the owners to match, under a tenth to mismatch, and 2%% of strangers to match at most", ownersMatch)
 		}

@@ -61,8 +61,7 @@ func (m *Sketch) add(k mark) {
 // knows reports whether a mark in m differs from k in at most so many bits.
 func (m *Sketch) knows(k mark, distance int) bool {
 	for _, old := range m.marks {
-		// The low half alone rules out nearly all.
-		if low := bits.OnesCount64(old.low ^ k.low); low <= distance && low+bits.OnesCount64(old.high^k.high) <= distance {
+		if old.near(k, distance) {
 			return true
 		}
 	}
@@ -100,6 +99,12 @@ func (m *Sketch) UnmarshalBinary(data []byte) error {
 // A mark is the hash of markLength keystrokes in a row. The more alike two
 // rhythms are, the fewer bits of their marks differ.
 type mark struct{ low, high uint64 }
+
+// near reports whether two marks differ in at most so many bits.
+func (k mark) near(other mark, distance int) bool {
+	low := bits.OnesCount64(k.low ^ other.low) // which alone rules out nearly all
+	return low <= distance && low+bits.OnesCount64(k.high^other.high) <= distance
+}
 
 // rank returns a number that is as good as random, and fixed for the mark.
 func (k mark) rank() uint64 { return (k.low ^ k.high) * 0x9e3779b97f4a7c15 }

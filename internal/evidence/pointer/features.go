@@ -12,17 +12,21 @@ import (
 const cropLength = 600
 
 // features are those of the hand, and those of the timing.
-type features struct{ person, device []float32 }
+type features struct {
+	person, device []float32
+	steps          int // that they describe
+}
 
 func (f features) Vectors() (person, device []float32) { return f.person, f.device }
 
 // Vector returns nil, since accounts are not searched by their pointer.
 func (features) Vector() []float32 { return nil }
 
-func featuresOf(in Input) features {
+func featuresOf(all Input) features {
 	var people, devices [][]float32
+	in := byHand(all)
 	spare := max(len(in)-cropLength, 0)
-	shifts := (2*spare + cropLength - 1) / cropLength // Crops overlap by half or more.
+	shifts := (spare + cropLength - 1) / cropLength
 	for i := range shifts + 1 {
 		crop := slices.Clone(in[i*spare/max(shifts, 1):][:len(in)-spare])
 		if len(crop) > 0 {
@@ -30,7 +34,7 @@ func featuresOf(in Input) features {
 		}
 		people, devices = append(people, handFeatures(crop)), append(devices, timingFeatures(crop))
 	}
-	return features{discriminant.Mean(people), discriminant.Mean(devices)}
+	return features{discriminant.Mean(people), discriminant.Mean(devices), len(in)}
 }
 
 // A histogram counts values along an axis, separately for each band of another value.
@@ -41,19 +45,17 @@ type histogram struct {
 
 func (h *histogram) add(v float64) { h.axis.Tally(h.counts, v) }
 
-// addAt ignores values whose band is NaN.
 func (h *histogram) addAt(band, v float64) {
-	if b := h.bands; !math.IsNaN(band) {
-		row := int(min(max((band-b.Low)/(b.High-b.Low)*float64(b.Bins), 0), float64(b.Bins-1)))
-		h.axis.Tally(h.counts[row*h.axis.Bins:], v)
-	}
+	b := h.bands
+	row := min(max(int((band-b.Low)/(b.High-b.Low)*float64(b.Bins)), 0), b.Bins-1)
+	h.axis.Tally(h.counts[row*h.axis.Bins:], v)
 }
 
 // histograms is a set whose features come in the order that its members were made.
 type histograms []*histogram
 
 func (s *histograms) linear(low, high float64, bins int) *histogram {
-	return s.banded(low, high, bins, discriminant.Axis{Bins: 1})
+	return s.banded(low, high, bins, discriminant.Axis{High: 1, Bins: 1})
 }
 
 // logarithmic makes a histogram for the logarithms of values from low to high.

@@ -10,6 +10,17 @@ import (
 // allows for a remote desktop, which passes moves on about ten times a second.
 const restGap = 130
 
+// Steps have few values, so looking up what follows from them saves most of the time.
+var (
+	waits  = tabulate(maxGap, func(gap int) float64 { return math.Log(float64(gap) + 4) })
+	speeds = tabulate(restGap, func(gap int) []float64 {
+		return tabulate(maxDistance, func(distance int) float64 { return math.Log(pixels[distance]/float64(max(gap, 1)) + 0.02) })
+	})
+	wobbles = tabulate(maxTurn, func(a int) []float64 {
+		return tabulate(maxTurn, func(b int) float64 { return math.Log(math.Abs(angles[a]-angles[b]) + 0.01) })
+	})
+)
+
 // hand gathers how a person moves and clicks. Speeds are logarithms of pixels
 // per millisecond.
 type hand struct {
@@ -78,14 +89,14 @@ func (h *hand) addWait(before, s step) {
 
 func (h *hand) addMove(steps Input, i int) {
 	before, s := steps[i-1], steps[i]
-	distance, wait := float64(s.distance), math.Log(float64(s.gap)+4)
+	distance, wait := float64(s.distance), waits[s.gap]
 	h.distance.add(distance)
 	h.wait.add(wait)
 	h.waitByDistance.addAt(distance, wait)
 	if betweenMoves(steps, i-1) {
 		h.growth.addAt(float64(before.distance), float64(s.distance-before.distance))
 		h.turnByDistance.addAt(distance, float64(s.turn))
-		h.waitByWait.addAt(math.Log(float64(before.gap)+4), wait)
+		h.waitByWait.addAt(waits[before.gap], wait)
 	}
 }
 
@@ -97,20 +108,19 @@ func (h *hand) addStroke(stroke Input) {
 	var duration, length, turning, lastSpeed, lastChange, peakTime float64
 	peakSpeed := math.Inf(-1)
 	for i, s := range stroke {
-		pixels := s.pixels()
-		speed := math.Log(pixels/float64(max(s.gap, 1)) + 0.02)
+		speed := speeds[s.gap][s.distance]
 		change := speed - lastSpeed
-		if duration, length = duration+float64(s.gap), length+pixels; speed > peakSpeed {
+		if duration, length = duration+float64(s.gap), length+s.pixels(); speed > peakSpeed {
 			peakSpeed, peakTime = speed, duration
 		}
 		if h.speed.add(speed); i > 0 {
 			h.acceleration.addAt(speed-change/2, change)
 			h.turn.addAt(speed-change/2, float64(s.turn))
-			turning += s.angle() * pixels
+			turning += angles[s.turn] * s.pixels()
 		}
 		if i > 1 {
 			h.jerk.addAt(lastSpeed, math.Asinh(4*(change-lastChange)))
-			h.wobble.addAt(lastSpeed, math.Log(math.Abs(s.angle()-stroke[i-1].angle())+0.01))
+			h.wobble.addAt(lastSpeed, wobbles[s.turn][stroke[i-1].turn])
 		}
 		lastSpeed, lastChange = speed, change
 	}

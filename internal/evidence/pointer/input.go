@@ -1,6 +1,7 @@
 package pointer
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -111,13 +112,19 @@ const MaxSteps = 2_000_000
 
 const longestSentGap = 60_000
 
+var errNotSteps = errors.New("must be a list of [gap, distance, turn], in whole numbers")
+
 func decode(data json.RawMessage) (evidence.Input, error) {
-	var triples [][]int32
-	if json.Unmarshal(data, &triples) != nil { // Its own error might quote a timing.
-		return nil, errors.New("must be a list of [gap, distance, turn], in whole numbers")
+	// Counting first refuses a flood of other values before anything is allocated for them.
+	steps, values := max(bytes.Count(data, []byte("["))-1, 0), bytes.Count(data, []byte(","))+1
+	if steps > MaxSteps {
+		return nil, fmt.Errorf("%d steps are more than the %d allowed", steps, MaxSteps)
+	} else if values != max(3*steps, 1) {
+		return nil, errNotSteps
 	}
-	if len(triples) > MaxSteps {
-		return nil, fmt.Errorf("%d steps are more than the %d allowed", len(triples), MaxSteps)
+	triples := make([][]int32, 0, steps)
+	if json.Unmarshal(data, &triples) != nil { // Its own error might quote a timing.
+		return nil, errNotSteps
 	}
 	in := make(Input, len(triples))
 	for i, t := range triples {

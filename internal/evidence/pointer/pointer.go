@@ -26,11 +26,11 @@ func New() evidence.Channel {
 		Name: Name, Unit: forgery.PointerEvents, Modes: []string{Name}, Empty: Input{}, Field: Name, Decode: decode,
 		Uncached:  true, // Features take a few milliseconds to make again, and as much room as 1,000 steps.
 		Windows:   decide.Windows{Stride: 150, Short: 600, Long: 1800},
-		MinJudged: 100, MinMatch: 300, MinProfile: MinProfile,
+		MinJudged: 100, MinMatch: 300, MinProfile: MinProfile, MaxBatch: 5000,
 		Devices: 3, PerDevice: 12_000, Total: 12_000, Run: 300, MaxMatched: 1200,
 		Fitting: &evidence.Fitting{
 			Estimator: fit.Linear{Shrinkages: []float64{0.2}, Damping: 0.4},
-			Example:   cropLength, Drift: 0.25, Version: "2",
+			Example:   cropLength, Drift: 0.25, Version: "3",
 		},
 	}}
 }
@@ -44,32 +44,26 @@ func (*channel) Parse(data []byte) (evidence.Input, error) { return parse(data) 
 // Anonymize has nothing to do, since steps have no time of day.
 func (*channel) Anonymize(segment evidence.Input) evidence.Input { return segment }
 
-// Mode lets a script through, so that it is screened and reported.
-func (*channel) Mode(in evidence.Input) (string, decide.Reason) {
-	if s := styleOf(in.(Input)); !s.isHand() && !s.isScript() {
+// Mode has no use for input that is mostly from assistive technology. It lets a script
+// through, so that it is screened and reported.
+func (c *channel) Mode(in evidence.Input) (string, decide.Reason) {
+	if 2*len(byHand(in.(Input))) <= in.Len() && !c.Automated(in, in.Len()) {
 		return Name, decide.TooFewKeystrokes
 	}
 	return Name, ""
 }
 
-type window struct {
-	features
-	steps    int
-	scripted bool
-}
-
 func (*channel) Features(_ string, in evidence.Input) evidence.Features {
-	return window{featuresOf(in.(Input)), in.Len(), styleOf(in.(Input)).isScript()}
+	return featuresOf(in.(Input))
 }
 
 type reference struct {
 	features func() features // made on first use, which never comes without a fit
-	steps    int
-	fitting  *evidence.Fitting
+	spec     *evidence.Spec
 }
 
 func (c *channel) Reference(_ string, kept evidence.Input) evidence.Reference {
-	return reference{sync.OnceValue(func() features { return featuresOf(kept.(Input)) }), kept.Len(), c.spec.Fitting}
+	return reference{sync.OnceValue(func() features { return featuresOf(kept.(Input)) }), &c.spec}
 }
 
 func (*channel) ParseReference(string, int, *varint.Reader) evidence.Reference { return reference{} }
@@ -80,23 +74,23 @@ func (reference) Vector() []float32 { return nil }
 
 func (r reference) Vectors() (person, device []float32) { return r.features().Vectors() }
 
-func (r reference) Weigh(probe evidence.Features) decide.Weight {
-	f, w := r.fitting.InUse.Load(), probe.(window)
+func (r reference) Weigh(window evidence.Features) decide.Weight {
+	f, steps := r.spec.Fitting.InUse.Load(), window.(features).steps
 	switch {
-	case f == nil:
+	case f == nil, r.features().steps < r.spec.MinJudged:
 		return decide.Weight{Abstained: decide.ThinProfile}
-	case w.scripted:
-		return decide.Weight{Abstained: decide.Automation}
+	case steps < r.spec.MinJudged:
+		return decide.Weight{Abstained: decide.TooFewKeystrokes}
 	}
-	e := f.Weigh(r, probe, evidence.Amounts{Reference: r.steps, Window: w.steps})
-	return decide.Weight{Evidence: bounded(e, w.steps), ShowsDevice: true}
+	e := f.Weigh(r, window, evidence.Amounts{Reference: r.features().steps, Window: steps})
+	return decide.Weight{Evidence: bounded(e, steps), ShowsDevice: true}
 }
 
 // bounded scales down the evidence against an owner, so that a short window cannot
 // mismatch alone. A long session has hundreds, and one odd task would end most.
 func bounded(e decide.Evidence, steps int) decide.Evidence {
-	const always, stepsForEach = 3, 200
-	limit := max(always, float64(steps)/stepsForEach)
+	const stepsForEach = 200
+	limit := float64(steps) / stepsForEach
 	scale := limit / max(e.Insider, e.Outsider, limit)
 	return decide.Evidence{NewDevice: scale * e.NewDevice, Insider: scale * e.Insider, Outsider: scale * e.Outsider}
 }

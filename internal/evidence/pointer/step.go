@@ -25,8 +25,22 @@ const (
 )
 
 func (s step) isMove() bool    { return s.distance >= 0 }
-func (s step) pixels() float64 { return math.Exp2(float64(max(s.distance, 0))/3) - 1 }
-func (s step) angle() float64  { return float64(int(1)<<s.turn-1) / 16 }
+func (s step) pixels() float64 { return pixels[max(s.distance, 0)] }
+
+// What each distance and each turn stand for. Angles are in radians.
+var (
+	pixels = tabulate(maxDistance, func(distance int) float64 { return math.Exp2(float64(distance)/3) - 1 })
+	angles = tabulate(maxTurn, func(turn int) float64 { return float64(int(1)<<turn-1) / 16 })
+)
+
+// tabulate returns the values of f from 0 to last.
+func tabulate[T any](last int, f func(int) T) []T {
+	table := make([]T, last+1)
+	for i := range table {
+		table[i] = f(i)
+	}
+	return table
+}
 
 // The way from one click to another within padWidth pixels is never sent, since its
 // length or its duration would tell how far apart two keys of a PIN pad are.

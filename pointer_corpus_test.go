@@ -1,0 +1,129 @@
+package tactus_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/table"
+	"github.com/tactus-auth/tactus/internal/testutil/corpustest"
+	"github.com/tactus-auth/tactus/timeline"
+)
+
+func pointing(account string, events []timeline.PointerEvent) tactus.Sample {
+	return tactus.Sample{Account: account, Input: tactus.Input{}.WithPointer(events)}
+}
+
+// fittedTo returns an engine that has enrolled some samples, and adopted a fit of the pointer.
+func fittedTo(t *testing.T, cfg tactus.Config, enrolments []tactus.Sample) *tactus.Engine {
+	engine := openIn(t, cfg)
+	must.Have(engine.EnrollAll(t.Context(), enrolments))(t)
+	if f := fitOf(t, engine, "pointer"); !f.Adopted {
+		t.Fatalf("no fit was adopted: %+v", f)
+	}
+	return engine
+}
+
+// pieces cuts events into as many of a length as they fill.
+func pieces(events []timeline.PointerEvent, length int) [][]timeline.PointerEvent {
+	return slices.Collect(slices.Chunk(events[:len(events)/length*length], length))
+}
+
+// Sessions too short to judge count too, with a score of zero.
+func TestRealPointerOnBalabit(t *testing.T) {
+	var enrolments []tactus.Sample
+	for _, s := range corpustest.Read(t, "balabit-train") {
+		enrolments = append(enrolments, pointing(s.Subject, s.Pointer))
+	}
+	var all, heldOut attempts
+	for _, s := range corpustest.Read(t, "balabit-test") {
+		all = append(all, attempt{Sample: pointing(s.Subject, s.Pointer), genuine: s.Labels["impostor"] == "0"})
+	}
+	all = all.verified(t, fittedTo(t, tactus.Config{}, enrolments))
+	for pair := range slices.Chunk(all, 2) {
+		heldOut = append(heldOut, pair[1:]...)
+	}
+	t.Logf("every second session: %v", heldOut.rates())
+	if t.Logf("all sessions: %v", all.rates()); all.rates().auc < 0.95 {
+		t.Error("want an AUC of at least 0.95")
+	}
+}
+
+// No data set has keys and a mouse from the same people, so each of SapiMouse's subjects
+// is given the typing of one of KLiCKe's.
+func TestRealPointerOnSapiMouse(t *testing.T) {
+	var enrolments, probes, visits []tactus.Sample
+	typists := realTypists(t, 1200)
+	for i, sessions := range table.BySubject(corpustest.Read(t, "sapimouse")) {
+		name, keys := sessions[0].Subject, typists[i]
+		enrolments = append(enrolments, pointing(name, sessions[0].Pointer))
+		enrolments[i].Typing = timeline.New(keys[:900])
+		for _, events := range pieces(sessions[1].Pointer, 600) {
+			probes = append(probes, pointing(name, events))
+		}
+		for n, events := range pieces(sessions[1].Pointer, 1200) {
+			visit := pointing(name, events)
+			visit.Typing = timeline.New(keys[len(keys)-30*(n+1):][:30])
+			visits = append(visits, visit)
+		}
+	}
+	engine := fittedTo(t, tactus.Config{}, enrolments)
+
+	r := crossed(secondHalf(probes), 23).verified(t, engine).rates()
+	if t.Logf("600 events: %v", r); r.eer > 0.045 {
+		t.Error("want an EER of at most 4.5%")
+	}
+	for _, c := range []struct {
+		name string
+		attempts
+	}{
+		{"verified", crossed(secondHalf(visits), 15).verified(t, engine)},
+		{"live", crossed(secondHalf(visits), 6).live(t, engine)},
+	} {
+		r := c.rates()
+		if t.Logf("a visit, %s: %v", c.name, r); r.ownersMatch < 0.8 || r.strangersMatch > 0.01 || r.strangersMismatch < 0.8 {
+			t.Error("want 80% of owners to match, 1% of strangers at most, and 80% of strangers to mismatch")
+		}
+	}
+}
+
+// Each person enrols their first half. The bots try every person's account.
+func TestRealPointerOnWebBots(t *testing.T) {
+	var enrolments, people, bots []tactus.Sample
+	for _, s := range corpustest.Read(t, "webbots") {
+		if half := len(s.Pointer) / 2; s.Labels["actor"] == "human" {
+			enrolments, people = append(enrolments, pointing(s.Subject, s.Pointer[:half])), append(people, pointing(s.Subject, s.Pointer[half:]))
+		} else {
+			bots = append(bots, pointing("", s.Pointer))
+		}
+	}
+	engine := openIn(t, tactus.Config{})
+	for _, s := range enrolments {
+		must.Have(engine.EnrollScreened(t.Context(), s))(t)
+	}
+	if f := fitOf(t, engine, "pointer"); !f.Adopted {
+		t.Fatalf("no fit was adopted: %+v", f)
+	}
+	for _, s := range people {
+		if r := must.Have(engine.VerifyScreened(t.Context(), s))(t); gives(r, tactus.Automation) || gives(r, tactus.Replay) {
+			t.Errorf("the person %s is flagged: %v", s.Account, r.Reasons)
+		}
+	}
+	var unscreened attempts
+	for i, bot := range bots {
+		bot.Account = people[i].Account
+		if r := must.Have(engine.VerifyScreened(t.Context(), bot))(t); !gives(r, tactus.Automation) {
+			t.Errorf("bot %d is not flagged: %v", i, r.Reasons)
+		}
+		for _, person := range people {
+			bot.Account = person.Account
+			unscreened = append(unscreened, attempt{Sample: bot})
+		}
+	}
+	for _, a := range unscreened.verified(t, engine) {
+		if a.result.Verdict == tactus.Match {
+			t.Errorf("a bot matches %s", a.Account)
+		}
+	}
+}
