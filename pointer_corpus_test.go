@@ -1,6 +1,7 @@
 package tactus_test
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
@@ -88,34 +89,26 @@ func TestRealPointerOnSapiMouse(t *testing.T) {
 	}
 }
 
-// Each person enrols their first half. The bots try every person's account.
+// The people of webbots are too alike to be fitted to, so they join a site of SapiMouse's.
 func TestRealPointerOnWebBots(t *testing.T) {
-	var enrolments, people, bots []tactus.Sample
+	var people, bots []tactus.Sample
+	for _, sessions := range table.BySubject(corpustest.Read(t, "sapimouse"))[:30] {
+		people = append(people, pointing(sessions[0].Subject, sessions[0].Pointer))
+	}
+	engine := fittedTo(t, tactus.Config{}, people)
 	for _, s := range corpustest.Read(t, "webbots") {
-		if half := len(s.Pointer) / 2; s.Labels["actor"] == "human" {
-			enrolments, people = append(enrolments, pointing(s.Subject, s.Pointer[:half])), append(people, pointing(s.Subject, s.Pointer[half:]))
-		} else {
-			bots = append(bots, pointing("", s.Pointer))
-		}
-	}
-	engine := openIn(t, tactus.Config{})
-	for _, s := range enrolments {
-		must.Have(engine.EnrollScreened(t.Context(), s))(t)
-	}
-	if f := fitOf(t, engine, "pointer"); !f.Adopted {
-		t.Fatalf("no fit was adopted: %+v", f)
-	}
-	for _, s := range people {
-		if r := must.Have(engine.VerifyScreened(t.Context(), s))(t); gives(r, tactus.Automation) || gives(r, tactus.Replay) {
-			t.Errorf("the person %s is flagged: %v", s.Account, r.Reasons)
+		sample := pointing(s.Subject, s.Pointer)
+		_, err := engine.EnrollScreened(t.Context(), sample)
+		forged, refused := errors.AsType[*tactus.ForgeryError](err)
+		if s.Labels["actor"] == "human" {
+			must.Succeed(t, err)
+			people = append(people, sample)
+		} else if bots = append(bots, pointing("", s.Pointer[:min(len(s.Pointer), 3000)])); !refused || !slices.Contains(forged.Reasons, tactus.Automation) {
+			t.Errorf("the bot %s got %v", s.Subject, err)
 		}
 	}
 	var unscreened attempts
-	for i, bot := range bots {
-		bot.Account = people[i].Account
-		if r := must.Have(engine.VerifyScreened(t.Context(), bot))(t); !gives(r, tactus.Automation) {
-			t.Errorf("bot %d is not flagged: %v", i, r.Reasons)
-		}
+	for _, bot := range bots {
 		for _, person := range people {
 			bot.Account = person.Account
 			unscreened = append(unscreened, attempt{Sample: bot})

@@ -33,7 +33,7 @@ type evalCmd struct {
 	Report reportFile `placeholder:"FILE.html" help:"Also write the figures and their plots as one page."`
 }
 
-// pointerModel names no file. That model is fitted on the subjects at hand, fold by fold.
+// pointerModel names no file. That model is fitted on the subjects at hand.
 const pointerModel = "pointer"
 
 // A measurement is the outcome of any protocol.

@@ -92,7 +92,7 @@ func fitChannel(ctx context.Context, c evidence.Channel, samples fitSamples, ear
 	case o.KeepEarlier:
 		// It may have seen the input of these trials, so its own rate is the honest one.
 		adopted[spec.Name], r.Fitted, r.Adopted = earlier[spec.Name], earlier[spec.Name].Rate, true
-	case o.Fit != nil:
+	case o.Useful:
 		adopted[spec.Name], err = storeFit(spec, o.Fit, o.Fitted)
 		r.Adopted = true
 	case !c.Judges():

@@ -103,6 +103,10 @@ type Spec struct {
 	// Uncached says that a reference read from a cache has its Vector but cannot weigh.
 	Uncached bool
 
+	// Confounded says that the owner on another device reads as another person. A
+	// profile then starts a new device for vouched-for input that is unlike all it has.
+	Confounded bool
+
 	// Fitting is nil unless the channel can be fitted to a site's own population.
 	Fitting *Fitting
 

@@ -127,9 +127,13 @@ func (p *Profile) deviceOf(c evidence.Channel, mode string, in evidence.Input) (
 			}
 			continue
 		}
-		found := decide.Fuse(d.reference().weigh(probe())).Device
-		if found.Verdict != decide.Mismatch && (best == nil || found.Score > bestScore) {
-			best, bestScore = d, found.Score
+		r := decide.Fuse(d.reference().weigh(probe()))
+		score := r.Device.Score
+		if c.Spec().Confounded {
+			score = r.Score
+		}
+		if score > decide.Tuning.DeviceMismatch && (best == nil || score > bestScore) {
+			best, bestScore = d, score
 		}
 	}
 	return best

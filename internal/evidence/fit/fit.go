@@ -26,8 +26,10 @@ const (
 type Outcome struct {
 	BuiltIn, Fitted *Rate
 
-	// Fit is nil unless it did better than the channel does without one.
-	Fit *evidence.Fit
+	// Fit is nil unless the channel can be fitted. Useful says that it did better than
+	// the channel does without one.
+	Fit    *evidence.Fit
+	Useful bool
 
 	// KeepEarlier says that the earlier fit did so too, and that Fit did not beat it.
 	KeepEarlier bool
@@ -78,16 +80,13 @@ func Run(ctx context.Context, c evidence.Channel, mode string, inputs []evidence
 		r := rate(&earlier.Calibration, compare(earlier, trials))
 		o.KeepEarlier = useful(r) && !o.Fitted.beats(r)
 	}
-	if !useful(o.Fitted) {
-		return o, nil
-	}
 	var examples [][]evidence.Features
 	for _, a := range accounts {
 		examples = append(examples, a.examples)
 	}
 	populations, err := fitting.Estimate(examples)
 	if err == nil {
-		fit.Population, o.Fit = populations[best], fit
+		fit.Population, o.Fit, o.Useful = populations[best], fit, useful(o.Fitted)
 	}
 	return o, err
 }

@@ -27,7 +27,7 @@ func New() evidence.Channel {
 		Uncached:  true, // Features take a few milliseconds to make again, and as much room as 1,000 steps.
 		Windows:   decide.Windows{Stride: 150, Short: 600, Long: 1800},
 		MinJudged: 100, MinMatch: 300, MinProfile: MinProfile, MaxBatch: 5000,
-		Devices: 3, PerDevice: 12_000, Total: 12_000, Run: 300, MaxMatched: 1200,
+		Devices: 3, PerDevice: 12_000, Total: 12_000, Run: 300, MaxMatched: 1200, Confounded: true,
 		Fitting: &evidence.Fitting{
 			Estimator: fit.Linear{Shrinkages: []float64{0.2}, Damping: 0.4},
 			Example:   cropLength, Drift: 0.25, Version: "3",

@@ -34,8 +34,8 @@ func (t Typing) Page() report.Page {
 func (p Pointer) Page() report.Page {
 	return report.Page{
 		Title: "Recognition by pointer",
-		Summary: fmt.Sprintf("%s; %d probes each meet up to %d profiles, in %d folds",
-			Headcount(p.Subjects, p.Skipped, "events"), p.Probes, p.Gallery, p.Folds),
+		Summary: fmt.Sprintf("%s; %d probes each meet up to %d profiles",
+			Headcount(p.Subjects, p.Skipped, "events"), p.Probes, p.Gallery),
 		Blocks: p.blocks(),
 	}
 }

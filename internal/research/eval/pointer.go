@@ -1,14 +1,16 @@
 package eval
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/tactus-auth/tactus/internal/account/profile"
+	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/evidence/fit"
 	"github.com/tactus-auth/tactus/internal/evidence/pointer"
-	"github.com/tactus-auth/tactus/internal/lib/parallel"
 	"github.com/tactus-auth/tactus/internal/table"
 )
 
@@ -17,122 +19,93 @@ type Pointer struct {
 	Subjects int `json:"subjects"`
 	Skipped  int `json:"skipped"` // for too few events
 	Probes   int `json:"probes"`
-	Folds    int `json:"folds"`
+	Folds    int `json:"folds"`   // always 1
 	Gallery  int `json:"gallery"` // the most profiles that a probe is scored against
 	Figures
 }
 
-const pointerFolds, probeEvents = 5, 600
+const probeEvents = 600
 
-// A pointerTrial is a subject's first two sessions, as the service's channel sees them.
-type pointerTrial struct {
-	enrolled         evidence.Reference
-	probes, examples []evidence.Features // Examples are for fitting, in the other folds.
+// A pointerSubject has a profile of their first session, and probes from their second.
+type pointerSubject struct {
+	kept     evidence.Input
+	template profile.Template
+	probes   []profile.Probe
 }
 
-func newPointerTrial(sessions []table.Sample) pointerTrial {
-	c := pointer.New()
-	first, second := pointer.FromEvents(sessions[0].Pointer), pointer.FromEvents(sessions[1].Pointer)
-	t := pointerTrial{enrolled: c.Reference(pointer.Name, first)}
-	for end := probeEvents; end <= len(sessions[1].Pointer); end += probeEvents {
-		t.probes = append(t.probes, c.Features(pointer.Name, pointer.FromEvents(sessions[1].Pointer[end-probeEvents:end])))
+// newPointerSubject gives no probes to a subject who has too little usable input.
+func newPointerSubject(c evidence.Channel, sessions []table.Sample) (s pointerSubject) {
+	first := pointer.FromEvents(sessions[0].Pointer)
+	if _, unusable := c.Mode(first); len(sessions) < 2 || first.Len() < fit.Needs(c.Spec()) || unusable != "" {
+		return s
 	}
-	both, length := first.Join(second), c.Spec().Fitting.Example
-	for start := 0; start == 0 || start+length <= both.Len(); start += length / 4 {
-		t.examples = append(t.examples, c.Features(pointer.Name, both.Slice(start, start+length)))
+	var p profile.Profile
+	s.kept, s.template = p.Learn(c, first, time.Time{}).Vouched(), p.Template()
+	for events := range slices.Chunk(sessions[1].Pointer, probeEvents) {
+		if len(events) == probeEvents {
+			s.probes = append(s.probes, profile.NewProbe(c, pointer.FromEvents(events)))
+		}
 	}
-	return t
+	return s
 }
 
-// MeasurePointer enrols each subject's first session and cuts their second into
-// probes. Each probe is scored against the profiles of its own fold, by a model
-// fitted on the other folds, and one threshold serves for all.
+// MeasurePointer does what the service would: it enrols each subject's first session,
+// fits the channel to those, and judges pieces of each second session. One threshold
+// serves for all.
 func MeasurePointer(ctx context.Context, samples []table.Sample, progress Progress) (Pointer, error) {
-	groups := table.BySubject(samples)
-	subjects := len(groups)
-	groups = slices.DeleteFunc(groups, func(sessions []table.Sample) bool {
-		return len(sessions) < 2 || min(len(sessions[0].Pointer), len(sessions[1].Pointer)) < probeEvents
-	})
-	if len(groups) < 2*pointerFolds {
-		return Pointer{}, fmt.Errorf("it takes %d subjects with %d pointer events in each of their first two sessions, and %d of the %d have that",
-			2*pointerFolds, probeEvents, len(groups), subjects)
-	}
-	const stages = 2 // features, and then the folds
-	trials, err := ForEach(ctx, len(groups), progress.Stage(0, stages), func(i int) pointerTrial { return newPointerTrial(groups[i]) })
+	const stages = 2 // features, and then the scores
+	c, groups := pointer.New(), table.BySubject(samples)
+	subjects, err := ForEach(ctx, len(groups), progress.Stage(0, stages), func(i int) pointerSubject { return newPointerSubject(c, groups[i]) })
 	if err != nil {
 		return Pointer{}, err
 	}
-	var errs [pointerFolds]error
-	folds, err := ForEach(ctx, pointerFolds, progress.Stage(1, stages), func(fold int) (probes []pointerProbe) {
-		probes, errs[fold] = scoreFold(trials, fold)
-		return probes
-	})
-	if err = cmp.Or(err, cmp.Or(errs[:]...)); err != nil {
+	subjects = slices.DeleteFunc(subjects, func(s pointerSubject) bool { return s.probes == nil })
+	if len(subjects) < fit.MinAccounts {
+		return Pointer{}, fmt.Errorf("it takes %d subjects with %d pointer events in their first session and %d in their second, and %d of the %d have that",
+			fit.MinAccounts, fit.Needs(c.Spec()), probeEvents, len(subjects), len(groups))
+	}
+	var enrolled []evidence.Input
+	for _, s := range subjects[:min(len(subjects), fit.MaxAccounts)] {
+		enrolled = append(enrolled, s.kept)
+	}
+	outcome, err := fit.Run(ctx, c, pointer.Name, enrolled, nil)
+	if err != nil {
 		return Pointer{}, err
 	}
+	c.Spec().Fitting.InUse.Store(outcome.Fit)
 
-	probes := slices.Concat(folds...)
-	report := Pointer{Subjects: len(trials), Skipped: subjects - len(trials), Probes: len(probes), Folds: pointerFolds, Gallery: len(probes[0].profiles)}
-	report.Figures, err = measurePointerProbes(ctx, probes, len(trials))
-	return report, err
-}
-
-func measurePointerProbes(ctx context.Context, probes []pointerProbe, subjects int) (figures Figures, err error) {
+	scored, err := ForEach(ctx, len(subjects), progress.Stage(1, stages), func(i int) [len(Kinds)][]attempt { return scorePointer(subjects, i) })
+	if err != nil {
+		return Pointer{}, err
+	}
+	report := Pointer{Subjects: len(subjects), Skipped: len(groups) - len(subjects), Folds: 1}
 	for _, kind := range Kinds {
-		attempts := parallel.Map(probes, func(p pointerProbe) attempt {
-			a := attempt{profiles: p.profiles}
-			for _, s := range p.scores {
-				a.scores = append(a.scores, float32([...]float64{Person: s.Person, Device: s.Device, Both: (s.Person + s.Device) / 2}[kind]))
-			}
-			return a
-		})
-		if *figures.Of(kind), figures.Curves[kind], err = measureAttempts(ctx, attempts, subjects); err != nil {
-			return Figures{}, err
+		var attempts []attempt
+		for _, s := range scored {
+			attempts = append(attempts, s[kind]...)
+		}
+		report.Probes, report.Gallery = len(attempts), len(attempts[0].profiles)
+		if *report.Of(kind), report.Curves[kind], err = measureAttempts(ctx, attempts, len(subjects)); err != nil {
+			return Pointer{}, err
 		}
 	}
-	return figures, nil
+	return report, nil
 }
 
-// A pointerProbe has a score against each of some profiles, its own first.
-type pointerProbe struct {
-	profiles []int
-	scores   []evidence.Similarity
-}
-
-func scoreFold(trials []pointerTrial, fold int) ([]pointerProbe, error) {
-	var (
-		others  [][]evidence.Features
-		members []int
-	)
-	for i, t := range trials {
-		if i%pointerFolds == fold {
-			members = append(members, i)
-		} else {
-			others = append(others, t.examples)
-		}
-	}
-	populations, err := pointer.New().Spec().Fitting.Estimate(others)
-	if err != nil {
-		return nil, err
-	}
-	enrolled := map[int]func(evidence.Features) evidence.Similarity{}
-	for _, i := range members {
-		enrolled[i] = populations[0].Against(trials[i].enrolled)
-	}
-
-	var probes []pointerProbe
-	for place, subject := range members {
-		profiles := []int{subject}
-		for _, other := range strangers(place, len(members)) {
-			profiles = append(profiles, members[other])
-		}
-		for _, probe := range trials[subject].probes {
-			p := pointerProbe{profiles: profiles}
-			for _, i := range profiles {
-				p.scores = append(p.scores, enrolled[i](probe))
+// scorePointer returns the attempts of one subject's probes, by kind.
+func scorePointer(subjects []pointerSubject, visitor int) (attempts [len(Kinds)][]attempt) {
+	profiles := append([]int{visitor}, strangers(visitor, len(subjects))...)
+	for _, probe := range subjects[visitor].probes {
+		var scores [len(Kinds)][]float32
+		for _, owner := range profiles {
+			r := decide.Fuse(subjects[owner].template.Weigh(probe))
+			for kind, score := range [...]float64{Person: r.Person.Score, Device: r.Device.Score, Both: r.Score} {
+				scores[kind] = append(scores[kind], float32(score))
 			}
-			probes = append(probes, p)
+		}
+		for kind := range scores {
+			attempts[kind] = append(attempts[kind], attempt{profiles, scores[kind]})
 		}
 	}
-	return probes, nil
+	return attempts
 }

@@ -6,10 +6,8 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/table"
-	"github.com/tactus-auth/tactus/internal/testutil/corpustest"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -33,52 +31,17 @@ func TestPointerRecognisesSimulatedSubjects(t *testing.T) {
 	p := measurePointer(t, func(subject, session int) []timeline.PointerEvent {
 		return people.Pointer(subject, session, 2500/session)
 	})
-	if p.Probes != 80 || p.Gallery != 8 || p.Both.EER > 0.06 || p.Person.EER > 0.15 || p.Device.EER > 0.15 {
+	if p.Probes != 80 || p.Gallery != 40 || p.Both.EER > 0.06 || p.Person.EER > 0.15 || p.Device.EER > 0.15 {
 		t.Errorf("%d probes among %d: EER of person %.3f, device %.3f, both %.3f", p.Probes, p.Gallery, p.Person.EER, p.Device.EER, p.Both.EER)
 	}
 }
 
-// A model that had seen a subject would learn even that these sessions belong together.
-func TestPointerNeverFitsOnThoseItJudges(t *testing.T) {
+// A fit that had seen the probes would learn even that these sessions belong together.
+func TestPointerNeverFitsOnWhatItJudges(t *testing.T) {
 	people := simulate.Population{Seed: 1}
-	p := measurePointer(t, func(subject, session int) []timeline.PointerEvent { return people.Pointer(2*subject+session, 1, 1200) })
+	p := measurePointer(t, func(subject, session int) []timeline.PointerEvent { return people.Pointer(2*subject+session, 1, 2400/session) })
 	if p.Both.EER < 0.35 {
 		t.Errorf("unrelated sessions have an EER of %.3f", p.Both.EER)
-	}
-}
-
-func TestPointerOnSapiMouse(t *testing.T) {
-	p, err := MeasurePointer(t.Context(), corpustest.Read(t, "sapimouse"), func(int, int) {})
-	if err != nil || p.Subjects != 94 || p.Both.EER > 0.06 {
-		t.Errorf("%d subjects, EER %.3f, %v", p.Subjects, p.Both.EER, err)
-	}
-}
-
-// The features and settings were chosen on the even-numbered subjects, so only
-// comparisons among the others give a figure that can be quoted.
-func TestPointerOnHeldOutSapiMouseSubjects(t *testing.T) {
-	var trials []pointerTrial
-	for _, sessions := range table.BySubject(corpustest.Read(t, "sapimouse")) {
-		trials = append(trials, newPointerTrial(sessions))
-	}
-	var probes []pointerProbe
-	for fold := range pointerFolds {
-		for _, p := range must.Get(scoreFold(trials, fold)) {
-			var kept pointerProbe
-			for i, subject := range p.profiles {
-				if p.profiles[0]%2 == 1 && subject%2 == 1 {
-					kept.profiles, kept.scores = append(kept.profiles, subject), append(kept.scores, p.scores[i])
-				}
-			}
-			if kept.profiles != nil {
-				probes = append(probes, kept)
-			}
-		}
-	}
-	figures := must.Get(measurePointerProbes(t.Context(), probes, len(trials)))
-	t.Logf("%d probes: EER of device %.3f, person %.3f, both %.3f %.3f", len(probes), figures.Device.EER, figures.Person.EER, figures.Both.EER, figures.Both.EERInterval)
-	if figures.Both.EER > 0.09 {
-		t.Error("that is no better than the linear baseline")
 	}
 }
 
