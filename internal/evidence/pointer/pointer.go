@@ -29,7 +29,7 @@ func New() evidence.Channel {
 		MinJudged: 100, MinMatch: 300, MinProfile: MinProfile, MaxBatch: 5000,
 		Devices: 3, PerDevice: 12_000, Total: 12_000, Run: 300, MaxMatched: 1200, Confounded: true,
 		Fitting: &evidence.Fitting{
-			Estimator: fit.Linear{Shrinkages: []float64{0.2}, Damping: 0.4},
+			Estimator: fit.Linear{Shrinkages: []float64{0.1}, Damping: 0.3},
 			Example:   cropLength, Drift: 0.25, Version: "3",
 		},
 	}}

@@ -14,7 +14,7 @@ type style struct {
 	// sooner than a finger could change keys.
 	slight, sharp, quick float64
 
-	longestStroke int // in ms
+	longestStroke int // the most ms without a rest
 }
 
 func styleOf(steps Input) style {
@@ -23,7 +23,8 @@ func styleOf(steps Input) style {
 	var moves, steady, slight, sharp, quick, run, stroke, longest int
 	var before int8
 	for _, s := range steps {
-		if stroke += int(s.gap); s.gap < 0 || s.gap > restGap {
+		stillClick := before == press && s.distance == release
+		if stroke += int(s.gap); s.gap < 0 || s.gap > restGap || stillClick {
 			stroke = 0
 		}
 		if longest = max(longest, stroke); s.distance == diagonalPixel {
