@@ -50,7 +50,7 @@ type Extractor struct {
 	hasHolds   bool
 	keystrokes []float32
 	length     [1]float32
-	lags       lagFeatures
+	lags       *lagFeatures
 	lagsReady  bool
 
 	piece             []float64
@@ -95,11 +95,14 @@ func (e *Extractor) Feature(name string) []float32 {
 }
 
 func (e *Extractor) lagFeatures() *lagFeatures {
+	if e.lags == nil {
+		e.lags = new(lagFeatures)
+	}
 	if !e.lagsReady {
 		e.lags.compute(e.typing, e.hasHolds)
 		e.lagsReady = true
 	}
-	return &e.lags
+	return e.lags
 }
 
 const (

@@ -2,6 +2,7 @@ package model
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/tactus-auth/tactus/internal/lib/kernel"
@@ -29,23 +30,28 @@ const (
 )
 
 // lagFeatures holds the Spectrum, Rhythm and Gaps features, and the memory in
-// which they are worked out.
+// which they are worked out. Allocated by itself, its arrays start on cache lines.
 type lagFeatures struct {
 	spectrum [spectrumBins * spectrumChannels]float32
-	gaps     [gapKinds * gapBins]float32
+	all      [longSpan]float32 // the lags between any two events
+	long     struct{ re, im [longSpan]float32 }
+	pairs    [3]spectrumPair
+	counts   lagCounts
 
-	counts     lagCounts
+	gaps       [gapKinds * gapBins]float32
 	downs, ups []int64
-	histogram  [longSpan]float32
-	re, im     [longSpan]float32
 }
 
 // lagCounts are histograms of the time from each event to later ones.
 type lagCounts struct {
-	downDown, upUp, downUp, upDown [longSpan]int32
-	holds                          [span]int32
-	gaps                           [gapKinds][gapBins]int32
+	downDown, upUp, downUp, upDown [longSpan]float32
+	holds                          [span]float32
+	gaps                           [gapKinds][gapBins]float32
 }
+
+// massFloor is added to a histogram's mass before dividing by it, which keeps a
+// nearly empty one from looking like a perfect comb.
+const massFloor = 20
 
 func (f *lagFeatures) compute(t timeline.Timeline, hasHolds bool) {
 	c := &f.counts
@@ -57,42 +63,60 @@ func (f *lagFeatures) compute(t timeline.Timeline, hasHolds bool) {
 	scale := typicalLength / float32(max(t.Len(), 1))
 	for kind := range c.gaps {
 		for bin, n := range c.gaps[kind] {
-			f.gaps[kind*gapBins+bin] = float32(n) * scale
+			f.gaps[kind*gapBins+bin] = n * scale
 		}
 	}
 	kernel.Asinh(f.gaps[:])
 
-	// Between any two events: four finer bins for each coarse one, and the
-	// imaginary part, whose sign tells a fast clock from a slow one.
-	tr := transforms()
-	for i := range f.histogram {
-		f.histogram[i] = float32(c.downDown[i] + c.upUp[i] + c.downUp[i] + c.upDown[i])
+	tr, long := transforms(), &f.long
+	f.all = c.downDown
+	for _, counts := range [...]*[longSpan]float32{&c.upUp, &c.downUp, &c.upDown} {
+		kernel.MulAdd(f.all[:], counts[:], tr.ones)
 	}
-	gain := 60 / f.transform(tr.long, tr.longTaper)
-	for bin := range spectrumBins {
-		row, fine := f.spectrum[bin*spectrumChannels:][:5], f.re[4*bin+2:][:4]
-		row[0], row[1], row[2], row[3], row[4] = gain*fine[0], gain*fine[1], gain*fine[2], gain*fine[3], gain*f.im[4*bin+4]
-	}
-	f.setChannel(5, &f.re, 25/f.transform(tr.short, tr.briefTaper))
+	clear(long.re[:])
+	clear(long.im[:])
+	kernel.MulAdd(long.re[:], f.all[:], tr.longTaper)
+	tr.long.Transform(long.re[:], long.im[:])
+	longGain := 60 / (long.re[0] + massFloor)
+	briefGain, holdGain := f.pairs[0].transform(f.all[:], tr.briefTaper, 25, c.holds[:], 15)
+	downGain, upGain := f.pairs[1].transform(c.downDown[:], tr.taper, 25, c.upUp[:], 25)
+	downUpGain, upDownGain := f.pairs[2].transform(c.downUp[:], tr.taper, 18, c.upDown[:], 18)
 
-	f.setChannel(6, &f.re, 25/f.transformCounts(c.downDown[:span]))
-	f.setChannel(7, &f.re, 25/f.transformCounts(c.upUp[:span]))
-
-	gain = 15 / f.transformCounts(c.holds[:])
-	f.setChannel(8, &f.re, gain)
-	f.setChannel(9, &f.im, gain)
-
-	// Between presses and releases, counting up-to-down as a negative lag: the
-	// phase is how much later one kind is stamped than the other.
-	gain = 18 / f.transformCounts(c.downUp[:span])
-	f.setChannel(10, &f.re, gain)
-	f.setChannel(11, &f.im, gain)
-	gain = 18 / f.transformCounts(c.upDown[:span])
-	for bin := range spectrumBins {
-		f.spectrum[bin*spectrumChannels+10] += gain * f.re[bin+1]
-		f.spectrum[bin*spectrumChannels+11] -= gain * f.im[bin+1]
+	for bin := 1; bin <= spectrumBins; bin++ {
+		row, fine := f.spectrum[(bin-1)*spectrumChannels:][:spectrumChannels], long.re[4*bin-2:][:4]
+		// Between any two events: four finer bins for each coarse one, and the
+		// imaginary part, whose sign tells a fast clock from a slow one.
+		row[0], row[1], row[2], row[3], row[4] = longGain*fine[0], longGain*fine[1], longGain*fine[2], longGain*fine[3], longGain*long.im[4*bin]
+		brief, _, holdRe, holdIm := f.pairs[0].at(bin)
+		row[5], row[8], row[9] = briefGain*brief, holdGain*holdRe, holdGain*holdIm
+		downs, _, ups, _ := f.pairs[1].at(bin)
+		row[6], row[7] = downGain*downs, upGain*ups
+		// Between presses and releases, counting up-to-down as a negative lag: the
+		// phase is how much later one kind is stamped than the other.
+		downUpRe, downUpIm, upDownRe, upDownIm := f.pairs[2].at(bin)
+		row[10], row[11] = downUpGain*downUpRe+upDownGain*upDownRe, downUpGain*downUpIm-upDownGain*upDownIm
 	}
 	kernel.Asinh(f.spectrum[:])
+}
+
+// A spectrumPair gets the spectra of two histograms from one transform, in which
+// they are the real and the imaginary part.
+type spectrumPair struct{ re, im [span]float32 }
+
+// transform tapers the histograms, and returns for each what to multiply its
+// spectrum by: its gain, over its mass.
+func (p *spectrumPair) transform(a, aTaper []float32, aGain float32, b []float32, bGain float32) (_, _ float32) {
+	*p = spectrumPair{}
+	kernel.MulAdd(p.re[:], a, aTaper)
+	kernel.MulAdd(p.im[:], b, transforms().taper)
+	transforms().short.Transform(p.re[:], p.im[:])
+	return aGain / 2 / (p.re[0] + massFloor), bGain / 2 / (p.im[0] + massFloor)
+}
+
+// at returns twice each spectrum's value at a bin.
+func (p *spectrumPair) at(bin int) (aRe, aIm, bRe, bIm float32) {
+	i, j := bin&(span-1), -bin&(span-1)
+	return p.re[i] + p.re[j], p.im[i] - p.im[j], p.im[i] + p.im[j], p.re[j] - p.re[i]
 }
 
 // count adds one segment to the histograms.
@@ -144,13 +168,13 @@ func insertSorted(times []int64, t int64) []int64 {
 	return times
 }
 
-func tally(histogram []int32, lag int64) {
+func tally(histogram []float32, lag int64) {
 	if uint64(lag) < uint64(len(histogram)) {
 		histogram[lag]++
 	}
 }
 
-func tallyLags(histogram *[longSpan]int32, now int64, later []int64) {
+func tallyLags(histogram *[longSpan]float32, now int64, later []int64) {
 	for _, t := range later[:min(len(later), maxLookahead)] {
 		lag := uint64(t - now)
 		if lag >= longSpan {
@@ -160,40 +184,16 @@ func tallyLags(histogram *[longSpan]int32, now int64, later []int64) {
 	}
 }
 
-func (f *lagFeatures) transformCounts(counts []int32) float32 {
-	for i, n := range counts {
-		f.histogram[i] = float32(n)
-	}
-	return f.transform(transforms().short, transforms().taper)
-}
-
-// transform leaves the spectrum of the tapered histogram in re and im. It
-// returns what to divide that by: the histogram's mass, plus enough to keep a
-// nearly empty one from looking like a perfect comb.
-func (f *lagFeatures) transform(fft *kernel.FFT, taper []float32) float32 {
-	re, im := f.re[:len(taper)], f.im[:len(taper)]
-	clear(re)
-	clear(im)
-	kernel.MulAdd(re, f.histogram[:len(taper)], taper)
-	fft.Transform(re, im)
-	return re[0] + 20
-}
-
-func (f *lagFeatures) setChannel(channel int, part *[longSpan]float32, gain float32) {
-	for bin := range spectrumBins {
-		f.spectrum[bin*spectrumChannels+channel] = gain * part[bin+1]
-	}
-}
-
 type transformTables struct {
-	long, short                  *kernel.FFT
-	longTaper, taper, briefTaper []float32
+	long, short                        *kernel.FFT
+	longTaper, taper, briefTaper, ones []float32
 }
 
 var transforms = sync.OnceValue(func() *transformTables {
 	return &transformTables{
 		long: kernel.NewFFT(longSpan), short: kernel.NewFFT(span),
 		longTaper: fallingHann(longSpan, longSpan), taper: fallingHann(span, span), briefTaper: fallingHann(briefSpan, span),
+		ones: slices.Repeat([]float32{1}, longSpan),
 	}
 })
 

@@ -59,7 +59,9 @@ func NewNetwork(a Architecture, weights Weights, precision kernel.Precision) (*N
 				return nil, fmt.Errorf("tensor %q has shape %v, but the architecture needs %v", p.Name, got, p.Shape)
 			}
 		}
-		n.forwards = append(n.forwards, compile(step, weights, precision))
+	}
+	for i := range steps {
+		n.forwards = append(n.forwards, compile(steps[i:], weights, precision))
 	}
 	n.workspaces.New = func() any {
 		w := &workspace{outputs: map[string][]float32{}}

@@ -62,6 +62,24 @@ func TestEightBitsAgreeWithFloat32OnRealTyping(t *testing.T) {
 	checkPrecision(t, recordings)
 }
 
+func TestLeavingOutDeadUnitsKeepsTheEmbeddings(t *testing.T) {
+	f, err := ReadFile(DefaultName)
+	if err != nil {
+		t.Fatal(err)
+	}
+	quick, whole := networkOf(t, DefaultName, kernel.Int8), networkOf(t, DefaultName, kernel.Int8)
+	whole.forwards[0] = NewPooler(whole.steps[0], f.Weights, kernel.Int8).Mean
+	if live := len(liveUnits(quick.steps, f.Weights)); live > quick.steps[0].Units/2 {
+		t.Errorf("%d units are still computed", live)
+	}
+	for i := range 100 {
+		typing := crowd.Session(i, 0, 20+5*i)
+		if cosine := least(quick.Embed(typing).Similarity(whole.Embed(typing))); cosine < 0.9999 {
+			t.Errorf("typist %d has another embedding, at a cosine of %v", i, cosine)
+		}
+	}
+}
+
 func TestEmbeddingIgnoresAbsoluteTime(t *testing.T) {
 	n, typing := networkOf(t, DefaultName, kernel.Int8), crowd.Session(0, 0, 300)
 	want := n.Embed(typing)

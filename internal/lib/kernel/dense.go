@@ -40,7 +40,7 @@ func NewDense(weights, bias []float32, relu bool, p Precision) *Dense {
 		}
 		return d
 	}
-	d.bias = make([]float32, roundUp(d.out, narrowPanel))
+	d.bias = make([]float32, roundUp(d.out, vectorPanel()))
 	copy(d.bias, bias)
 	d.panels = make([]float32, d.in*len(d.bias))
 	for j, width := 0, 0; j < d.out; j += width {
@@ -54,13 +54,10 @@ func NewDense(weights, bias []float32, relu bool, p Precision) *Dense {
 
 // floatPanel returns the width of the next panel, given the columns left.
 func floatPanel(columns int) int {
-	switch {
-	case columns >= widePanel():
+	if columns >= widePanel() {
 		return widePanel()
-	case columns >= lanes():
-		return max(lanes(), narrowPanel)
 	}
-	return narrowPanel
+	return vectorPanel()
 }
 
 // Apply writes the outputs to dst, as [rows][out]. It must not overlap src.
@@ -116,16 +113,18 @@ func (d *Dense) runFloats(dst, src []float32, rows, srcStride, dstStride int) {
 
 // runLastColumns keeps the padding of a partly filled panel out of dst.
 func (d *Dense) runLastColumns(dst, src []float32, rows, srcStride, dstStride int) {
-	first := len(d.bias) - narrowPanel
-	var padded [rowBlock * narrowPanel]float32
-	floatProduct(padded[:], src, d.panels[first*d.in:], d.bias[first:], rows, srcStride, narrowPanel, d.floor)
+	width := vectorPanel()
+	first, s := len(d.bias)-width, borrow(rows*width, 0)
+	defer s.release()
+	floatProduct(s.floats, src, d.panels[first*d.in:], d.bias[first:], rows, srcStride, width, d.floor)
 	for r := range rows {
-		y := dst[r*dstStride:][first:d.out]
+		y, padded := dst[r*dstStride:][first:d.out], s.floats[r*width:]
 		if dstStride != 0 {
-			clear(y)
+			copy(y, padded)
+			continue
 		}
 		for j := range y {
-			y[j] += padded[r*narrowPanel+j]
+			y[j] += padded[j]
 		}
 	}
 }

@@ -23,7 +23,7 @@ func NewLSTM(weights, bias []float32, p Precision) *LSTM {
 	if n == 0 || len(bias) != 4*n || len(weights) != (1+n)*4*n {
 		panic("kernel: weights do not match bias")
 	}
-	l := &LSTM{units: n, padded: roundUp(n, max(lanes(), narrowPanel))}
+	l := &LSTM{units: n, padded: roundUp(n, vectorPanel())}
 	gates := 4 * l.padded
 	place := func(j int) int { return j%n/lanes()*4*lanes() + j/n*lanes() + j%n%lanes() }
 

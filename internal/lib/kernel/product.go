@@ -15,6 +15,9 @@ import (
 // narrowPanel is the one panel width that every instruction set handles.
 const narrowPanel = 8
 
+// vectorPanel is the least width of a panel that fills a vector.
+func vectorPanel() int { return max(lanes(), narrowPanel) }
+
 // widePanel is the panel width at which the products run fastest.
 func widePanel() int { return layouts[level].widePanel }
 
