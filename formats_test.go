@@ -52,6 +52,8 @@ type storedSession struct {
 
 	// KeystrokesAfterEnd is the account's count once this session, if trusted, has ended.
 	KeystrokesAfterEnd int `json:"keystrokes_after_end"`
+
+	matchedOnce bool // before a restore
 }
 
 type storedBatch struct {
@@ -118,7 +120,7 @@ func openFixture(t *testing.T, file, manifestFile string) (f fixture) {
 	case "postgres":
 		f.config.Dir, f.config.Database = "", pgtest.Load(t, string(readFixture(t, file)))
 	case "backup":
-		f.restore(t, bytes.NewReader(readFixture(t, file)), store.RestoreOptions{})
+		f.restore(t, readFixture(t, file))
 	}
 	f.config.MustExist = true
 	f.engine = must.Have(tactus.Open(t.Context(), f.config))(t)
@@ -126,10 +128,16 @@ func openFixture(t *testing.T, file, manifestFile string) (f fixture) {
 	return f
 }
 
-func (f fixture) restore(t *testing.T, backup io.Reader, o store.RestoreOptions) {
-	into := must.Have(admin.StoreOptions(f.config.Dir, f.config.Database, f.config.EncryptionKey, f.config.NewEncryptionKey))(t)
-	into.Now = f.config.Now
-	must.Have(store.Restore(t.Context(), into, must.Have(store.OpenBackup(backup, nil, into))(t), o))(t)
+// restore also takes from the expected answers what a restore takes from sessions.
+func (f fixture) restore(t *testing.T, backup []byte) {
+	restore(t, f.config, backup)
+	for i := range f.Sessions {
+		s := &f.Sessions[i]
+		s.State["action"], s.State["trusted"], s.matchedOnce = "challenge", false, s.matchedOnce || s.State["verdict"] == "match"
+		if s.matchedOnce || s.Name == "relearning" {
+			s.State["verdict"] = "insufficient"
+		}
+	}
 }
 
 // wantFields compares got's JSON with an older answer, which may have fewer fields.
@@ -198,10 +206,8 @@ func (f fixture) checkContents(t *testing.T) {
 }
 
 func (f fixture) checkRotationAndRestore(t *testing.T) {
-	var backup bytes.Buffer
 	must.Have(admin.Of(f.engine).Store.Rotate(t.Context()))(t)
-	must.Have(admin.Of(f.engine).Store.Backup(t.Context(), &backup, store.BackupOptions{}))(t)
-	f.restore(t, &backup, store.RestoreOptions{Replace: true})
+	f.restore(t, backUp(t, f.engine))
 	f.checkContents(t)
 }
 
@@ -213,15 +219,17 @@ func (f fixture) checkSessionsGoOn(t *testing.T) {
 			t.Errorf("session %s: another first batch gave %v", s.Name, err)
 		}
 		must.Succeed(t, f.engine.AddBatch(t.Context(), s.Token, next))
-		wantFields(t, "after a batch, session "+s.Name, must.Have(f.engine.CheckSession(t.Context(), s.ID, 0))(t), map[string]any{
-			"keystrokes": s.State["keystrokes"].(float64) + float64(len(next.Keys)), "action": s.State["action"], "trusted": s.State["trusted"],
-		})
+		want := map[string]any{"keystrokes": s.State["keystrokes"].(float64) + float64(len(next.Keys)), "action": s.State["action"], "trusted": s.State["trusted"]}
+		if s.matchedOnce {
+			delete(want, "action") // It has to match anew, which one batch may or may not do.
+		}
+		wantFields(t, "after a batch, session "+s.Name, must.Have(f.engine.CheckSession(t.Context(), s.ID, 0))(t), want)
 	}
 }
 
 func (f fixture) checkLearning(t *testing.T) {
 	for _, s := range f.Sessions {
-		if s.State["trusted"] == false {
+		if s.KeystrokesAfterEnd == 0 {
 			continue
 		}
 		must.Succeed(t, f.engine.EndSession(t.Context(), s.ID))
@@ -243,7 +251,7 @@ func (f fixture) checkReplays(t *testing.T) {
 
 func (f fixture) checkIdentify(t *testing.T) {
 	for _, s := range f.Sessions {
-		if s.State["verdict"] != string(tactus.Match) {
+		if s.State["verdict"] != string(tactus.Match) && !s.matchedOnce {
 			continue
 		}
 		batch := s.Next.batch()

@@ -73,7 +73,7 @@ func Open(ctx context.Context, cfg Config) (_ *Engine, err error) {
 	if err != nil {
 		return nil, err
 	}
-	options.MustExist, options.Now = cfg.MustExist, cfg.Now
+	options.MustExist, options.Now, options.Log = cfg.MustExist, cfg.Now, cfg.Log
 	e := &Engine{}
 	if e.policy, err = cfg.Policy.withDefaults(); err != nil {
 		return nil, err

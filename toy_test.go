@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/tactus-auth/tactus"
-	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/channels"
@@ -22,7 +21,6 @@ import (
 	"github.com/tactus-auth/tactus/internal/http/server"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/lib/varint"
-	"github.com/tactus-auth/tactus/internal/store"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -234,12 +232,8 @@ func TestAToyChannelIsEnrolledStoredJudgedExportedAndErased(t *testing.T) {
 	s.enroll(enrolled).restart()
 	v := s.visit(false).sends(later[:5]).want(tactus.Uncertain, tactus.Challenge, tactus.TooShortToMatch)
 
-	var backup bytes.Buffer
-	must.Have(admin.Of(s).Store.Backup(t.Context(), &backup, store.BackupOptions{}))(t)
 	s.cfg.Dir = t.TempDir()
-	cfg := withStore(t, s.cfg)
-	into := must.Have(admin.StoreOptions(cfg.Dir, cfg.Database, cfg.EncryptionKey, ""))(t)
-	must.Have(store.Restore(t.Context(), into, must.Have(store.OpenBackup(&backup, nil, into))(t), store.RestoreOptions{}))(t)
+	s.restore(backUp(t, s.Engine))
 	s.restart()
 
 	v.sends(later[5:]).want(tactus.Match, tactus.Allow)

@@ -2,16 +2,13 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
-	"time"
 
 	"golang.org/x/term"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/admin"
@@ -20,7 +17,7 @@ import (
 )
 
 type backupCmd struct {
-	File        string `arg:"" help:"Where to write it, or - for standard output. An earlier backup there is replaced once the new one is whole."`
+	File        string `arg:"" help:"Where to write it, or - for standard output. An earlier backup of this store there is replaced once the new one is whole."`
 	SkipDamaged bool   `help:"Leave out rows that do not decrypt, instead of failing."`
 }
 
@@ -39,10 +36,13 @@ func (c *backupCmd) Run(ctx context.Context, a *app) error {
 		if c.File == "-" {
 			return write(a.out.stdout)
 		}
+		if err := c.checkReplaces(ctx, admin.Of(engine).Store); err != nil {
+			return err
+		}
 		return atomicfile.Write(c.File, func(draft *os.File) error { return write(draft) })
 	})
 	if errors.Is(err, store.ErrDamaged) && !c.SkipDamaged {
-		return fmt.Errorf("%w; --skip-damaged backs up the rest, which restore --replace can then put in its place", err)
+		return fmt.Errorf("%w; --skip-damaged backs up the rest, and \"tactus scan\" lists what is damaged", err)
 	} else if err != nil {
 		return err
 	}
@@ -51,6 +51,12 @@ func (c *backupCmd) Run(ctx context.Context, a *app) error {
 	}
 	if report.Unlogged {
 		a.out.note("the store cannot be written, so its audit log does not show this backup")
+	}
+	if report.NewKey {
+		a.out.note("the key has been rotated, so this backup opens only with TACTUS_NEW_ENCRYPTION_KEY")
+	}
+	if c.File == "-" && report.Accounts == 0 {
+		a.out.note("the store has no accounts, so the backup has none")
 	}
 	if c.File != "-" && !a.out.object(report) {
 		a.out.line("backed up %s to %s", describeContents(report.Contents), c.File)
@@ -78,84 +84,21 @@ func (c *backupCmd) checkDestination(asJSON bool) error {
 	return nil
 }
 
-func describeContents(c store.Contents) string {
-	return counted(c.Accounts, "account") + " and " + counted(c.Sessions, "live session")
-}
-
-type restoreCmd struct {
-	File     string `arg:"" help:"The backup, or - for standard input. If it was made under another key than the store's, set TACTUS_BACKUP_KEY."`
-	Replace  bool   `help:"Erase what the store holds, if it is not empty."`
-	Erasures string `placeholder:"FILE" help:"Output of \"tactus log --json\", whose erasures are applied again as well as those in the store's own log."`
-}
-
-func (c *restoreCmd) Run(ctx context.Context, a *app) (err error) {
-	options := store.RestoreOptions{Replace: c.Replace}
-	if c.Erasures != "" {
-		if options.Log, err = readLog(c.Erasures); err != nil {
-			return fmt.Errorf("--erasures: %w", err)
-		}
+func (c *backupCmd) checkReplaces(ctx context.Context, s *store.Store) error {
+	earlier, err := os.Open(c.File)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err == nil {
+		err = errors.Join(s.CheckReplaces(ctx, earlier), earlier.Close())
 	}
-	from := os.Stdin
-	if c.File != "-" {
-		if from, err = os.Open(c.File); err != nil {
-			return err
-		}
-		defer func() { _ = from.Close() }() // only read
-	}
-	ctx, stop := interruptible(ctx)
-	defer stop()
-	restored, err := restore(ctx, a.storeConfig(), from, options)
-	if errors.Is(err, store.ErrNotEmpty) {
-		return fmt.Errorf("%w; to erase what %s holds and put the backup in its place, add --replace", err, a.storeName())
-	} else if err != nil {
-		return fmt.Errorf("restoring %s: %w", c.File, err)
-	}
-	if !a.out.object(restored) {
-		a.out.line("restored %s to %s, as of %s", describeContents(restored.Contents), a.storeName(), restored.Taken.Format(time.RFC3339))
-		if restored.Erased > 0 || c.Erasures != "" {
-			a.out.line("left out %s erased since", counted(restored.Erased, "account"))
-		}
+	if err != nil {
+		return fmt.Errorf("not replacing %s: %w. If the store was lost, restore it from that file; otherwise move the file away, or choose another name", c.File, err)
 	}
 	return nil
 }
 
-func restore(ctx context.Context, cfg tactus.Config, from io.Reader, o store.RestoreOptions) (store.Restoration, error) {
-	into, err := admin.StoreOptions(cfg.Dir, cfg.Database, cfg.EncryptionKey, cfg.NewEncryptionKey)
-	if err != nil {
-		return store.Restoration{}, err
-	}
-	key, err := store.ParseKey(os.Getenv("TACTUS_BACKUP_KEY"))
-	if err != nil {
-		return store.Restoration{}, fmt.Errorf("the backup's key: %w", err)
-	}
-	// First, so that a wrong key makes no store.
-	backup, err := store.OpenBackup(from, key, into)
-	if err != nil {
-		return store.Restoration{}, err
-	}
-	return store.Restore(ctx, into, backup, o)
-}
-
-// readLog refuses a file with anything but entries in it, since an erasure that
-// was skipped would bring a person back.
-func readLog(path string) (entries []store.Entry, _ error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }() // only read
-	for lines := json.NewDecoder(transform.NewReader(file, unicode.BOMOverride(transform.Nop))); ; {
-		var e store.Entry
-		switch err := lines.Decode(&e); {
-		case errors.Is(err, io.EOF) && entries == nil:
-			return nil, fmt.Errorf("%s is empty, as a failed copy would be; if there were no erasures, leave the flag out", path)
-		case errors.Is(err, io.EOF):
-			return entries, nil
-		case err != nil, !e.Valid():
-			return nil, fmt.Errorf("entry %d of %s is not as \"tactus log --json\" prints it", len(entries)+1, path)
-		}
-		entries = append(entries, e)
-	}
+func describeContents(c store.Contents) string {
+	return counted(c.Accounts, "account") + " and " + counted(c.Sessions, "live session")
 }
 
 type rotateKeyCmd struct{}

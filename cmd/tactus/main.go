@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -35,6 +36,7 @@ type cli struct {
 	Log       logCmd       `cmd:"" group:"Manage the store:" help:"Print the audit log of enrolments, exports and erasures."`
 	Backup    backupCmd    `cmd:"" group:"Manage the store:" help:"Write an encrypted copy of the store, even while it is in use."`
 	Restore   restoreCmd   `cmd:"" group:"Manage the store:" help:"Fill a store of either kind from a backup."`
+	Scan      scanCmd      `cmd:"" group:"Manage the store:" help:"Find the rows that are damaged, and remove them if asked."`
 	RotateKey rotateKeyCmd `cmd:"" group:"Manage the store:" help:"Change the encryption key, and encrypt the store anew."`
 
 	Simulate simulateCmd `cmd:"" group:"Prepare data and models:" help:"Write simulated typists on simulated devices."`
@@ -61,6 +63,8 @@ const (
 var errNoMatch = errors.New("not every sample matched")
 
 func main() {
+	log.SetFlags(0) // Commands other than serve get the engine's warnings through this logger.
+	log.SetPrefix("tactus: ")
 	environmentErr := prepareEnvironment()
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")

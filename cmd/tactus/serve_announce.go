@@ -30,6 +30,9 @@ func (c *serveCmd) announce(ctx context.Context, out *output, cfg server.Config,
 	if err != nil {
 		return err
 	}
+	if filled, err := admin.Of(cfg.Engine).Store.HasAccounts(ctx); err == nil && !filled && !c.Demo {
+		cfg.Log.Info("the store has no accounts; if it should have, check which store this is, or restore a backup", "store", started.Data)
+	}
 	if c.TestMode {
 		cfg.Log.Warn("test mode is on, so backends can force verdicts")
 	}

@@ -51,8 +51,13 @@ func (a *app) withEngine(ctx context.Context, create bool, do func(*tactus.Engin
 	if cfg.Model, err = a.loadModel(); err != nil {
 		return err
 	}
+	key, _ := store.ParseKey(cfg.EncryptionKey) // Open reports a bad one.
+	moving := a.Database != "" && key != nil && store.IsKeyOf(a.Data, *key)
+	cfg.MustExist = cfg.MustExist || moving
 	engine, err := tactus.Open(ctx, cfg)
-	if errors.Is(err, tactus.ErrNoStore) {
+	if errors.Is(err, tactus.ErrNoStore) && moving {
+		return fmt.Errorf("%w, and the key given is that of the store in %s; move its accounts with backup and restore, or give a new store a new key", err, a.Data)
+	} else if errors.Is(err, tactus.ErrNoStore) {
 		return fmt.Errorf("%w; enrol someone first, or name another store with --data or --database", err)
 	} else if err != nil {
 		return err

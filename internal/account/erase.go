@@ -28,7 +28,7 @@ func (s *Service) RemoveDevice(ctx context.Context, name string, id int) error {
 		if !p.Remove(id) {
 			return s.About(name, notFound("it has no device %d", id))
 		}
-		tx.edit.Log = store.DeviceRemoved
+		tx.edit.Log, tx.edit.Item.Device = store.DeviceRemoved, id
 		return nil
 	})
 }

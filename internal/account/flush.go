@@ -34,7 +34,7 @@ func (s *Service) flushAll(ctx context.Context) error {
 	return s.eachRecord(ctx, store.Session, func(r store.Record) error {
 		live, err := session.Decode(s.Channels, r.Data, nil)
 		if err == nil && live.Dirty() {
-			err = s.flush(ctx, r.Account)
+			err = s.Store.SkipDamage(s.flush(ctx, r.Account))
 		}
 		return s.About(r.Account, err)
 	})

@@ -45,7 +45,7 @@ func (s *Service) Identify(ctx context.Context, sample evidence.Sample, top int,
 	}
 	all, err := parallel.TryMap(s.likeliest(accounts, probes, max(top, finalists)), func(a store.Account) (Candidate, error) {
 		t, err := s.latestTemplate(ctx, a, probes)
-		if err != nil && !errors.Is(err, store.ErrNotFound) { // which means erased since the search
+		if s.Store.SkipDamage(err) != nil && !errors.Is(err, store.ErrNotFound) { // which means erased since the search
 			return Candidate{}, err
 		}
 		weights := t.WeighAll(probes)

@@ -64,7 +64,7 @@ func (s *Service) Sessions(ctx context.Context, before store.ID, limit int) (liv
 		})
 		if err == nil {
 			live = append(live, status)
-		} else if !errors.Is(err, ErrNoSession) {
+		} else if !errors.Is(err, ErrNoSession) && s.Store.SkipDamage(err) != nil {
 			return nil, 0, err
 		}
 	}

@@ -151,6 +151,9 @@ func (s *Service) Confirm(ctx context.Context, id, proof string) (Status, error)
 // Reject records that the visitor has failed one.
 func (s *Service) Reject(ctx context.Context, id string) (Status, error) {
 	return s.withStatus(ctx, id, func(tx *transaction, live *liveSession) error {
+		if !live.Rejected {
+			tx.edit.Log, tx.edit.Item.Session = store.Rejected, live.id
+		}
 		live.Reject(tx.env(live))
 		tx.report(live)
 		return nil

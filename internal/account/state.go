@@ -34,7 +34,13 @@ type liveSession struct {
 }
 
 func (s *Service) decodeState(name string, stored store.State) (*state, error) {
-	st := &state{name: name, version: stored.Version, key: s.replayKey(name), screening: screening{seen: forgery.Seen{}}}
+	st, err := s.decodeRecords(name, stored)
+	st.key = s.replayKey(name)
+	return st, err
+}
+
+func (s *Service) decodeRecords(name string, stored store.State) (*state, error) {
+	st := &state{name: name, version: stored.Version, screening: screening{seen: forgery.Seen{}}}
 	logs := map[store.ID]store.Record{} // by session
 	var err error
 	for _, r := range stored.Records {

@@ -23,6 +23,8 @@ type transaction struct {
 	now     time.Time
 	err     error
 
+	detached bool // from the store, during a restore, which gives new records their IDs
+
 	account *store.Account   // nil until needed
 	profile *profile.Profile // nil until needed
 
@@ -37,7 +39,7 @@ func (tx *transaction) fail(err error) { tx.err = cmp.Or(tx.err, err) }
 
 // put stores a record, which gets an ID if it has none.
 func (tx *transaction) put(id *store.ID, r store.Record) {
-	if *id == 0 {
+	if *id == 0 && !tx.detached {
 		*id = tx.newID()
 	}
 	r.ID = *id

@@ -80,7 +80,9 @@ func TestCommandsWorkBesideALoadedServer(t *testing.T) {
 		stop()
 		wantErased("bob")
 		wantErased("cat")
-		sendsAndMatches(nil, returned)
+		if got := must.Have(r.CheckSession(ctx, sessions["ann"].ID, 0))(t); got.Action != client.Challenge || got.Keystrokes != returned {
+			t.Errorf("the session is restored as %+v", got)
+		}
 		sendsAndMatches(ann, 2*returned)
 	})
 }

@@ -75,6 +75,8 @@ type reader interface {
 
 	// get returns a row, or ErrNotFound.
 	get(ctx context.Context, key lookup) (row, error)
+	// keyOf is the reverse of get, and may be slow.
+	keyOf(ctx context.Context, r row) (lookup, error)
 	// changed returns the first rows whose revisions are above after, up to last.
 	changed(ctx context.Context, after, last Revision, withProfiles bool, limit int) ([]row, error)
 
@@ -111,6 +113,8 @@ type backend interface {
 	claim(ctx context.Context, kind Kind, now, until time.Time, limit int) ([]recordRow, error)
 	// purge destroys the copies of erased rows that the database still holds, if it can.
 	purge(ctx context.Context) error
+	// checkFile looks for damage beneath the rows, if it can.
+	checkFile(ctx context.Context) error
 	close() error
 }
 
@@ -164,8 +168,11 @@ type transaction interface {
 
 // unavailable marks an error of the database.
 func unavailable(err error) error {
-	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, ErrUnavailable) {
+	switch {
+	case err == nil, errors.Is(err, context.Canceled), errors.Is(err, ErrUnavailable):
 		return err
+	case isDamagedFile(err):
+		return damagedFile(err)
 	}
 	return fmt.Errorf("%w: %w", ErrUnavailable, err)
 }

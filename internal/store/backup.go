@@ -31,10 +31,16 @@ type BackupReport struct {
 	// could not be written. It goes ahead, since it may be the only way off a full
 	// disk.
 	Unlogged bool `json:"unlogged,omitempty"`
+
+	// NewKey says that the backup opens with the options' NewKey, and not their Key.
+	NewKey bool `json:"under_new_key,omitempty"`
 }
 
 // Backup writes the store as it is at one moment, while others go on using it.
 func (s *Store) Backup(ctx context.Context, to io.Writer, o BackupOptions) (BackupReport, error) {
+	if err := s.options.checkNotRotating(s.keys.Load()); err != nil {
+		return BackupReport{}, err // before it is logged
+	}
 	d := &dumper{options: o}
 	d.Unlogged = s.write(ctx, nil, func(tx transaction, k *keyring) error { return s.audit(ctx, tx, k, BackedUp, "") }) != nil
 	err := s.backend.snapshot(ctx, func(from reader) (err error) {
@@ -42,6 +48,10 @@ func (s *Store) Backup(ctx context.Context, to io.Writer, o BackupOptions) (Back
 		if d.keys, err = s.options.readKeyring(ctx, from); err != nil {
 			return err
 		}
+		if err := s.options.checkNotRotating(d.keys); err != nil {
+			return err
+		}
+		d.NewKey = s.options.NewKey != nil && *s.options.NewKey == d.keys.encryption
 		file, err := encryptBackup(to, d.keys.encryption)
 		if err != nil {
 			return err
@@ -58,6 +68,36 @@ func (s *Store) Backup(ctx context.Context, to io.Writer, o BackupOptions) (Back
 		return errors.Join(d.to.Encode(backupPart{End: true}), file.Close())
 	})
 	return d.BackupReport, err
+}
+
+// CheckReplaces returns an error if an earlier backup holds what one of this store would
+// not: if it is another store's, or has accounts while this store has none. That is how a
+// store looks that was lost and then made anew.
+func (s *Store) CheckReplaces(ctx context.Context, earlier io.Reader) error {
+	filled, err := s.HasAccounts(ctx)
+	if err != nil {
+		return err
+	}
+	k := s.keys.Load()
+	b, err := OpenBackup(earlier, nil, s.options)
+	switch unknownKey := errors.Is(err, ErrWrongKey); {
+	case unknownKey && k.generation == 0, err == nil && b.header.Identity != k.identity: // At generation 0, it has had no other key.
+		return errors.New("it is a backup of another store")
+	case unknownKey && !filled, err == nil && !filled && b.hasAccounts():
+		return errors.New("the store has no accounts, so those in the backup would be lost")
+	}
+	return nil
+}
+
+// HasAccounts reports whether the store has any.
+func (s *Store) HasAccounts(ctx context.Context) (bool, error) { return hasAccounts(ctx, s.backend) }
+
+func hasAccounts(ctx context.Context, from reader) (bool, error) {
+	err := accountPages(ctx, from, math.MaxInt64, false, func([]row) error { return errStopped })
+	if errors.Is(err, errStopped) {
+		return true, nil
+	}
+	return false, err
 }
 
 // A dumper copies a snapshot into a backup.

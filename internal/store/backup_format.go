@@ -59,6 +59,9 @@ type Backup struct {
 	parts  *gob.Decoder
 }
 
+// Taken returns when the backup was made.
+func (b *Backup) Taken() time.Time { return b.header.Taken }
+
 // maxAgeHeader is many times the length of ours.
 const maxAgeHeader = 4096
 
@@ -128,6 +131,16 @@ func (b *Backup) each(do func(backupPart) error) error {
 			return err
 		}
 	}
+}
+
+// hasAccounts uses the backup up.
+func (b *Backup) hasAccounts() bool {
+	return errors.Is(b.each(func(part backupPart) error {
+		if len(part.Accounts) > 0 {
+			return errStopped
+		}
+		return nil
+	}), errStopped)
 }
 
 func damagedBackup(err error) error { return fmt.Errorf("the backup is cut short or damaged: %w", err) }

@@ -1,8 +1,8 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"iter"
 	"slices"
 	"time"
@@ -14,7 +14,7 @@ import (
 type Revision int64
 
 // A Change is the latest content of an account, without its profile. An erased
-// account has only an ID and a Revision.
+// account has only an ID and a Revision, and a damaged one counts as erased.
 type Change struct {
 	ID       ID
 	Revision Revision
@@ -55,7 +55,7 @@ func (s *Store) Latest(ctx context.Context) (Revision, error) { return s.backend
 // PageOfChanges returns the first page of [Store.Changes], and whether there may be
 // more.
 func (s *Store) PageOfChanges(ctx context.Context, since Revision) (_ []Change, more bool, _ error) {
-	changes, err := withKeys(ctx, s, func(k *keyring) ([]Change, error) {
+	changes, err := readIntact(ctx, s, func(k *keyring) ([]Change, error) {
 		last, err := s.backend.lastRevision(ctx, since)
 		if err != nil || last <= since {
 			return nil, err
@@ -64,7 +64,9 @@ func (s *Store) PageOfChanges(ctx context.Context, since Revision) (_ []Change, 
 		if err != nil {
 			return nil, err
 		}
-		return parallel.TryMap(rows, k.openChange)
+		changes, errs := make([]Change, len(rows)), make([]error, len(rows))
+		parallel.For(len(rows), func(i int) { changes[i], errs[i] = k.openChange(rows[i]) })
+		return changes, cmp.Or(errs...)
 	})
 	if err != nil {
 		return nil, false, err
@@ -90,7 +92,7 @@ func (k *keyring) openChange(r row) (Change, error) {
 		return Change{ID: r.id, Revision: r.revision, Erased: true}, nil
 	}
 	a, err := k.openAccount(r)
-	return Change{r.id, r.revision, false, a.Name, a.Cache, a.Updated}, err
+	return Change{r.id, r.revision, err != nil, a.Name, a.Cache, a.Updated}, err
 }
 
 // List yields what describe makes of every account, sorted by name. The database
@@ -118,8 +120,8 @@ func List[T any](ctx context.Context, s *Store, describe func(Account) (T, error
 				}
 			})
 			for i, err := range errs {
-				if errors.Is(err, ErrNotFound) {
-					continue // erased meanwhile
+				if err != nil && ignoreNotFound(s.SkipDamage(err)) == nil {
+					continue // damaged, or erased meanwhile
 				}
 				if !yield(items[i], err) || err != nil {
 					return

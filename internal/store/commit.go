@@ -33,7 +33,8 @@ type Edit struct {
 
 	// Log, unless empty, is added to the audit log. An edit that makes the account
 	// is logged as an enrolment in any case.
-	Log Action
+	Log  Action
+	Item Item // that Log is about
 }
 
 // A Commit is an edit on its way to disk.
@@ -192,10 +193,7 @@ func (s *Store) apply(ctx context.Context, tx transaction, k *keyring, c *Commit
 		}
 	}
 	if edit.Account != nil {
-		done, err := s.update(ctx, tx, k, edit.Name, func(a *Account) error {
-			a.Profile, a.Cache = edit.Account.Profile, edit.Account.Cache
-			return nil
-		})
+		done, err := s.update(ctx, tx, k, edit.Name, edit.Account.copyContent)
 		if err != nil {
 			return err
 		}
@@ -206,5 +204,5 @@ func (s *Store) apply(ctx context.Context, tx transaction, k *keyring, c *Commit
 	if edit.Log == "" {
 		return nil
 	}
-	return s.audit(WithActor(ctx, actorOf(c.caller)), tx, k, edit.Log, k.subject(edit.Name))
+	return k.putEntry(ctx, tx, s.newEntry(c.caller, edit.Log, k.subject(edit.Name), edit.Item))
 }

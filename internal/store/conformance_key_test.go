@@ -1,8 +1,12 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"io"
+	"os"
+	"path/filepath"
 	"reflect"
 	"sync/atomic"
 	"testing"
@@ -83,6 +87,10 @@ func testRotationCutShort(t *testing.T, db database) {
 		if got.log, want.log = nil, nil; !reflect.DeepEqual(got, want) {
 			t.Fatalf("after %d writes, the store holds %+v", writes, got)
 		}
+		_, refusal := db.open(t).Backup(t.Context(), io.Discard, BackupOptions{})
+		if unfinished := writes > 0 && err != nil; unfinished != (refusal != nil) {
+			t.Fatalf("after %d writes, a rotation gave %v and a backup %v", writes, err, refusal)
+		}
 		if err == nil {
 			break
 		}
@@ -106,4 +114,17 @@ func TestRotatingTheKeyFile(t *testing.T) {
 	wantError(t, err, ErrWrongKey)
 	_, err = restore(t, db.open(t), backup, RestoreOptions{Replace: true})
 	must.Succeed(t, err)
+}
+
+func TestNoBackupIsMadeUntilTheNewKeyFileIsInPlace(t *testing.T) {
+	db := database{Dir: t.TempDir()}
+	old := db.open(t).keys.Load().encryption
+	must.Have(db.open(t).Rotate(t.Context()))(t)
+	current := filepath.Join(db.Dir, keyFile)
+	must.Succeed(t, errors.Join(os.Rename(current, filepath.Join(db.Dir, nextKeyFile)), writeKey(current, old)))
+	if _, err := db.open(t).Backup(t.Context(), io.Discard, BackupOptions{}); err == nil {
+		t.Error("it made a backup that encryption.key does not open")
+	}
+	must.Have(db.open(t).Rotate(t.Context()))(t)
+	must.Have(OpenBackup(bytes.NewReader(backUp(t, db.open(t))), new(must.Have(readKey(current))(t)), Options{}))(t)
 }

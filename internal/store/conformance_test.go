@@ -66,6 +66,8 @@ func TestConformance(t *testing.T) {
 		"retention":                           testRetention,
 		"rotation under load":                 testRotationUnderLoad,
 		"rotation cut short":                  testRotationCutShort,
+		"damaged rows harm no others":         testDamagedRowsHarmNoOthers,
+		"backup replaces only its like":       testBackupReplacesOnlyItsLike,
 		"backup is of one moment":             testBackupIsOfOneMoment,
 		"restore over a live store":           testRestoreOverLiveStore,
 		"failed restore changes nothing":      testFailedRestoreChangesNothing,

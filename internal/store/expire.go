@@ -17,7 +17,7 @@ func (s *Store) EraseUnused(ctx context.Context, since time.Time) (erased int, e
 		if err == nil && !change.Erased && dayOf(change.Updated) < day {
 			gone, err = s.eraseIfUnused(ctx, change.Name, day)
 		}
-		if err != nil {
+		if s.SkipDamage(err) != nil {
 			return erased, err
 		}
 		if gone {
@@ -81,7 +81,6 @@ type remover func(tx transaction, k *keyring, name string, r idleRow) (bool, err
 // removeUnenrolled offers remove each state that has no account and was last used
 // before a day. It returns how many were removed.
 func (s *Store) removeUnenrolled(ctx context.Context, day int64, remove remover) (total int, _ error) {
-	var damage error
 	next := func(after idleRow) ([]idleRow, error) {
 		return s.backend.idleStates(ctx, after.record.state, day, rowsPerWrite)
 	}
@@ -89,17 +88,17 @@ func (s *Store) removeUnenrolled(ctx context.Context, day int64, remove remover)
 		states := map[string]idleRow{}
 		for _, r := range rows {
 			record, err := withKeys(ctx, s, func(k *keyring) (Record, error) { return k.openRecord(r.record) })
-			if err != nil {
-				damage = err // one bad row must not keep all those after it for ever
-				continue
+			if err == nil {
+				states[record.Account] = r
+			} else if s.SkipDamage(err) != nil {
+				return err
 			}
-			states[record.Account] = r
 		}
 		n, err := s.removeOrMark(ctx, states, remove)
 		total += n
 		return err
 	})
-	return total, errors.Join(err, damage)
+	return total, err
 }
 
 // removeOrMark is one transaction of removeUnenrolled. It marks the states that

@@ -13,7 +13,7 @@ import (
 // An embedded store that is given no key keeps its own in these files.
 const (
 	keyFile     = "encryption.key"
-	nextKeyFile = keyFile + ".new" // during a rotation
+	nextKeyFile = keyFile + ".new" // until the database is made, or a rotation ends
 	oldKeyFiles = keyFile + ".retired-"
 )
 
@@ -41,6 +41,12 @@ func (o Options) encryptionKeys() (keys []Key, err error) {
 		return nil, fmt.Errorf("%w: set TACTUS_ENCRYPTION_KEY, or put %s back", ErrMissingKey, keyFile)
 	}
 	return keys, nil
+}
+
+// IsKeyOf reports whether the embedded store in a directory keeps key as its own.
+func IsKeyOf(dir string, key Key) bool {
+	own, err := readKey(filepath.Join(dir, keyFile))
+	return err == nil && own == key && exists(filepath.Join(dir, databaseFile))
 }
 
 // currentAndRetiredKeys adds the retired keys to encryptionKeys, and leaves out any that cannot be read.

@@ -23,13 +23,25 @@ const (
 	Exported      Action = "export"
 	Erased        Action = "erase"
 	DeviceRemoved Action = "remove_device"
+	Rejected      Action = "reject"
 	LockedOut     Action = "too_many_attempts"
 	KeyCreated    Action = "create_key"
 	KeyRevoked    Action = "revoke_key"
 	BackedUp      Action = "backup"
 	Restored      Action = "restore"
 	Rotated       Action = "rotate_key"
+	DamageRemoved Action = "remove_damaged"
 )
+
+// removals are the actions that a restore repeats, if they came after its backup.
+var removals = [4]Action{Erased, DeviceRemoved, Rejected, KeyRevoked}
+
+// An Item says which part of an account an entry is about, if it is about one. The JSON
+// names are stored.
+type Item struct {
+	Device  int `json:"device,omitzero"` // or browser
+	Session ID  `json:"session,string,omitzero"`
+}
 
 // An Entry is one line of the audit log.
 type Entry struct {
@@ -40,6 +52,7 @@ type Entry struct {
 
 	// Subject is a keyed hash of the account's name, or the ID of an API key.
 	Subject string `json:"subject,omitempty"`
+	Item
 
 	// Account is not stored. It is looked up, so it is empty once the account is erased.
 	Account string `json:"account,omitempty"`
@@ -49,9 +62,9 @@ type Entry struct {
 func (e Entry) Valid() bool {
 	_, aboutAccount := parseSubject(e.Subject)
 	switch e.Action {
-	case Enrolled, Exported, Erased, DeviceRemoved, LockedOut:
+	case Enrolled, Exported, Erased, DeviceRemoved, Rejected, LockedOut:
 		return e.ID != 0 && !e.Time.IsZero() && aboutAccount
-	case KeyCreated, KeyRevoked, BackedUp, Restored, Rotated:
+	case KeyCreated, KeyRevoked, BackedUp, Restored, Rotated, DamageRemoved:
 		return e.ID != 0 && !e.Time.IsZero()
 	}
 	return false
@@ -82,7 +95,11 @@ func parseSubject(subject string) (key lookup, ok bool) {
 
 // audit adds an entry to the log, in the transaction that makes the change.
 func (s *Store) audit(ctx context.Context, tx transaction, k *keyring, action Action, subject string) error {
-	return k.putEntry(ctx, tx, Entry{ID: ID(newVersion()), Time: s.options.Now(), Action: action, Actor: actorOf(ctx), Subject: subject})
+	return k.putEntry(ctx, tx, s.newEntry(ctx, action, subject, Item{}))
+}
+
+func (s *Store) newEntry(ctx context.Context, action Action, subject string, item Item) Entry {
+	return Entry{ID: ID(newVersion()), Time: s.options.Now(), Action: action, Actor: actorOf(ctx), Subject: subject, Item: item}
 }
 
 // Note adds an entry about an account for an action that changes nothing.
@@ -93,6 +110,7 @@ func (s *Store) Note(ctx context.Context, action Action, account string) error {
 type entryBody struct {
 	Actor   string `json:"a"`
 	Subject string `json:"s"`
+	Item
 }
 
 // part is authenticated with the ciphertext, so the action and time cannot be
@@ -102,7 +120,7 @@ func (r logRow) part() string { return fmt.Sprintf("body (%s at %d)", r.action, 
 // putEntry adds an entry to the log, or seals it anew if it is there.
 func (k *keyring) putEntry(ctx context.Context, tx transaction, e Entry) error {
 	r := logRow{time: e.Time.UnixMicro(), id: e.ID, action: e.Action}
-	r.body = k.cipherFor("entry", r.id).seal(r.part(), must.Get(json.Marshal(entryBody{e.Actor, e.Subject})))
+	r.body = k.cipherFor("entry", r.id).seal(r.part(), must.Get(json.Marshal(entryBody{e.Actor, e.Subject, e.Item})))
 	return tx.exec(ctx, `INSERT INTO tactus_log VALUES ($1, $2, $3, $4) ON CONFLICT (time, id) DO UPDATE SET body = $4`, r.time, r.id, r.action, r.body)
 }
 
@@ -112,7 +130,7 @@ func (k *keyring) openEntry(r logRow) (Entry, error) {
 	if err == nil {
 		err = json.Unmarshal(plain, &body)
 	}
-	return Entry{ID: r.id, Time: time.UnixMicro(r.time).UTC(), Action: r.action, Actor: body.Actor, Subject: body.Subject}, err
+	return Entry{ID: r.id, Time: time.UnixMicro(r.time).UTC(), Action: r.action, Actor: body.Actor, Subject: body.Subject, Item: body.Item}, err
 }
 
 var startOfLog = logRow{time: math.MinInt64}
@@ -143,18 +161,14 @@ func (s *Store) Log(ctx context.Context, q LogQuery) iter.Seq2[Entry, error] {
 				if len(q.Actions) > 0 && !slices.Contains(q.Actions, r.action) {
 					continue
 				}
-				e, err := withKeys(ctx, s, func(k *keyring) (Entry, error) { return k.openEntry(r) })
-				if err == nil && q.Account != "" && e.Subject != subject {
-					continue
+				e, err := s.readEntry(ctx, r)
+				if err == nil && (q.Account == "" || e.Subject == subject) {
+					if e.Account, err = s.accountOf(ctx, e.Subject); err == nil && !yield(e, nil) {
+						return errStopped
+					}
 				}
-				if err == nil {
-					e.Account, err = s.accountOf(ctx, e.Subject)
-				}
-				if err != nil {
+				if ignoreNotFound(s.SkipDamage(err)) != nil {
 					return err
-				}
-				if !yield(e, nil) {
-					return errStopped
 				}
 			}
 			return nil
@@ -163,6 +177,20 @@ func (s *Store) Log(ctx context.Context, q LogQuery) iter.Seq2[Entry, error] {
 			yield(Entry{}, err)
 		}
 	}
+}
+
+// readEntry reads a row again if it does not open, since a rotation may have sealed it
+// anew and dropped its key.
+func (s *Store) readEntry(ctx context.Context, r logRow) (Entry, error) {
+	if e, err := s.keys.Load().openEntry(r); err == nil {
+		return e, nil
+	}
+	return withKeys(ctx, s, func(k *keyring) (_ Entry, err error) {
+		if r.body, err = queryOne(ctx, s.backend, oneColumn[[]byte], `SELECT body FROM tactus_log WHERE time = $1 AND id = $2`, r.time, r.id); err != nil {
+			return Entry{}, orNotFound(err)
+		}
+		return k.openEntry(r)
+	})
 }
 
 // accountOf returns the name that a subject stands for, if it has an account.
@@ -178,13 +206,14 @@ func (s *Store) accountOf(ctx context.Context, subject string) (string, error) {
 		}
 		return k.openAccount(row{id: r.id, head: r.head})
 	})
-	return a.Name, ignoreNotFound(err)
+	return a.Name, ignoreNotFound(s.SkipDamage(err))
 }
 
-// PruneLog deletes the entries before a time. Erasures and revocations stay, so
-// that any backup can be restored without undoing them.
+// PruneLog deletes the entries before a time. Removals stay, so that any backup can be
+// restored without undoing them.
 func (s *Store) PruneLog(ctx context.Context, before time.Time) error {
 	return s.write(ctx, nil, func(tx transaction, _ *keyring) error {
-		return tx.exec(ctx, `DELETE FROM tactus_log WHERE time < $1 AND action NOT IN ($2, $3)`, before.UnixMicro(), Erased, KeyRevoked)
+		return tx.exec(ctx, `DELETE FROM tactus_log WHERE time < $1 AND action NOT IN ($2, $3, $4, $5)`,
+			before.UnixMicro(), removals[0], removals[1], removals[2], removals[3])
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"time"
 
 	"github.com/pressly/goose/v3"
@@ -25,6 +26,7 @@ type Options struct {
 	Key, NewKey *Key
 
 	Now func() time.Time // defaults to time.Now
+	Log *slog.Logger     // is told of damaged rows; defaults to slog.Default
 
 	// fill, unless nil, writes to a new embedded store before its file is moved into
 	// place.

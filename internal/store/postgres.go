@@ -33,6 +33,9 @@ func (*postgresBackend) writers() int { return 4 }
 // purge leaves dead rows to PostgreSQL's vacuum.
 func (*postgresBackend) purge(context.Context) error { return nil }
 
+// checkFile leaves PostgreSQL's files to its checksums.
+func (*postgresBackend) checkFile(context.Context) error { return nil }
+
 func (p *postgresBackend) snapshot(ctx context.Context, do func(reader) error) error {
 	tx, err := p.pool.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly})
 	if err != nil {

@@ -25,6 +25,12 @@ func (p postgresReader) get(ctx context.Context, key lookup) (row, error) {
 	return r, orNotFound(err)
 }
 
+func (p postgresReader) keyOf(ctx context.Context, r row) (key lookup, _ error) {
+	stored, err := queryOne(ctx, p, oneColumn[[]byte], `SELECT lookup FROM tactus_accounts WHERE revision = $1`, r.revision)
+	copy(key[:], stored)
+	return key, orNotFound(err)
+}
+
 func (p postgresReader) changed(ctx context.Context, after, last Revision, withProfiles bool, limit int) ([]row, error) {
 	return queryAll(ctx, p, (*row).fields, `
 		(SELECT id, revision, head, CASE WHEN $3 THEN profile END FROM tactus_accounts WHERE revision > $1 AND revision <= $2 ORDER BY revision LIMIT $4)

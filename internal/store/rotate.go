@@ -99,6 +99,20 @@ func (s *Store) reseal(ctx context.Context, newest Key) (accounts int, err error
 	})
 }
 
+// checkNotRotating refuses a keyring from the middle of a rotation. Only the new key
+// opens it, and the operator has not yet been told to keep that one.
+func (o Options) checkNotRotating(k *keyring) error {
+	unfinished := len(k.data) > 1
+	if o.Key == nil {
+		next, err := readKey(filepath.Join(o.Dir, nextKeyFile))
+		unfinished = unfinished || err == nil && next == k.encryption
+	}
+	if unfinished {
+		return errors.New("a rotation of the key is under way or was cut short, so the old key would not open a backup; to finish it, run: tactus rotate-key")
+	}
+	return nil
+}
+
 // changeKeys stores the keyring that change returns, with no other writer running.
 func (s *Store) changeKeys(ctx context.Context, change func(transaction, *keyring) (*keyring, error)) error {
 	next, err := withKeys(ctx, s, func(k *keyring) (next *keyring, err error) {
@@ -126,11 +140,11 @@ func (s *Store) resealAccounts(ctx context.Context, done *keyring) (n int, _ err
 		return 0, err
 	}
 	err = accountPages(ctx, s.backend, last, false, func(rows []row) error {
-		accounts, err := s.keys.Load().openAccounts(slices.DeleteFunc(rows, func(r row) bool {
+		accounts, err := openAll(slices.DeleteFunc(rows, func(r row) bool {
 			_, err := done.openAccount(r)
 			return err == nil
-		}))
-		if err != nil || len(accounts) == 0 {
+		}), s.keys.Load().openAccount)
+		if err = s.SkipDamage(err); err != nil || len(accounts) == 0 {
 			return err
 		}
 		names := make([]string, len(accounts))
@@ -144,7 +158,7 @@ func (s *Store) resealAccounts(ctx context.Context, done *keyring) (n int, _ err
 				if err == nil {
 					err = tx.put(ctx, k.sealAccount(id, a))
 				}
-				if ignoreNotFound(err) != nil {
+				if ignoreNotFound(s.SkipDamage(err)) != nil {
 					return err
 				}
 			}
@@ -156,12 +170,14 @@ func (s *Store) resealAccounts(ctx context.Context, done *keyring) (n int, _ err
 
 func (s *Store) resealRecords(ctx context.Context, done *keyring) error {
 	return recordPages(ctx, s.backend, func(rows []recordRow) error {
+		stored := map[ID]recordRow{}
 		rows = slices.DeleteFunc(rows, func(r recordRow) bool {
 			_, err := done.openRecord(r)
+			stored[r.id] = r
 			return err == nil
 		})
 		records, err := s.keys.Load().openRecords(rows)
-		if err != nil || len(rows) == 0 {
+		if err = s.SkipDamage(err); err != nil || len(records) == 0 {
 			return err
 		}
 		names := make([]string, len(records))
@@ -169,10 +185,11 @@ func (s *Store) resealRecords(ctx context.Context, done *keyring) error {
 			names[i] = r.Account
 		}
 		return s.write(ctx, names, func(tx transaction, k *keyring) error {
-			for i, r := range rows {
+			for _, record := range records {
 				// A record that was rewritten meanwhile is left alone. The body keeps its
 				// size, so SQLite's padding stays right.
-				body := k.sealRecord(r.state, names[i], records[i]).body
+				r := stored[record.ID]
+				body := k.sealRecord(r.state, record.Account, record).body
 				if err := tx.exec(ctx, `UPDATE tactus_records SET body = $1 WHERE id = $2 AND body = $3`, body, r.id, r.body); err != nil {
 					return err
 				}
@@ -193,7 +210,7 @@ func (s *Store) resealLog(ctx context.Context, done *keyring) error {
 				if err == nil {
 					err = k.putEntry(ctx, tx, e)
 				}
-				if err != nil {
+				if s.SkipDamage(err) != nil {
 					return err
 				}
 			}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/lib/must"
-	"github.com/tactus-auth/tactus/internal/lib/parallel"
 )
 
 // A rowCipher encrypts the columns of one row. Each row has its own key, which keeps
@@ -60,10 +59,6 @@ func (k *keyring) openAccount(r row) (a Account, _ error) {
 		a.Profile, err = c.open("profile", r.profile)
 	}
 	return a, err
-}
-
-func (k *keyring) openAccounts(rows []row) ([]Account, error) {
-	return parallel.TryMap(rows, k.openAccount)
 }
 
 func (k *keyring) sealRecord(state ID, account string, r Record) recordRow {

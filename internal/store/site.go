@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"math/rand/v2"
-
-	"github.com/tactus-auth/tactus/internal/lib/parallel"
 )
 
 // fitID is that of the one record of the kind [SiteFit]. [Store.NewID] gives none so low.
@@ -40,7 +38,7 @@ func (s *Store) UpdateFit(ctx context.Context, edit func(old []byte) ([]byte, er
 // Sample returns the names of up to n accounts, chosen and ordered at random, and how
 // many accounts there are as of a revision. It decrypts only those that it chooses.
 func (s *Store) Sample(ctx context.Context, asOf Revision, n int) (names []string, total int, _ error) {
-	names, err := withKeys(ctx, s, func(k *keyring) ([]string, error) {
+	names, err := readIntact(ctx, s, func(k *keyring) ([]string, error) {
 		var chosen []row
 		total = 0
 		rng := rand.New(rand.NewPCG(1, uint64(asOf)))
@@ -64,7 +62,7 @@ func (s *Store) Sample(ctx context.Context, asOf Revision, n int) (names []strin
 			return nil, err
 		}
 		rng.Shuffle(len(chosen), func(i, j int) { chosen[i], chosen[j] = chosen[j], chosen[i] })
-		return parallel.TryMap(chosen, func(r row) (string, error) {
+		return openAll(chosen, func(r row) (string, error) {
 			a, err := k.openAccount(r)
 			return a.Name, err
 		})

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -159,13 +160,36 @@ func transact(ctx context.Context, db *sql.DB, do func(*sql.Tx) error) error {
 	return nil
 }
 
+// checkFile reads every page. It finds damage to their structure, but not to their content.
+func (s *sqliteBackend) checkFile(ctx context.Context) error {
+	finding, err := queryOne(ctx, s, oneColumn[string], `PRAGMA quick_check(1)`)
+	if err == nil && finding != "ok" {
+		return damagedFile(errors.New(finding[strings.LastIndex(finding, "\n")+1:]))
+	}
+	return err
+}
+
+func isDamagedFile(err error) bool {
+	return hasCode(err, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+}
+
+// damagedFile is for damage that nothing inside the file can mend.
+func damagedFile(cause error) error {
+	return fmt.Errorf(`%w: %s is damaged (%w). Stop the servers; save the audit log with "tactus log --json >log.jsonl" if that still works; `+
+		`move %[2]s* to another directory; and run "tactus restore BACKUP", with "--erasures log.jsonl" if that has entries`, ErrUnavailable, databaseFile, cause)
+}
+
+func hasCode(err error, primaryCodes ...int) bool {
+	cause, ok := errors.AsType[*sqlite.Error](err)
+	return ok && slices.Contains(primaryCodes, cause.Code()&0xff)
+}
+
 // whileBusy repeats try for as long as it fails because another connection holds a
 // lock.
 func whileBusy(ctx context.Context, try func() error) error {
 	for start := time.Now(); time.Since(start) < maxLockWait; {
 		err := try()
-		cause, ok := errors.AsType[*sqlite.Error](err)
-		if busy := errors.Is(err, errBusy) || ok && cause.Code()&0xff == sqlite3.SQLITE_BUSY; !busy {
+		if !errors.Is(err, errBusy) && !hasCode(err, sqlite3.SQLITE_BUSY) {
 			return err
 		}
 		select {

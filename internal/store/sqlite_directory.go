@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -59,6 +60,19 @@ func (s statements) findID(ctx context.Context, key lookup) (ID, error) {
 	}
 	id, _, err := b.find(key)
 	return id, err
+}
+
+func (s statements) keyOf(ctx context.Context, r row) (lookup, error) {
+	id := binary.BigEndian.AppendUint64(nil, uint64(r.id))
+	buckets, err := queryAll(ctx, s, oneColumn[[]byte], `SELECT entries FROM directory WHERE instr(entries, ?)`, id)
+	for _, entries := range buckets {
+		for entry := range slices.Chunk(entries, entrySize) {
+			if key, ok := bytes.CutSuffix(entry, id); ok && len(key) == len(lookup{}) {
+				return lookup(key), nil
+			}
+		}
+	}
+	return lookup{}, cmp.Or(err, ErrNotFound)
 }
 
 // addID returns ErrConflict if the key has an ID already.

@@ -17,14 +17,19 @@ import (
 const (
 	databaseFile = "tactus.db"
 	lockFile     = "setup.lock"
+	markerFile   = "created" // empty; it shows that the directory has held a database
 )
 
 var sqliteSchema = schema{goose.DialectSQLite3, "migrations/sqlite", "schema_versions", 3, 4}
 
 func openSQLite(ctx context.Context, o Options) (backend, *keyring, error) {
 	path := filepath.Join(o.Dir, databaseFile)
-	_, err := os.Stat(path)
+	traces := tracesOfDatabase(o.Dir) // first, since a process that is making the store leaves them only afterwards
+	info, err := os.Stat(path)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case missing && traces != nil && o.fill == nil:
+		return nil, nil, fmt.Errorf("%w: %s has %s but no %s; put that back, or run: tactus restore BACKUP. For a new, empty store, move the directory away",
+			ErrLost, o.Dir, traces[0], databaseFile)
 	case missing && o.MustExist:
 		return nil, nil, fmt.Errorf("%w in %s", ErrNoStore, o.Dir)
 	case missing:
@@ -33,6 +38,8 @@ func openSQLite(ctx context.Context, o Options) (backend, *keyring, error) {
 		}
 	case err != nil:
 		return nil, nil, fmt.Errorf("opening the store: %w", err)
+	case info.Size() == 0:
+		return nil, nil, damagedFile(fmt.Errorf("%s is empty", path))
 	}
 	db, err := newSQLite(path)
 	if err != nil {
@@ -42,13 +49,39 @@ func openSQLite(ctx context.Context, o Options) (backend, *keyring, error) {
 	if err != nil {
 		return nil, nil, errors.Join(fmt.Errorf("opening the store in %s: %w", o.Dir, err), db.close())
 	}
+	finishCreating(o)
 	return db, keys, nil
+}
+
+// tracesOfDatabase lists the files that a directory gets only once it has a database.
+func tracesOfDatabase(dir string) (names []string) {
+	for _, pattern := range []string{keyFile, oldKeyFiles + "*", databaseFile + "-wal", markerFile} {
+		found, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are well formed
+		names = append(names, found...)
+	}
+	return names
+}
+
+// finishCreating follows every opening, since the process that made the database may
+// have been killed. If it fails, the store works all the same, and the next tries again.
+func finishCreating(o Options) {
+	if current := filepath.Join(o.Dir, keyFile); o.Key == nil && !exists(current) {
+		_ = os.Rename(filepath.Join(o.Dir, nextKeyFile), current)
+	}
+	if marker := filepath.Join(o.Dir, markerFile); !exists(marker) {
+		_ = os.WriteFile(marker, nil, 0o600)
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // prepare checks the schema and the key, and only then changes anything.
 func (s *sqliteBackend) prepare(ctx context.Context, o Options) (*keyring, error) {
-	var version int
-	if err := s.QueryRowContext(ctx, `SELECT max(version_id) FROM `+sqliteSchema.table).Scan(&version); err != nil {
+	version, err := queryOne(ctx, s, oneColumn[int], `SELECT max(version_id) FROM `+sqliteSchema.table)
+	if err != nil {
 		return nil, fmt.Errorf("reading the schema version of %s: %w", databaseFile, err)
 	}
 	behind, err := sqliteSchema.isBehind(version)
@@ -63,7 +96,8 @@ func (s *sqliteBackend) prepare(ctx context.Context, o Options) (*keyring, error
 }
 
 // createSQLite makes a store unless another process just has. The key is on disk
-// before the database is, and each appears whole or not at all.
+// before the database is, though not yet under its final name, and each appears whole or
+// not at all.
 func createSQLite(ctx context.Context, o Options) error {
 	dir, key := o.Dir, o.Key
 	if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -76,8 +110,12 @@ func createSQLite(ctx context.Context, o Options) error {
 			return err
 		}
 		if key == nil {
+			name := nextKeyFile
+			if exists(filepath.Join(dir, keyFile)) {
+				name = keyFile // A restore keeps the key of a database that was lost.
+			}
 			key = new(Key)
-			if *key, err = readOrMakeKey(filepath.Join(dir, keyFile)); err != nil {
+			if *key, err = readOrMakeKey(filepath.Join(dir, name)); err != nil {
 				return err
 			}
 		}

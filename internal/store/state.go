@@ -79,9 +79,21 @@ func (s *Store) Record(ctx context.Context, kind Kind, id ID) (Record, error) {
 	return records[0], nil
 }
 
-// Records returns the records of a kind whose IDs are below before, highest first.
+// Records returns the intact records of a kind whose IDs are below before, highest first.
 func (s *Store) Records(ctx context.Context, kind Kind, before ID, limit int) ([]Record, error) {
-	return s.readRecords(ctx, ofKind, kind, before, limit)
+	for toRead := limit; ; toRead *= 2 {
+		read := 0
+		intact, err := readIntact(ctx, s, func(k *keyring) ([]Record, error) {
+			rows, err := selectRecords(ctx, s.backend, ofKind, kind, before, toRead)
+			if read = len(rows); err != nil {
+				return nil, err
+			}
+			return k.openRecords(rows)
+		})
+		if err != nil || read < toRead || len(intact) >= limit {
+			return intact[:min(len(intact), limit)], err
+		}
+	}
 }
 
 // Claim returns records that are due by now, earliest first, and makes them due
@@ -91,7 +103,7 @@ func (s *Store) Claim(ctx context.Context, kind Kind, now, until time.Time, limi
 	if err != nil {
 		return nil, err
 	}
-	return withKeys(ctx, s, func(k *keyring) ([]Record, error) { return k.openRecords(rows) })
+	return readIntact(ctx, s, func(k *keyring) ([]Record, error) { return k.openRecords(rows) })
 }
 
 // EachDue claims the records of a kind that are due by now, and calls do with each.
@@ -167,14 +179,17 @@ func (s *Store) readRecords(ctx context.Context, where string, args ...any) ([]R
 	})
 }
 
-func (k *keyring) openRecords(rows []recordRow) (records []Record, err error) {
-	records = make([]Record, len(rows))
-	for i, r := range rows {
-		if records[i], err = k.openRecord(r); err != nil {
-			return nil, err
+// openRecords is openAll on one core, since a name has few.
+func (k *keyring) openRecords(rows []recordRow) (intact []Record, damage error) {
+	intact = make([]Record, 0, len(rows))
+	for _, r := range rows {
+		if record, err := k.openRecord(r); err == nil {
+			intact = append(intact, record)
+		} else {
+			damage = err
 		}
 	}
-	return records, nil
+	return intact, damage
 }
 
 func recordPages(ctx context.Context, from reader, do func([]recordRow) error) error {

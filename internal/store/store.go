@@ -14,6 +14,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -26,6 +27,7 @@ var (
 	ErrWrongKey    = errors.New("wrong encryption key")
 	ErrLaterSchema = errors.New("the store was written by a later version of tactus")
 	ErrDamaged     = errors.New("the store is damaged")
+	ErrLost        = errors.New("the store's database is missing")
 
 	// ErrUnavailable marks a failure of the database. A write that gives it may
 	// have been made, if the connection broke during its commit.
@@ -40,6 +42,11 @@ type Account struct {
 
 	// Updated is when Profile last changed; a rebuilt Cache does not count.
 	Created, Updated time.Time
+}
+
+func (a *Account) copyContent(to *Account) error {
+	to.Profile, to.Cache = a.Profile, a.Cache
+	return nil
 }
 
 // A Cache holds search vectors, which can be rebuilt from the profile.
@@ -60,6 +67,7 @@ type Store struct {
 	ids     idRange
 	queues  []commitQueue
 	health  health
+	damage  sync.Map // the messages of those that have been reported
 }
 
 // Long jobs work in pages of these sizes. That bounds memory, and keeps each step
@@ -99,10 +107,10 @@ func (s *Store) Get(ctx context.Context, name string) (Account, error) {
 	})
 }
 
-// GetMany returns those of the named accounts that exist, in the order given. It
-// takes one round trip to the database.
+// GetMany returns those of the named accounts that exist and are intact, in the order
+// given. It takes one round trip to the database.
 func (s *Store) GetMany(ctx context.Context, names []string) ([]Account, error) {
-	return withKeys(ctx, s, func(k *keyring) ([]Account, error) {
+	return readIntact(ctx, s, func(k *keyring) ([]Account, error) {
 		keys := make([]lookup, len(names))
 		for i, name := range names {
 			keys[i] = k.lookup(name)
@@ -111,7 +119,7 @@ func (s *Store) GetMany(ctx context.Context, names []string) ([]Account, error) 
 		if err != nil {
 			return nil, err
 		}
-		return k.openAccounts(rows)
+		return openAll(rows, k.openAccount)
 	})
 }
 

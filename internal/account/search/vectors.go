@@ -93,7 +93,15 @@ func (v *vectorIndex) rebuildSome(ctx context.Context) error {
 			names = append(names, name)
 		}
 	}
-	err := v.feed.store.UpdateMany(ctx, names, func(a *store.Account) (err error) {
+	intact, err := v.feed.store.GetMany(ctx, names)
+	if err != nil {
+		return err
+	}
+	names = names[:0]
+	for _, a := range intact {
+		names = append(names, a.Name)
+	}
+	err = v.feed.store.UpdateMany(ctx, names, func(a *store.Account) (err error) {
 		// Meanwhile it may have been erased, or rebuilt by another process.
 		if !a.Created.IsZero() && a.Cache.Model != v.Key {
 			a.Cache, err = v.Rebuild(*a)
