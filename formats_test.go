@@ -137,6 +137,13 @@ func (f fixture) restore(t *testing.T, backup []byte) {
 		if s.matchedOnce || s.Name == "relearning" {
 			s.State["verdict"] = "insufficient"
 		}
+		for _, export := range f.Exports {
+			for _, device := range export["devices"].([]any) {
+				if export["account"] == s.Account && s.KeystrokesAfterEnd > 0 {
+					delete(device.(map[string]any), "runs") // The end of trust cuts the same keystrokes into other runs.
+				}
+			}
+		}
 	}
 }
 
