@@ -10,6 +10,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"strconv"
 	"time"
 )
@@ -28,6 +29,15 @@ type Error struct {
 // Overloaded is the Type of an [Error] for a call that the service did not
 // begin. After any other 503, a change may or may not have been made.
 const Overloaded = "urn:tactus:overloaded"
+
+// ErrNotFound matches the [Error] for a session that is over, or for an account,
+// device or browser that the service does not have.
+var ErrNotFound = errors.New("tactus: not found")
+
+// Is is for [errors.Is].
+func (e *Error) Is(target error) bool {
+	return target == ErrNotFound && e.Status == http.StatusNotFound
+}
 
 func (e *Error) Error() string {
 	return fmt.Sprintf("tactus: %d: %s", e.Status, cmp.Or(e.Detail, http.StatusText(e.Status)))
@@ -81,6 +91,9 @@ func (c *Client) try(ctx context.Context, method, path string, body []byte, answ
 	request.Header.Set("Authorization", "Bearer "+c.key)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := c.HTTP.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		failure.URL = c.base // The path would put a session's ID or a name in the caller's log.
+	}
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -70,5 +71,17 @@ func TestRetries(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+func TestErrors(t *testing.T) {
+	listening := httptest.NewServer(http.NotFoundHandler())
+	service := New(listening.URL, "key")
+	if err := service.EndSession(t.Context(), "secret"); !errors.Is(err, ErrNotFound) {
+		t.Errorf("a 404 gave %v", err)
+	}
+	listening.Close()
+	if err := service.EndSession(t.Context(), "secret"); err == nil || errors.Is(err, ErrNotFound) || strings.Contains(err.Error(), "secret") {
+		t.Errorf("an outage gave %v", err)
 	}
 }

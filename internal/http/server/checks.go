@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -49,40 +47,4 @@ func (b backendAPI) check(ctx context.Context, in *struct {
 		check.Fresh = freshFor(*body.Fresh)
 	}
 	return answer(b.metrics.checked(b.Engine.Check(ctx, in.ID, check)))
-}
-
-// proofCookie carries the proof of a request that cannot have a header, such as a form's.
-const proofCookie = "tactus_proof"
-
-type authRequest struct {
-	FreshQuery
-	Cookie  string       `header:"Cookie" doc:"The visitor's cookies, of which one holds the session's ID."`
-	Account string       `header:"X-Tactus-Account" doc:"The signed-in account, which must be the session's."`
-	Level   tactus.Level `query:"level" enum:"low,normal,high" doc:"With a level, the request needs a proof."`
-	Proof   string       `header:"X-Tactus-Proof" doc:"The request's proof, unless it is in the cookie tactus_proof."`
-}
-
-func (b backendAPI) authorize(ctx context.Context, in *authRequest) (*noContent, error) {
-	cookie := func(name string) string {
-		// Unlike http.ParseCookie, a request skips the site's malformed cookies.
-		found, _ := (&http.Request{Header: http.Header{"Cookie": {in.Cookie}}}).Cookie(name)
-		return cmp.Or(found, &http.Cookie{}).Value
-	}
-	check := tactus.Check{Level: in.Level, Fresh: in.fresh, Account: &in.Account}
-	if in.Level != "" {
-		check.Proof = new(cmp.Or(in.Proof, cookie(proofCookie)))
-	}
-	state, err := b.metrics.checked(b.Engine.Check(ctx, cookie(b.Cookie), check))
-	unknown := errors.Is(err, tactus.ErrNoSession)
-	switch {
-	case unknown && !b.Engine.Policy().Observe:
-		return nil, huma.Error401Unauthorized("challenge: the cookie " + b.Cookie + " names no live session of the account in X-Tactus-Account")
-	case unknown, err == nil && state.Action == tactus.Allow:
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case state.Action == tactus.Deny:
-		return nil, huma.Error403Forbidden("deny")
-	}
-	return nil, huma.Error401Unauthorized("challenge: ask for a second factor, and then confirm the session")
 }

@@ -32,8 +32,11 @@ func describeRefusals(api *huma.OpenAPI) {
 			}
 		}
 	}
-	auth := api.Paths["/v1/auth"].Get.Responses
-	auth["401"], auth["403"] = problem("Challenge the visitor; or the key is wrong."), problem("Deny the visitor; or the key lacks the scope.")
+	for _, path := range []string{"/v1/auth", "/v1/auth/{level}"} {
+		auth := api.Paths[path].Get.Responses
+		auth["401"], auth["403"] = problem("Challenge the visitor; or the key is wrong."), problem("Deny the visitor; or the key lacks the scope.")
+		delete(auth, "404")
+	}
 }
 
 func content(api *huma.OpenAPI, of reflect.Type, mediaTypes ...string) map[string]*huma.MediaType {

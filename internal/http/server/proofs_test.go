@@ -198,17 +198,6 @@ func TestAProofWorksOnceBrieflyAndForOneSession(t *testing.T) {
 			}
 		}
 	}
-
-	auth := func(status int, query string, headers ...string) {
-		t.Helper()
-		s.want(status, "GET /v1/auth"+query, "", slices.Concat(withKey, []string{"X-Tactus-Account", "ann", "Cookie", "tactus_session=" + session.ID}, headers)...)
-	}
-	auth(204, "")
-	auth(401, "?level=low")
-	auth(204, "?level=low", "X-Tactus-Proof", b.proof(session).(string))
-	inCookie := []string{"Cookie", fmt.Sprintf("tactus_session=%s; tactus_proof=%s", session.ID, b.proof(session))}
-	auth(204, "?level=normal", inCookie...)
-	auth(401, "?level=normal", inCookie...)
 }
 
 func TestABadSignInProofGivesNoEvidence(t *testing.T) {

@@ -51,6 +51,8 @@ var routes = map[string]access{
 	"POST /v1/sessions/{id}/reject":  oneSession,
 	"PUT /v1/sessions/{id}/verdict":  oneSession,
 	"GET /v1/auth":                   {"sessions", 401, 401, 503},
+	"GET /v1/auth/{level}":           {"sessions", 401, 401, 503},
+	"/v1/auth/{level}/":              {"sessions", 401, 401, 503},
 
 	"POST /v1/accounts/{name}/enroll":          accounts,
 	"POST /v1/accounts/{name}/verify":          accounts,
@@ -157,7 +159,10 @@ type caller struct{ key, signIn, password, id, token string }
 
 // call makes a request about the owner that is right in all else.
 func (s *site) call(pattern string, c caller) *httptest.ResponseRecorder {
-	method, path, _ := strings.Cut(pattern, " ")
+	method, path, hasMethod := strings.Cut(pattern, " ")
+	if !hasMethod {
+		method, path = http.MethodPost, pattern
+	}
 	var body string
 	switch last := path[strings.LastIndex(path, "/")+1:]; {
 	case strings.HasPrefix(path, console.Path):
@@ -183,7 +188,7 @@ func (s *site) call(pattern string, c caller) *httptest.ResponseRecorder {
 		}
 		body = fmt.Sprintf(`{"keys": %s}`, must.Get(json.Marshal(keys)))
 	}
-	path = strings.NewReplacer("{$}", "", "{name}", owner, "devices/{id}", "devices/1", "browsers/{id}", "browsers/1", "{id}", c.id, "{alias}", c.id).Replace(path)
+	path = strings.NewReplacer("{$}", "", "{level}", "low", "{name}", owner, "devices/{id}", "devices/1", "browsers/{id}", "browsers/1", "{id}", c.id, "{alias}", c.id).Replace(path)
 	r, w := httptest.NewRequest(method, path, strings.NewReader(body)), httptest.NewRecorder()
 	s.calls++
 	r.RemoteAddr = fmt.Sprintf("192.0.2.%d:1", s.calls%256) // failures are limited by address

@@ -94,7 +94,7 @@ func (b backendAPI) routeSessions() {
 		func(ctx context.Context, in *SessionPath) (*stateReply, error) {
 			return answer(e.RejectSession(ctx, in.ID))
 		})
-	route(b, "authorize", "GET /v1/auth", http.StatusNoContent, "Tell a proxy to allow (204), challenge (401) or deny (403)", b.authorize)
+	b.routeAuth()
 	if e.Policy().TestMode {
 		route(b, "force-verdict", "PUT /v1/sessions/{id}/verdict", http.StatusOK, "Force a session's verdict, in test mode",
 			func(ctx context.Context, in *struct {
