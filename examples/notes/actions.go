@@ -15,25 +15,26 @@ type action struct {
 	method, Path string
 	level        client.Level
 	Purpose      string // as in "To ..., enter the code"
+	From         string // the page to go back to
 	run          visitHandler
 }
 
-// actions must have the same levels as in ../nginx/tactus.conf.
+// actions must have the same levels as the proxies' recipes give them.
 func (s *site) actions() []action {
 	const get, post = http.MethodGet, http.MethodPost
 	return []action{
 		// A link cannot carry a proof, so the page /archive fetches its notes. If that
 		// is challenged, it offers a form that asks for them.
-		{get, "/sensitive/archive", client.Low, "", listNotes},
-		{post, "/sensitive/archive", client.Low, "see your notes", s.showNotes},
+		{get, "/sensitive/archive", client.Low, "", "", listNotes},
+		{post, "/sensitive/archive", client.Low, "see your notes", "/archive", s.showNotes},
 
-		{post, "/sensitive/publish", client.Normal, "publish your note", publish},
-		{post, "/sensitive/address", client.Normal, "change your postal address", changeAddress},
-		{post, "/sensitive/email", client.High, "change your email address", s.changeEmail},
+		{post, "/sensitive/publish", client.Normal, "publish your note", "/", publish},
+		{post, "/sensitive/address", client.Normal, "change your postal address", "/settings", changeAddress},
+		{post, "/sensitive/email", client.High, "change your email address", "/settings", s.changeEmail},
 
 		// A thief could forge the owner's input from a profile, or erase it to hide.
-		{post, "/sensitive/export", client.High, "download your profile", s.export},
-		{post, "/sensitive/erase", client.High, "erase your profile", s.erase},
+		{post, "/sensitive/export", client.High, "download your profile", "/settings", s.export},
+		{post, "/sensitive/erase", client.High, "erase your profile", "/settings", s.erase},
 	}
 }
 
@@ -51,12 +52,12 @@ func publish(w http.ResponseWriter, r *http.Request, v *visit) {
 	note := r.PostFormValue("text")
 	v.notes = slices.DeleteFunc(v.notes, func(old string) bool { return old == note })
 	v.notes = slices.Insert(v.notes, 0, note)
-	redirect(w, r, "/done")
+	redirect(w, r, "/published")
 }
 
 func changeAddress(w http.ResponseWriter, r *http.Request, v *visit) {
 	v.address = r.PostFormValue("text")
-	redirect(w, r, "/done")
+	redirect(w, r, "/saved")
 }
 
 // changeEmail takes the new address on trust, where a real site would send it a link.
@@ -65,5 +66,5 @@ func (s *site) changeEmail(w http.ResponseWriter, r *http.Request, v *visit) {
 		s.notice(w, r, v, http.StatusBadRequest, "That email address is taken or is not valid, so yours has not changed.")
 		return
 	}
-	redirect(w, r, "/done")
+	redirect(w, r, "/saved")
 }

@@ -3,14 +3,11 @@ package main
 import (
 	"crypto/rand"
 	"crypto/subtle"
-	"fmt"
 	"log"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/tactus-auth/tactus/client"
 )
 
 const (
@@ -19,12 +16,18 @@ const (
 	codeTries    = 3
 )
 
-// A code is a visit's second factor.
+// A code is a visit's second factor. Sending a form twice, as a double click or a
+// reload does, has the same effect as sending it once.
 type code struct {
-	text  string
-	sent  time.Time
-	wrong []string // the guesses so far, of which a repeat does not count
+	text, previous string
+	sent           time.Time
+	approved       string   // the one request that it has been used for
+	wrong          []string // the different guesses since the last right one
 }
+
+func (c *code) expired() bool { return time.Since(c.sent) >= codeLifetime }
+
+func (c *code) triesLeft() int { return codeTries - len(c.wrong) }
 
 // challenge carries out an action once the visitor has given a one-time code.
 //
@@ -33,49 +36,50 @@ type code struct {
 // in its place, for the owner's code to approve.
 func (s *site) challenge(a action) visitHandler {
 	return func(w http.ResponseWriter, r *http.Request, v *visit) {
-		ask := func(message string) {
-			s.render(w, r, v, "challenge", page{Status: http.StatusForbidden, Message: message, Action: a, Text: r.PostFormValue("text")})
-		}
-		given := strings.ToUpper(strings.TrimSpace(r.PostFormValue("code")))
-		switch c := &v.code; {
-		case v.session.ID == "" && a.level != client.High && time.Since(v.passed) < codeLifetime:
-			a.run(w, r, v) // Without Tactus, a code vouches for a few minutes.
+		c, given := &v.code, strings.ToUpper(strings.TrimSpace(r.PostFormValue("code")))
+		right := subtle.ConstantTimeCompare([]byte(given), []byte(c.text)) == 1
+		request := a.Path + " " + r.PostFormValue("text")
+		switch {
 		case r.Method != http.MethodPost:
 			w.WriteHeader(http.StatusForbidden)
 		case given == "":
-			sendCode(v)
-			ask("")
-		case time.Since(c.sent) >= codeLifetime:
-			sendCode(v)
-			ask("That code has expired or been used, so there is a new one.")
-		case subtle.ConstantTimeCompare([]byte(given), []byte(c.text)) == 1:
-			*c = code{}
-			s.newCookie(w, v)
-			if s.confirm(w, r, v); v.session.ID == "" {
-				v.passed = time.Now()
-			}
+			s.askForCode(w, r, v, a, "")
+		case right && !c.expired() && c.approved == request:
 			a.run(w, r, v)
-		case c.countWrong(given) < codeTries:
-			ask(fmt.Sprintf("That code is wrong. Tries left: %d.", codeTries-len(c.wrong)))
+		case c.expired(), c.approved != "", given == c.previous:
+			s.askForCode(w, r, v, a, "That code has expired or been used. Enter the new one.")
+		case right:
+			c.approved, c.wrong = request, nil
+			s.confirm(w, r, v)
+			a.run(w, r, v)
 		default:
-			s.reject(r, v)
-			s.logout(w, r, v)
+			s.refuseCode(w, r, v, a, given)
 		}
 	}
 }
 
-func (c *code) countWrong(guess string) int {
-	if !slices.Contains(c.wrong, guess) {
-		c.wrong = append(c.wrong, guess)
+// askForCode prints a code, unless the last is still good. A real site would ask for
+// a passkey, or for the code from an authenticator app.
+func (s *site) askForCode(w http.ResponseWriter, r *http.Request, v *visit, a action, message string) {
+	if c := v.code; c.expired() || c.approved != "" {
+		v.code = code{text: rand.Text()[:codeLength], previous: c.text, sent: time.Now(), wrong: c.wrong}
+		log.Printf("one-time code for %q: %s", v.email, v.code.text)
 	}
-	return len(c.wrong)
+	s.restartSession(r, v)
+	s.render(w, r, v, "challenge", page{
+		Status: http.StatusForbidden, Message: message, Action: a, Text: r.PostFormValue("text"), Tries: v.code.triesLeft(),
+	})
 }
 
-// sendCode prints a code, unless the last is still good. A real site would ask for
-// a passkey, or for the code from an authenticator app.
-func sendCode(v *visit) {
-	if c := &v.code; time.Since(c.sent) >= codeLifetime {
-		c.text, c.sent = rand.Text()[:codeLength], time.Now()
-		log.Printf("one-time code for %q: %s", v.email, c.text)
+func (s *site) refuseCode(w http.ResponseWriter, r *http.Request, v *visit, a action, guess string) {
+	if !slices.Contains(v.code.wrong, guess) {
+		v.code.wrong = append(v.code.wrong, guess)
 	}
+	if v.code.triesLeft() > 0 {
+		s.askForCode(w, r, v, a, "That code is wrong.")
+		return
+	}
+	v.session.rejected = true
+	s.endVisit(v)
+	s.render(w, r, nil, "rejected", page{Status: http.StatusForbidden, Discard: v.ID})
 }

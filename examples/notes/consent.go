@@ -12,6 +12,7 @@ import (
 const (
 	consentCookie   = "__Host-consent"
 	consentLifetime = 180 * 24 * time.Hour
+	usedMark        = ".used" // ends the cookie once an account has had its answer
 )
 
 // A consent lists kinds of data, by the collector's names for them.
@@ -29,14 +30,23 @@ func (c consent) within(other consent) consent {
 }
 
 func browserConsent(r *http.Request) consent {
-	cookie, err := r.Cookie(consentCookie)
-	if err != nil {
-		return nil
-	}
-	return everything.within(strings.Split(cookie.Value, "."))
+	return everything.within(strings.Split(cookieValue(r, consentCookie), "."))
 }
 
-// consentOf returns what a request's page may record. The visit may be nil.
+func answeredForAnAccount(r *http.Request) bool {
+	return strings.HasSuffix(cookieValue(r, consentCookie), usedMark)
+}
+
+// setBrowserConsent takes a nil visit for someone who is not signed in, as does consentOf.
+func setBrowserConsent(w http.ResponseWriter, given consent, v *visit) {
+	value := strings.Join(given, ".")
+	if v != nil {
+		value += usedMark
+	}
+	setCookie(w, consentCookie, value, consentLifetime)
+}
+
+// consentOf returns what a request's page may record.
 func consentOf(r *http.Request, v *visit) consent {
 	if v == nil {
 		return browserConsent(r)
@@ -48,17 +58,19 @@ func consentOf(r *http.Request, v *visit) consent {
 // gains nothing by it: after a change, every visit needs a code.
 func (s *site) saveConsent(w http.ResponseWriter, r *http.Request, v *visit) {
 	given := everything.within(r.PostForm["kind"])
-	setCookie(w, consentCookie, strings.Join(given, "."), consentLifetime)
-	if v == nil {
+	if setBrowserConsent(w, given, v); v == nil {
 		redirect(w, r, "/login")
 		return
 	}
-	if !slices.Equal(given, v.consent) || !slices.Equal(given, browserConsent(r)) {
-		v.consent = given
+	before := v.consent
+	if v.consent = given; !slices.Equal(given, before) || !slices.Equal(given, browserConsent(r)) {
 		for _, each := range s.visitsOf(v.account) {
-			s.endSession(r, each) // which stops the collector in its tabs
-			each.passed = time.Time{}
+			s.endSession(each) // which stops the collector in its tabs
 		}
 	}
-	redirect(w, r, "/done")
+	if given.covers(before) {
+		redirect(w, r, "/saved")
+	} else {
+		redirect(w, r, "/withdrawn")
+	}
 }

@@ -23,7 +23,7 @@ func main() {
 	listen := flag.String("listen", "127.0.0.1:3000", "address to listen on")
 	service := flag.String("tactus", "http://127.0.0.1:8080", "URL at which this server reaches Tactus")
 	collector := flag.String("collector", "http://127.0.0.1:8080/tactus.js", "URL or path from which browsers load the collector")
-	proxied := flag.Bool("behind-nginx", false, "leave the checks to nginx, which must then be the only way in")
+	proxied := flag.Bool("behind-proxy", false, "leave the checks to a proxy, which must then be the only way in")
 	flag.Parse()
 	log.Fatal(serve(*listen, *service, *collector, *proxied))
 }
@@ -37,10 +37,7 @@ func serve(address, service, collector string, proxied bool) error {
 	if err != nil {
 		return fmt.Errorf("-collector: %w", err)
 	}
-	s := &site{
-		tactus: client.New(service, key), collector: collectorURL, proxied: proxied,
-		accounts: map[string]*account{}, visits: map[string]*visit{},
-	}
+	s := newSite(client.New(service, key), collectorURL, proxied)
 	s.tactus.HTTP.Timeout = 5 * time.Second // a visitor is waiting
 
 	listener, err := net.Listen("tcp", address)

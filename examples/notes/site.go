@@ -22,30 +22,32 @@ var pages = template.Must(template.ParseFS(files, "pages.html"))
 type site struct {
 	tactus    *client.Client
 	collector *url.URL
-	proxied   bool // whether nginx makes the checks
+	proxied   bool // whether a proxy makes the checks
 
 	mu       sync.Mutex          // guards the maps
 	accounts map[string]*account // by email address
 	visits   map[string]*visit   // by the value of their cookie
 }
 
-type visitHandler func(http.ResponseWriter, *http.Request, *visit)
+func newSite(tactus *client.Client, collector *url.URL, proxied bool) *site {
+	return &site{tactus: tactus, collector: collector, proxied: proxied, accounts: map[string]*account{}, visits: map[string]*visit{}}
+}
 
 func (s *site) handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /static/", http.FileServerFS(files))
 	mux.HandleFunc("GET /login", s.loginPage)
 	mux.HandleFunc("POST /login", s.login)
-	mux.HandleFunc("GET /whoami", s.whoami)
-	mux.Handle("POST /logout", s.signedIn(s.logout))
+	mux.HandleFunc("POST /logout", s.logout)
+	mux.HandleFunc("/whoami/", s.whoami) // Envoy keeps the visitor's method, and appends their path.
 	mux.Handle("GET /consent", s.withVisit(s.show("consent")))
 	mux.Handle("POST /consent", s.withVisit(s.saveConsent))
 
 	// These pages hold nothing that needs guarding.
 	mux.Handle("GET /{$}", s.signedIn(s.show("write")))
-	mux.Handle("GET /archive", s.signedIn(s.show("archive")))
-	mux.Handle("GET /settings", s.signedIn(s.show("settings")))
-	mux.Handle("GET /done", s.signedIn(s.show("done")))
+	for _, name := range []string{"archive", "settings", "published", "saved", "withdrawn", "erased"} {
+		mux.Handle("GET /"+name, s.signedIn(s.show(name)))
+	}
 
 	for _, a := range s.actions() {
 		mux.Handle(a.method+" "+a.Path, s.signedIn(s.guard(a)))
@@ -82,6 +84,10 @@ type page struct {
 	// Action and Text are those of a form that is waiting for a phrase or a code.
 	Action action
 	Text   string
+	Tries  int
+
+	// Discard names the account whose draft this tab must not keep.
+	Discard string
 
 	// The rest is filled in by render.
 	Account, Collector, Token, Collect string
@@ -114,6 +120,13 @@ func (s *site) notice(w http.ResponseWriter, r *http.Request, v *visit, status i
 // redirect is only ever given a constant, so no link can send a visitor elsewhere.
 func redirect(w http.ResponseWriter, r *http.Request, path string) {
 	http.Redirect(w, r, path, http.StatusSeeOther)
+}
+
+func cookieValue(r *http.Request, name string) string {
+	if cookie, err := r.Cookie(name); err == nil {
+		return cookie.Value
+	}
+	return ""
 }
 
 // setCookie sets a cookie that scripts cannot read, or with no lifetime deletes it.

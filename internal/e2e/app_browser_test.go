@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -21,15 +20,27 @@ const email, phrase = "ann.archer@example.com", "the morning train leaves at sev
 // A user is someone at the example app, in a browser of their own.
 type user struct {
 	*browsertest.Tab
-	app *app
+	browser *browsertest.Browser
+	app     *app
 }
 
 // newUser returns one who has agreed to everything, and is at the sign-in page.
 func (a *app) newUser() user {
-	u := user{browsertest.NewBrowser(a.t).Open(a.address), a}
-	u.Run(`for (const box of document.getElementsByName("kind")) box.checked = true`)
-	u.follow("#save", "Sign in")
+	u := user{browser: browsertest.NewBrowser(a.t), app: a}.inNewTab("/")
+	u.answer(true, "Sign in")
 	return u
+}
+
+func (u user) inNewTab(path string) user {
+	u.Tab = u.browser.Open(u.app.address + path)
+	return u
+}
+
+// answer says yes or no to every kind of data.
+func (u user) answer(yes bool, heading string) {
+	u.app.t.Helper()
+	u.Run(fmt.Sprintf(`for (const box of document.getElementsByName("kind")) box.checked = %t`, yes))
+	u.follow("#save", heading)
 }
 
 // fill sets a field without typing, as autofill does.
@@ -38,13 +49,23 @@ func (u user) fill(selector, value string) {
 	u.Run(fmt.Sprintf("document.querySelector(%q).value = %q", selector, value))
 }
 
-// follow clicks, and checks the heading of the page that this leads to.
-func (u user) follow(button, heading string) {
-	u.app.t.Helper()
-	browsertest.Get(u.Tab, func(ctx context.Context, _ *chromedp.Target) (*network.Response, error) {
+// navigate clicks, and returns the heading of the page that this leads to.
+func navigate(tab *browsertest.Tab, button string) string {
+	browsertest.Get(tab, func(ctx context.Context, _ *chromedp.Target) (*network.Response, error) {
 		return chromedp.RunResponse(ctx, chromedp.Click(chromedp.CSS(button)))
 	})
-	if got := browsertest.Eval[string](u.Tab, `document.querySelector("main > *").textContent`); got != heading {
+	return browsertest.Eval[string](tab, `document.querySelector("main > *").textContent`)
+}
+
+func cookiesOf(tab *browsertest.Tab) []*network.Cookie {
+	return browsertest.Get(tab, func(ctx context.Context, target *chromedp.Target) (network.GetCookiesResult, error) {
+		return cdp.Call(ctx, target, network.GetCookies, network.GetCookiesParams{})
+	}).Cookies
+}
+
+func (u user) follow(button, heading string) {
+	u.app.t.Helper()
+	if got := navigate(u.Tab, button); got != heading {
 		u.app.t.Fatalf("%s led to %q, want %q, with sessions %+v", button, got, heading, u.app.liveSessions())
 	}
 }
@@ -77,6 +98,13 @@ func (u user) archive() []string {
 	return browsertest.Eval[[]string](u.Tab, "[...notes.children].map((note) => note.textContent)")
 }
 
+func (u user) wantNotes(notes ...string) {
+	u.app.t.Helper()
+	if got := u.archive(); !slices.Equal(got, notes) {
+		u.app.t.Errorf("the archive has %q, want %q", got, notes)
+	}
+}
+
 // wantArchive fetches the notes as the archive does, with the proof that a script gives.
 func (u user) wantArchive(status int, proof string) {
 	u.app.t.Helper()
@@ -100,7 +128,9 @@ func (u user) enrolOwner() {
 func TestAFirstVisitMakesTheBrowserKnown(t *testing.T) {
 	t.Parallel()
 	t.Run("direct", func(t *testing.T) { firstVisit(t, newApp(t, tactus.Policy{})) })
-	t.Run("behind nginx", func(t *testing.T) { firstVisit(t, newProxiedApp(t, tactus.Policy{}).app) })
+	for _, proxy := range []string{"nginx", "caddy"} { // Traefik and Envoy redirect as Caddy does.
+		t.Run(proxy, func(t *testing.T) { firstVisit(t, newProxiedApp(t, proxy, tactus.Policy{}).app) })
+	}
 }
 
 func firstVisit(t *testing.T, a *app) {
@@ -112,10 +142,10 @@ func firstVisit(t *testing.T, a *app) {
 	if got := a.liveSessions()[0]; got.Keystrokes != typed || got.Verdict != tactus.Learning || got.Browser != "new" {
 		t.Errorf("at the challenge: %+v", got)
 	}
-	u.passCode(donePage)
+	u.passCode(publishedPage)
 	u.Go(a.address + "/settings")
 	u.fill("[type=email]", email)
-	u.follow("#email", donePage)
+	u.follow("#email", "Saved")
 
 	account := a.liveSessions()[0].Account
 	u.follow("#logout", "Sign in")
@@ -145,17 +175,14 @@ func TestThievesOnAnotherBrowserAreChallenged(t *testing.T) {
 	owner, thief := a.newUser(), a.newUser()
 	owner.signIn()
 	owner.publish(codePage)
-	owner.passCode(donePage)
+	owner.passCode(publishedPage)
 	owner.enrolOwner()
 	owner.wantArchive(200, newProof)
 
 	thief.signIn()
 	thief.wantArchive(403, newProof)
 
-	cookies := browsertest.Get(owner.Tab, func(ctx context.Context, target *chromedp.Target) (network.GetCookiesResult, error) {
-		return cdp.Call(ctx, target, network.GetCookies, network.GetCookiesParams{})
-	})
-	for _, c := range cookies.Cookies {
+	for _, c := range cookiesOf(owner.Tab) {
 		thief.Do(browsertest.Call(network.SetCookie, network.SetCookieParams{Name: c.Name, Value: c.Value, URL: "https://127.0.0.1/", Secure: &c.Secure}))
 	}
 	thief.Go(a.address)
@@ -164,12 +191,12 @@ func TestThievesOnAnotherBrowserAreChallenged(t *testing.T) {
 		t.Fatal("the copied cookies did not give the owner's session")
 	}
 	owner.Play(people.Session(0, 1, returned))
-	owner.publish(donePage)
+	owner.publish(publishedPage)
 	thief.wantArchive(403, newProof)
 	thief.publish(phrasePage)
 	thief.follow("#skip", codePage)
 	owner.Go(a.address)
-	owner.publish(donePage)
+	owner.publish(publishedPage)
 }
 
 func TestTypingDuringAnOutageIsNotPublishedUnjudged(t *testing.T) {
@@ -179,7 +206,7 @@ func TestTypingDuringAnOutageIsNotPublishedUnjudged(t *testing.T) {
 	u.signIn()
 	u.enrolOwner()
 	u.Play(people.Session(0, 1, returned))
-	u.publish(donePage)
+	u.publish(publishedPage)
 
 	u.Go(a.address)
 	u.SetOffline(true)
@@ -203,34 +230,42 @@ func TestTypingDuringAnOutageIsNotPublishedUnjudged(t *testing.T) {
 	}
 }
 
-func TestTheEmailAddressOrAPhraseVouchesFromTheThirdVisit(t *testing.T) {
+// Most typists match on their third visit, and some need one or two more.
+func TestTheEmailAddressOrAPhraseIsJudgedFromTheThirdVisit(t *testing.T) {
 	t.Parallel()
 	a := newApp(t, tactus.Policy{})
 	u := a.newUser()
 	typeText := func(field, text string, visit int) {
 		u.Type("[name="+field+"]", text, people.Entries(0, visit, field, text, 1)[0].Keys)
 	}
-	for visit, heading := range []string{codePage, codePage, donePage} {
+	visitUntilAllowed := func(publish func(visit int) (heading string)) {
+		for visit := range 5 {
+			heading := publish(visit)
+			if _, judged := a.liveSessions()[0].Evidence["entry"]; judged != (visit >= 2) {
+				t.Errorf("visit %d: %+v", visit, a.liveSessions())
+			}
+			if heading != publishedPage {
+				u.passCode(publishedPage)
+			}
+			if u.follow("#logout", "Sign in"); heading == publishedPage {
+				return
+			}
+		}
+		t.Error("the owner always needed a code")
+	}
+	visitUntilAllowed(func(visit int) string {
 		typeText("email", email, visit)
 		u.fill("[name=password]", "secret")
 		u.follow("#login", "Write")
-		if u.publish(heading); heading == codePage {
-			u.passCode(donePage)
-		}
-		u.follow("#logout", "Sign in")
-	}
-	for visit, heading := range []string{codePage, codePage, donePage} {
+		u.fill("textarea", "after the address")
+		return navigate(u.Tab, "#publish")
+	})
+	visitUntilAllowed(func(visit int) string {
 		u.signIn()
-		u.fill("textarea", fmt.Sprint("note ", visit))
 		u.publish(phrasePage)
 		typeText("phrase", phrase, visit)
-		if u.follow("#continue", heading); heading == codePage {
-			u.passCode(donePage)
-		}
-		u.follow("#logout", "Sign in")
-	}
+		return navigate(u.Tab, "#continue")
+	})
 	u.signIn()
-	if got := u.archive(); !slices.Equal(got, []string{"note 2", "note 1", "note 0", "pasted"}) {
-		t.Errorf("the archive has %s", strings.Join(got, ", "))
-	}
+	u.wantNotes("pasted", "after the address")
 }

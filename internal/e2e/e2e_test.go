@@ -1,13 +1,16 @@
-// Package e2e tests the service, the collector, the example app and the nginx
-// recipes together, with a real browser and a real nginx. It also runs the real
+// Package e2e tests the service, the collector, the example app and the proxy
+// recipes together, with a real browser and real proxies. It also runs the real
 // binary through crashes and failures of its store.
 package e2e
 
 import (
 	"log/slog"
+	"net/http"
 	"net/http/httptest"
 	"os"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
@@ -39,12 +42,15 @@ type service struct {
 	url       string
 
 	collectPresses bool
+	down           atomic.Bool  // makes it drop every connection
+	later          atomic.Int64 // a duration, which is added to its clock
 }
 
 // newService returns a service that has an address, but answers only once started.
 func newService(t *testing.T, policy tactus.Policy) *service {
 	s := &service{t: t, listening: httptest.NewUnstartedServer(nil)}
-	s.engine = must.Have(tactus.Open(t.Context(), tactus.Config{Dir: t.TempDir(), Policy: policy}))(t)
+	now := func() time.Time { return time.Now().Add(time.Duration(s.later.Load())) }
+	s.engine = must.Have(tactus.Open(t.Context(), tactus.Config{Dir: t.TempDir(), Policy: policy, Now: now}))(t)
 	t.Cleanup(func() {
 		s.listening.Close()
 		must.Succeed(t, s.engine.Close())
@@ -57,7 +63,13 @@ func newService(t *testing.T, policy tactus.Policy) *service {
 func (s *service) start(origin string) {
 	cfg := server.Config{Engine: s.engine, APIKey: apiKey, Origins: []string{origin}, Log: slog.New(slog.NewTextHandler(s.t.Output(), nil))}
 	cfg.CollectPresses = s.collectPresses
-	s.listening.Config.Handler = must.Have(server.New(cfg))(s.t)
+	handler := must.Have(server.New(cfg))(s.t)
+	s.listening.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.down.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		handler.ServeHTTP(w, r)
+	})
 	s.listening.Start()
 }
 

@@ -1,17 +1,21 @@
 package e2e
 
 import (
-	"cmp"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"os/exec"
-	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/chromedp/cdproto/security"
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
@@ -19,16 +23,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 )
 
-// nginxMain runs the recipe in one process, with all its files under the prefix.
-const nginxMain = `daemon off; master_process off; pid nginx.pid; error_log stderr;
-events {}
-http {
-    access_log off;
-    client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
-    include tactus.conf;
-}`
-
-// A proxiedApp is the example app behind nginx. What nginx lets through is
+// A proxiedApp is the example app behind a proxy. What the proxy lets through is
 // counted between the two.
 type proxiedApp struct {
 	*app
@@ -36,12 +31,14 @@ type proxiedApp struct {
 	careless atomic.Bool  // makes the app answer 200 to anything
 }
 
-func newProxiedApp(t *testing.T, policy tactus.Policy) *proxiedApp {
-	nginx := findNginx(t)
-	p := &proxiedApp{app: startApp(newService(t, policy), "/tactus/tactus.js", "-behind-nginx")}
+func newProxiedApp(t *testing.T, proxy string, policy tactus.Policy) *proxiedApp {
+	p := &proxiedApp{app: startApp(newService(t, policy), "/tactus/tactus.js", "-behind-proxy")}
 	forward := httputil.NewSingleHostReverseProxy(must.Have(url.Parse(p.address))(t))
 	between := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if path := strings.ToLower(r.URL.Path); strings.Contains(path, "sensitive") && !strings.HasPrefix(path, "/challenge/") {
+		if strings.Contains(fmt.Sprint(r.Header), apiKey) {
+			t.Errorf("the app was given the key, at %s", r.URL)
+		}
+		if path := strings.ToLower(r.URL.Path); strings.Contains(path, "sensitive") && !strings.HasPrefix(path, "/challenge/sensitive") {
 			p.passed.Add(1)
 		}
 		if !p.careless.Load() {
@@ -51,51 +48,9 @@ func newProxiedApp(t *testing.T, policy tactus.Policy) *proxiedApp {
 	t.Cleanup(between.Close)
 
 	front := freeAddress(t)
-	startNginx(t, nginx, map[string]string{
-		"tactus.conf": recipe(t, "tactus.conf", map[string]string{
-			"127.0.0.1:3000": between.Listener.Addr().String(), "127.0.0.1:8080": p.listening.Listener.Addr().String(), "127.0.0.1:8000": front,
-		}),
-		"tactus-key.conf": `proxy_set_header Authorization "Bearer ` + apiKey + `";`,
-	})
+	proxies[proxy](t, map[string]string{recipeApp: between.Listener.Addr().String(), recipeTactus: p.listening.Listener.Addr().String(), recipeFront: front})
 	p.address = "http://" + front
 	return p
-}
-
-// recipe returns one of the examples, with other addresses in it.
-func recipe(t *testing.T, name string, addresses map[string]string) string {
-	text := string(must.Have(os.ReadFile(examples + "/nginx/" + name))(t))
-	var pairs []string
-	for fixed, address := range addresses {
-		if strings.Count(text, fixed) != 1 {
-			t.Fatalf("%s does not name %s once", name, fixed)
-		}
-		pairs = append(pairs, fixed, address)
-	}
-	return strings.NewReplacer(pairs...).Replace(text)
-}
-
-// startNginx serves the files, of which nginxMain includes tactus.conf.
-func startNginx(t *testing.T, nginx string, files map[string]string) {
-	prefix := t.TempDir()
-	files["nginx.conf"] = nginxMain
-	for name, text := range files {
-		must.Succeed(t, os.WriteFile(filepath.Join(prefix, name), []byte(text), 0o600))
-	}
-	run(t, exec.Command(nginx, "-p", prefix, "-c", "nginx.conf", "-e", "stderr"))
-	browsertest.Wait(t, "nginx", func() bool {
-		_, err := os.Stat(filepath.Join(prefix, "nginx.pid")) // written once it listens
-		return err == nil
-	})
-}
-
-func findNginx(t *testing.T) string {
-	onPath, _ := exec.LookPath("nginx")
-	inSbin, _ := exec.LookPath("/usr/sbin/nginx")
-	if path := cmp.Or(onPath, inSbin); path != "" {
-		return path
-	}
-	must.HaveInCI(t, "no nginx on PATH")
-	return ""
 }
 
 func (p *proxiedApp) wantPassed(n int32) {
@@ -105,72 +60,158 @@ func (p *proxiedApp) wantPassed(n int32) {
 	}
 }
 
-func TestNginxFollowsTheAction(t *testing.T) {
+func TestProxies(t *testing.T) {
 	t.Parallel()
-	p := newProxiedApp(t, tactus.Policy{TestMode: true, DenyMismatch: true})
-	(&visitor{app: p.app}).wantPublishing(signedOut)
-	v, declined := p.signIn("ann", "keys"), p.signIn("bob")
-	v.wantPublishing(askedForCode)
+	for proxy := range proxies {
+		t.Run(proxy, func(t *testing.T) {
+			p := newProxiedApp(t, proxy, tactus.Policy{TestMode: true, DenyMismatch: true})
+			wantLevels(p.app)
+			p.passed.Store(0)
+			p.wantActionsFollowed()
+			p.wantNoWayPast()
+			p.wantFailingClosed()
+		})
+	}
+}
+
+func (p *proxiedApp) wantActionsFollowed() {
+	(&visitor{app: p.app}).wantPublishing(signInAgain)
+	v, declined := p.signIn("bob", "keys"), p.signIn("cat")
+	if page := v.wantProved(askedForCode, "POST /sensitive/publish", "text=my+note"); !strings.Contains(page, "my note") {
+		p.t.Error("the challenge lost the form")
+	}
 	declined.wantPublishing(askedForCode)
 	declined.passChallenge()
-	declined.wantPublishing(done)
 	v.force(client.Mismatch)
 	v.wantPublishing("403")
 	p.wantPassed(0)
 
 	v.force(client.Match)
-	v.wantPublishing(done)
+	v.wantProved(published, "POST /sensitive/publish?fresh=true&level=top", "")
 	v.want(askedForCode, "POST /sensitive/publish", "") // with no proof
 	v.cookies["tactus_proof"] = v.proof()
-	v.want(done, "POST /sensitive/publish", "")
+	v.want(published, "POST /sensitive/publish", "")
 	v.want(askedForCode, "POST /sensitive/publish", "") // with the same one
 	p.wantPassed(2)
 }
 
-func TestNginxChecksEachActionAtItsLevel(t *testing.T) {
-	t.Parallel()
-	wantLevels(t, newProxiedApp(t, tactus.Policy{}).app)
-}
-
-func TestNginxCannotBeTalkedPast(t *testing.T) {
-	t.Parallel()
-	p := newProxiedApp(t, tactus.Policy{TestMode: true})
-	// The thief has the password of ann, and an allowed session as bob.
-	thief, own := p.signIn("ann", "keys"), p.signIn("bob", "keys")
+func (p *proxiedApp) wantNoWayPast() {
+	// The thief has the password of dan, and an allowed session as eve.
+	thief, own := p.signIn("dan", "keys"), p.signIn("eve", "keys")
 	own.force(client.Match)
-	claims := []string{"X-Tactus-Account", own.account, "X-Account", own.account, "Authorization", "Bearer " + apiKey}
+	claims := []string{"X-Tactus-Account", own.account, "Authorization", "Bearer wrong", "X-Forwarded-Uri", "/"}
 
-	for _, path := range []string{"//sensitive/export", "/%73ensitive/export", "/static/../sensitive/export", "/sensitive%2Fexport", "/challenge/../sensitive/export"} {
-		thief.wantProved(askedForCode, "POST "+path, "")
+	// Proxies differ in which of these they refuse, challenge or clean.
+	for _, path := range []string{
+		"//sensitive/export", "/%73ensitive/export", "/static/../sensitive/export", "/sensitive%2Fexport", "/challenge/../sensitive/export",
+		"/sensitive", "/SENSITIVE/export", "/sensitive;a/export", "/sensitive/%2e%2e/", "/sensitive/..%2F", "/static/..%2Fsensitive/export",
+	} {
+		thief.send("POST "+path, "", append(claims, "X-Tactus-Proof", thief.proof())...)
+		if p.passed.Swap(0) > 0 {
+			p.t.Errorf("%s reached the app", path)
+		}
 	}
-	for _, path := range []string{"/sensitive", "/SENSITIVE/export", "/sensitive;a/export", "/_tactus", "/_whoami", "/tactus/v1/sessions", "/tactus/v1/auth", "/tactus/v1/events/../sessions"} {
-		thief.wantProved("404", "GET "+path, "", claims...)
+	for _, path := range []string{"/_tactus", "/tactus/v1/sessions", "/tactus/v1/auth/low", "/v1/auth/low", "/tactus/v1/events/../sessions"} {
+		if got, _ := thief.send("GET "+path, ""); !strings.HasPrefix(got, "404") && got != "400" {
+			p.t.Errorf("%s gave %s", path, got)
+		}
 	}
-	thief.want("200 Write", "GET /sensitive/%2e%2e/", "")
 	thief.cookies[sessionCookie] = own.cookies[sessionCookie]
 	for _, headers := range [][]string{nil, claims} {
 		thief.want(askedForCode, "POST /sensitive/publish", "", append(headers, "X-Tactus-Proof", own.proof())...)
 	}
-	(&visitor{app: p.app, cookies: map[string]string{sessionCookie: own.cookies[sessionCookie]}}).wantPublishing(signedOut, claims...)
+	signedOut := &visitor{app: p.app, cookies: map[string]string{sessionCookie: own.cookies[sessionCookie]}, token: own.token}
+	signedOut.wantPublishing(signInAgain, claims...)
 	p.wantPassed(0)
 
-	own.wantPublishing(done, "X-Tactus-Account", thief.account, "Authorization", "Bearer wrong")
-	own.wantProved("200 Archive", "POST /sensitive/export/%2e%2e/archive", "") // the app gets the path that was checked
-	p.wantPassed(2)
+	own.wantPublishing(published, "X-Tactus-Account", thief.account, "Authorization", "Bearer wrong")
+	p.wantPassed(1)
 }
 
-func TestNginxFailsClosed(t *testing.T) {
-	t.Parallel()
-	p := newProxiedApp(t, tactus.Policy{TestMode: true})
-	v := p.signIn("ann", "keys")
+func (p *proxiedApp) wantFailingClosed() {
+	v := p.signIn("fay", "keys")
 	v.force(client.Match)
-
-	p.careless.Store(true) // so /whoami names nobody
+	p.careless.Store(true) // so /whoami/ names nobody
 	v.wantPublishing("200", "X-Tactus-Account", v.account)
-	p.wantPassed(0)
 	p.careless.Store(false)
-	p.listening.Close()
-	v.wantPublishing("503")
+
+	proof := v.proof()
+	p.down.Store(true)
+	if got, _ := v.send("POST /sensitive/publish", "", "X-Tactus-Proof", proof); !strings.HasPrefix(got, "50") {
+		p.t.Errorf("with Tactus down, publishing gave %s", got)
+	}
 	v.want("200 Write", "GET /", "")
 	p.wantPassed(0)
+}
+
+// Envoy is not run. These are the requests that its ext_authz filter makes with the
+// recipe's prefixes: the visitor's method, their path appended, and no body.
+func TestEnvoysRequests(t *testing.T) {
+	t.Parallel()
+	config := string(must.Have(os.ReadFile(examples + "/envoy/envoy.yaml"))(t))
+	a := newApp(t, tactus.Policy{})
+	v := a.signIn("ann", "keys")
+	ask := func(server, filter, account string) *http.Response {
+		prefix := find(`(?s)- name: `+filter+`\n.*?path_prefix: ([\w/]+)`, config)
+		request := must.Have(http.NewRequestWithContext(t.Context(), http.MethodPost, server+prefix+"/sensitive/publish?fresh=true", nil))(t)
+		request.Host = "site.example"
+		for pair := range slices.Chunk([]string{"Authorization", "Bearer " + apiKey, "X-Tactus-Challenge", "/challenge", "X-Tactus-Account", account, "X-Tactus-Proof", v.proof()}, 2) {
+			request.Header.Set(pair[0], pair[1])
+		}
+		v.addCookies(request)
+		response := must.Have(http.DefaultTransport.RoundTrip(request))(t)
+		must.Succeed(t, response.Body.Close())
+		return response
+	}
+	whoami := ask(a.address, "whoami", "")
+	if whoami.StatusCode != http.StatusOK || whoami.Header.Get("X-Tactus-Account") != v.account {
+		t.Fatalf("the app answered %+v", whoami)
+	}
+	for _, want := range []string{"307 /challenge/sensitive/publish?fresh=true", "200 "} {
+		for _, level := range []string{"low", "normal", "high"} {
+			if got := ask(a.url, level, v.account); fmt.Sprint(got.StatusCode, " ", got.Header.Get("Location")) != want {
+				t.Errorf("at %s: got %+v, want %s", level, got, want)
+			}
+		}
+		v.passChallenge()
+	}
+}
+
+func TestTheConsoleBehindTLS(t *testing.T) {
+	t.Parallel()
+	const password = "the console's password"
+	d := deploy(t, "")
+	d.env = append(d.env, "TACTUS_CONSOLE_ADMIN_PASSWORD="+password)
+	service, front := d.serve(), freeAddress(t)
+	must.Have(service.Enroll(t.Context(), "ann", typed(0, 0, tactus.MinProfile)))(t)
+
+	source := httptest.NewTLSServer(nil) // for its certificate
+	source.Close()
+	pair := source.TLS.Certificates[0]
+	startCaddy(t, front, map[string]string{
+		"recipe":        recipe(t, "caddy/console.Caddyfile", map[string]string{"127.0.0.1:8443": front, recipeTactus: service.address}),
+		"fullchain.pem": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]})),
+		"key.pem":       string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must.Have(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))(t)})),
+	})
+
+	tab := browsertest.NewBrowser(t).Open("about:blank")
+	tab.Do(browsertest.Call(security.SetIgnoreCertificateErrors, security.SetIgnoreCertificateErrorsParams{Ignore: true}))
+	tab.Go("https://" + front + "/console/")
+	tab.Run(fmt.Sprintf(`const {name, password} = document.querySelector("[type=password]").form.elements; name.value = "admin"; password.value = %q`, password))
+	navigate(tab, "[action$=sign-in] button")
+	cookies := cookiesOf(tab)
+	for _, cookie := range cookies {
+		if !cookie.Secure {
+			t.Errorf("%s is not Secure", cookie.Name)
+		}
+	}
+	tab.Go("https://" + front + "/console/account/erase?name=ann")
+	tab.Run(`document.querySelector("[name=confirm]").value = "erase"`)
+	navigate(tab, "button.danger")
+	if _, err := service.Account(t.Context(), "ann"); len(cookies) == 0 || !errors.Is(err, client.ErrNotFound) {
+		t.Errorf("with %d cookies, erasing gave %v", len(cookies), err)
+	}
+	if status := browsertest.Eval[int](tab, `fetch("/openapi.json").then((answer) => answer.status)`); status != http.StatusNotFound {
+		t.Errorf("the API gave %d", status)
+	}
 }

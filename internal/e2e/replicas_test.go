@@ -171,13 +171,13 @@ func runScenarios(t *testing.T, address string, counts *traffic) (wait func() []
 }
 
 func TestDisturbedReplicasAgreeWithOneCalmServer(t *testing.T) {
-	nginx, database := findNginx(t), startPostgres(t)
+	nginx, database := findProgram(t, "nginx"), startPostgres(t)
 	var calm, disturbed traffic
 	want := runScenarios(t, deploy(t, "").serve().address, &calm)()
 
 	d, front := deploy(t, database.url), freeAddress(t)
 	replicas := []replica{d.serve(), d.serve(), d.serve()}
-	startNginx(t, nginx, map[string]string{"tactus.conf": "add_header X-Replica $upstream_addr;\n" + recipe(t, "replicas.conf", map[string]string{
+	startNginx(t, nginx, map[string]string{"tactus.conf": "add_header X-Replica $upstream_addr;\n" + recipe(t, "nginx/replicas.conf", map[string]string{
 		"127.0.0.1:8080": front, "127.0.0.1:8081": replicas[0].address, "127.0.0.1:8082": replicas[1].address, "127.0.0.1:8083": replicas[2].address,
 	})})
 	wait := runScenarios(t, front, &disturbed)

@@ -1,29 +1,44 @@
 // The script of examples/notes. The collector is missing without consent, or if it was blocked.
 
+import { discardFinishedDraft, keepDraft, offerToDiscardDraft } from "./draft";
+
 const doubleClickTime = 2000;
 const otherTabs = new BroadcastChannel("stop recording");
 otherTabs.onmessage = () => window.Tactus?.stop();
+
+keepDraft();
+discardFinishedDraft();
+
+// A page from the back/forward cache may be that of an account which has since signed out.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 for (const form of document.forms) {
   let submitted = 0;
   // The collector holds this event back until the form has its proof.
   form.addEventListener("submit", (event) => {
-    if (Date.now() - submitted < doubleClickTime) return event.preventDefault();
-    submitted = Date.now();
-    const data = new FormData(form);
-    if (form.action.startsWith(`${origin}/sensitive/`)) shareWithNginx(String(data.get("proof")));
-    if ("stop" in form.dataset) stopRecording();
-    if (form.action.endsWith("/consent") && !data.getAll("kind").includes("browser")) {
-      void window.Tactus?.forgetBrowser();
-    }
+    // A sign-in that is sent twice would look like a replay of its own typing.
+    if (Date.now() - submitted < doubleClickTime || !prepare(form)) event.preventDefault();
+    else submitted = Date.now();
   });
 }
 
 // By now the collector has loaded, if it is going to.
 addEventListener("load", () => showNotes().catch(console.error));
 
-/** nginx cannot read a form's fields. A site that makes its own checks does not need this. */
-function shareWithNginx(proof: string): void {
+/** Does what must come before a form is sent, and reports whether to send it. */
+function prepare(form: HTMLFormElement): boolean {
+  const [path, data] = [new URL(form.action).pathname, new FormData(form)];
+  if (path.startsWith("/sensitive/")) shareWithProxy(String(data.get("proof")));
+  if (path === "/logout" && !offerToDiscardDraft()) return false;
+  if (path === "/logout" || path === "/consent") stopRecording();
+  if (path === "/consent" && !data.getAll("kind").includes("browser")) {
+    void window.Tactus?.forgetBrowser();
+  }
+  return true;
+}
+
+/** A proxy cannot read a form's fields. A site that makes its own checks does not need this. */
+function shareWithProxy(proof: string): void {
   // biome-ignore lint/suspicious/noDocumentCookie: it must be set before the form is sent
   document.cookie = `tactus_proof=${proof}; Path=/sensitive; Max-Age=60; Secure; SameSite=Strict`;
 }
