@@ -137,7 +137,7 @@ func (p *proxiedApp) wantFailingClosed() {
 
 	proof := v.proof()
 	p.down.Store(true)
-	if got, _ := v.send("POST /sensitive/publish", "", "X-Tactus-Proof", proof); !strings.HasPrefix(got, "50") {
+	if got, _ := v.send("POST /sensitive/publish", "", "X-Tactus-Proof", proof); got != "502" && got != "503" {
 		p.t.Errorf("with Tactus down, publishing gave %s", got)
 	}
 	v.want("200 Write", "GET /", "")
