@@ -134,7 +134,10 @@ func (e *Engine) Expire(ctx context.Context) (erased int, err error) {
 }
 
 // Close releases the store.
-func (e *Engine) Close() error { return e.store.Close() }
+func (e *Engine) Close() error {
+	e.accounts.StopSearch()
+	return e.store.Close()
+}
 
 // convert returns f of each item, and an empty list for none, as JSON needs.
 func convert[From, To any](items []From, f func(From) To) []To {

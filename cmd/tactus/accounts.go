@@ -17,6 +17,7 @@ type accountsCmd struct {
 	List         listCmd         `cmd:"" default:"1" help:"List the accounts."`
 	Show         showCmd         `cmd:"" help:"Show an account, its devices and its browsers."`
 	Export       exportCmd       `cmd:"" help:"Print all that is kept about an account, as JSON."`
+	Duplicates   duplicatesCmd   `cmd:"" help:"List the pairs of accounts that are probably one person."`
 	Presses      pressesCmd      `cmd:"" help:"Write all uploaded presses with keys as a table."`
 	Erase        eraseCmd        `cmd:"" help:"Erase accounts, with all that is kept about them."`
 	RemoveDevice removeDeviceCmd `cmd:"" aliases:"remove-browser" help:"Forget one of an account's devices or browsers."`

@@ -26,10 +26,11 @@ type cli struct {
 	Keys   keysCmd   `cmd:"" group:"Protect a site:" help:"List, create and revoke the keys of backends."`
 	Health healthCmd `cmd:"" group:"Protect a site:" help:"Ask a running service whether it is ready; exit 1 if not."`
 
-	Enroll   enrollCmd   `cmd:"" group:"Recognise typing in files:" help:"Add each sample to an account."`
-	Verify   verifyCmd   `cmd:"" group:"Recognise typing in files:" help:"Judge each sample against an account; exit 1 unless all match."`
-	Identify identifyCmd `cmd:"" group:"Recognise typing in files:" help:"Rank the accounts that each sample may belong to."`
-	Compare  compareCmd  `cmd:"" group:"Recognise typing in files:" help:"Judge two samples against each other, with no store."`
+	Enroll     enrollCmd     `cmd:"" group:"Recognise typing in files:" help:"Add each sample to an account."`
+	Verify     verifyCmd     `cmd:"" group:"Recognise typing in files:" help:"Judge each sample against an account; exit 1 unless all match."`
+	Authorship authorshipCmd `cmd:"" group:"Recognise typing in files:" help:"Find which stretches of each sample the account's owner typed."`
+	Identify   identifyCmd   `cmd:"" group:"Recognise typing in files:" help:"Rank the accounts that each sample may belong to."`
+	Compare    compareCmd    `cmd:"" group:"Recognise typing in files:" help:"Judge two samples against each other, with no store."`
 
 	Accounts  accountsCmd  `cmd:"" group:"Manage the store:" help:"List, show, export and erase accounts."`
 	Fit       fitCmd       `cmd:"" group:"Manage the store:" help:"Fit and measure each channel on the store's own accounts."`

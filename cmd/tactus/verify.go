@@ -78,12 +78,16 @@ func (c *compareCmd) Run(a *app) error {
 var resultColumns = []string{"verdict", "person", "device", "keystrokes", "reasons"}
 
 func resultCells(r tactus.Result) []any {
-	reasons := make([]string, len(r.Reasons))
-	for i, reason := range r.Reasons {
-		reasons[i] = string(reason)
-	}
 	return []any{scored(r.Verdict, r.Score), scored(r.Person.Verdict, r.Person.Score), scored(r.Device.Verdict, r.Device.Score),
-		r.Keystrokes, cmp.Or(strings.Join(reasons, ", "), "-")}
+		r.Keystrokes, reasonsCell(r.Reasons)}
+}
+
+func reasonsCell(reasons []tactus.Reason) string {
+	codes := make([]string, len(reasons))
+	for i, reason := range reasons {
+		codes[i] = string(reason)
+	}
+	return cmp.Or(strings.Join(codes, ", "), "-")
 }
 
 func scored(verdict tactus.Verdict, score float64) string {

@@ -53,6 +53,7 @@ type Service struct {
 	states stateCache
 
 	loadingFit sync.Mutex
+	duplicates latestSearch
 }
 
 // New returns the service of a store.

@@ -24,6 +24,7 @@ const (
 	Erased        Action = "erase"
 	DeviceRemoved Action = "remove_device"
 	Rejected      Action = "reject"
+	Searched      Action = "find_duplicates"
 	LockedOut     Action = "too_many_attempts"
 	KeyCreated    Action = "create_key"
 	KeyRevoked    Action = "revoke_key"
@@ -64,7 +65,7 @@ func (e Entry) Valid() bool {
 	switch e.Action {
 	case Enrolled, Exported, Erased, DeviceRemoved, Rejected, LockedOut:
 		return e.ID != 0 && !e.Time.IsZero() && aboutAccount
-	case KeyCreated, KeyRevoked, BackedUp, Restored, Rotated, DamageRemoved:
+	case Searched, KeyCreated, KeyRevoked, BackedUp, Restored, Rotated, DamageRemoved:
 		return e.ID != 0 && !e.Time.IsZero()
 	}
 	return false
@@ -105,6 +106,11 @@ func (s *Store) newEntry(ctx context.Context, action Action, subject string, ite
 // Note adds an entry about an account for an action that changes nothing.
 func (s *Store) Note(ctx context.Context, action Action, account string) error {
 	return s.write(ctx, nil, func(tx transaction, k *keyring) error { return s.audit(ctx, tx, k, action, k.subject(account)) })
+}
+
+// NoteAll is [Store.Note] for an action that concerns every account.
+func (s *Store) NoteAll(ctx context.Context, action Action) error {
+	return s.write(ctx, nil, func(tx transaction, k *keyring) error { return s.audit(ctx, tx, k, action, "") })
 }
 
 type entryBody struct {

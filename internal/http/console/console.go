@@ -90,6 +90,7 @@ func (c *console) routes() []route {
 		{"GET /console/sessions/{alias}", Viewer, c.session},
 		{"GET /console/accuracy", Viewer, c.accuracy},
 		{"GET /console/accounts", Viewer, c.accounts},
+		{"GET /console/duplicates", Admin, c.duplicates},
 		{"GET /console/account", Viewer, c.account},
 		{"POST /console/account/export", Admin, c.export},
 		{"GET /console/account/erase", Admin, c.askToErase},

@@ -117,6 +117,7 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 		"GET /console/sessions/{alias}":       {200, 200},
 		"GET /console/accuracy":               {200, 200},
 		"GET /console/accounts":               {200, 200},
+		"GET /console/duplicates":             {403, 200},
 		"GET /console/account":                {200, 200},
 		"POST /console/account/export":        {403, 200},
 		"GET /console/account/erase":          {403, 200},

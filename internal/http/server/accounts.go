@@ -68,14 +68,19 @@ type (
 
 const defaultTop = 5
 
-func (b backendAPI) routeAccounts() {
-	e, heavy, samples := b.Engine, b.in(b.queues.heavy), b
-	samples.queue = func(r *http.Request) *queue {
+// forSamples returns a copy of b whose calls wait in the queue that suits their size.
+func (b backendAPI) forSamples() backendAPI {
+	b.queue = func(r *http.Request) *queue {
 		if r.ContentLength < 0 || r.ContentLength > largeSample {
 			return b.queues.heavy
 		}
 		return b.queues.samples
 	}
+	return b
+}
+
+func (b backendAPI) routeAccounts() {
+	e, heavy, samples := b.Engine, b.in(b.queues.heavy), b.forSamples()
 	route(samples, "enroll", "POST /v1/accounts/{name}/enroll", http.StatusOK, "Add the owner's typing to an account", withSample(b.Server, e.EnrollScreened))
 	route(samples, "verify", "POST /v1/accounts/{name}/verify", http.StatusOK, "Judge typing against an account", withSample(b.Server, e.VerifyScreened))
 	route(b, "get-account", "GET /v1/accounts/{name}", http.StatusOK, "Get an account and its devices",

@@ -46,6 +46,7 @@ func (s *Server) routeAPI() {
 	b := backendAPI{Server: s, api: humago.New(s.mux, cfg)}.in(s.queues.checks)
 	b.needing(admin.Sessions).routeSessions()
 	b.needing(admin.Accounts).routeAccounts()
+	b.routeAuthorship()
 	b.routeHealth()
 	describePageCalls(b.api.OpenAPI())
 	describeRefusals(b.api.OpenAPI())

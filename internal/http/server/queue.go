@@ -52,6 +52,7 @@ type queues struct {
 	samples     *queue // enrolling and verifying
 	heavy       *queue // identifying, exporting and large samples
 	erasures    *queue
+	searches    *queue // waiting for the search for duplicates, which they share
 	pages       *queue
 	knownKeys   *queue // looking up keys that this process has seen to be right
 	unknownKeys *queue // looking up any others
@@ -71,6 +72,7 @@ func newQueues(m *metrics) queues {
 		samples:     open("samples", &queue{slots: 8 * cores, maxSlots: 4, wait: longWait, deadline: shortDeadline}),
 		heavy:       open("heavy", &queue{slots: max(cores/2, 2), maxSlots: 1, wait: longWait, deadline: longDeadline}),
 		erasures:    open("erasures", &queue{slots: 4, maxSlots: 1, wait: longWait, deadline: longDeadline}),
+		searches:    open("searches", &queue{slots: 16, maxSlots: 1, wait: shortWait, deadline: longDeadline}),
 		pages:       open("pages", &queue{slots: 64 * cores, maxSlots: 32, wait: shortWait, deadline: shortDeadline, detached: true}),
 		knownKeys:   open("keys", &queue{slots: 16 * cores, maxSlots: 1, wait: shortWait, deadline: shortDeadline}),
 		unknownKeys: open("strangers", &queue{slots: 2, maxSlots: 1, wait: shortWait, deadline: shortDeadline}),

@@ -61,6 +61,8 @@ var routes = map[string]access{
 	"DELETE /v1/accounts/{name}":               accounts,
 	"DELETE /v1/accounts/{name}/devices/{id}":  accounts,
 	"DELETE /v1/accounts/{name}/browsers/{id}": accounts,
+	"POST /v1/accounts/{name}/authorship":      accounts,
+	"GET /v1/duplicates":                       {"export", 401, 0, 503},
 	"POST /v1/identify":                        accounts,
 
 	"POST /v1/events":     {"", 401, 401, 503},
@@ -87,6 +89,7 @@ var routes = map[string]access{
 	"GET /console/oidc/start":             {"", 404, 0, 503},
 	"GET /console/oidc/callback":          {"", 404, 0, 503},
 	"GET /console/accounts":               viewer,
+	"GET /console/duplicates":             adminOnly,
 	"GET /console/account":                viewer,
 	"POST /console/account/export":        adminOnly,
 	"GET /console/account/erase":          adminOnly,

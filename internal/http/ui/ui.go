@@ -21,8 +21,9 @@ var shared string
 func Templates() *template.Template {
 	return template.Must(template.New("ui").Funcs(template.FuncMap{
 		"verdict": VerdictWords, "reason": ReasonWords, "action": ActionWords, "score": score, "count": count,
+		"clock": clock, "chance": Chance,
 		"shownVerdicts": func() []tactus.Verdict { return []tactus.Verdict{tactus.Match, tactus.Uncertain, tactus.Mismatch} },
-	}).Parse(shared))
+	}).Parse(shared + authorshipTemplates))
 }
 
 // Render answers with a template's output, or writes nothing and returns its error.

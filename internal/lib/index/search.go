@@ -25,21 +25,21 @@ func (x *Index) SearchBatch(queries [][]float32, top int) [][]Hit {
 	if top <= 0 {
 		return make([][]Hit, len(queries))
 	}
+	x.mu.RLock()
+	defer x.mu.RUnlock()
 	hits := make([][]Hit, 0, len(queries))
 	for group := range slices.Chunk(queries, kernel.MaxQueries) {
-		hits = append(hits, x.searchGroup(group, top)...)
+		// One core cannot use all the memory's bandwidth.
+		hits = append(hits, x.searchGroup(group, top, parallel.Workers)...)
 	}
 	return hits
 }
 
-// searchGroup shares the banks among the cores, since one core cannot use all the
-// memory's bandwidth. Each keeps its own shortlists, which are then merged.
-func (x *Index) searchGroup(queries [][]float32, top int) [][]Hit {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-
+// searchGroup shares the banks among some workers. Each keeps its own shortlists,
+// which are then merged. The caller holds the lock.
+func (x *Index) searchGroup(queries [][]float32, top int, workers func(n int, newWorker func() func(int))) [][]Hit {
 	var byCore [][]shortlist
-	parallel.Workers(len(x.banks), func() func(int) {
+	workers(len(x.banks), func() func(int) {
 		rounded, lists := kernel.NewQueries(x.dim, queries), make([]shortlist, len(queries))
 		for q, loss := range rounded.Losses {
 			// By Cauchy-Schwarz, on the query's loss and then on the vector's.

@@ -72,11 +72,25 @@ func (b *Bank) Score(slot int, query []float32) float32 {
 	s := borrow(b.dim, 0)
 	defer s.release()
 	v := s.floats[:b.dim]
+	b.fineCodes(v, slot)
+	return Dot(v, query) * b.coarse.steps[slot] / residualSteps
+}
+
+// Vector returns a slot's vector, to sixteen bits.
+func (b *Bank) Vector(slot int) []float32 {
+	v := make([]float32, b.dim)
+	b.fineCodes(v, slot)
+	for i := range v {
+		v[i] *= b.coarse.steps[slot] / residualSteps
+	}
+	return v
+}
+
+func (b *Bank) fineCodes(dst []float32, slot int) {
 	column, stride := b.coarse.column(slot)
 	for i, residual := range b.residuals[slot*b.dim:][:b.dim] {
-		v[i] = float32(int32(int8(column[i>>2*stride+i&3]))*residualSteps + int32(residual))
+		dst[i] = float32(int32(int8(column[i>>2*stride+i&3]))*residualSteps + int32(residual))
 	}
-	return Dot(v, query) * b.coarse.steps[slot] / residualSteps
 }
 
 // Queries are vectors rounded to seven bits for a Scan.

@@ -1,0 +1,50 @@
+package search
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tactus-auth/tactus/internal/decide/duplicates"
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
+)
+
+// Neighbours returns the top nearest others of every account that has a vector. The work
+// grows with the square of their number, so it leaves half of the cores to other calls.
+func (x *Index) Neighbours(ctx context.Context, top int) (map[string][]duplicates.Neighbour, error) {
+	v := x.vectors
+	if err := v.catchUp(ctx); err != nil {
+		return nil, err
+	}
+	var mu sync.Mutex
+	var work errgroup.Group
+	work.SetLimit(max(runtime.GOMAXPROCS(0)/2, 1))
+	nearest := map[string][]duplicates.Neighbour{}
+	for names := range slices.Chunk(v.index.Keys(), kernel.MaxQueries) {
+		work.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			found := v.index.Neighbours(names, top)
+			mu.Lock()
+			defer mu.Unlock()
+			for i, hits := range found {
+				neighbours := make([]duplicates.Neighbour, len(hits))
+				for j, hit := range hits {
+					neighbours[j] = duplicates.Neighbour{Account: hit.Key, Distance: 1 - float64(hit.Score)}
+				}
+				nearest[names[i]] = neighbours
+			}
+			return nil
+		})
+	}
+	return nearest, work.Wait()
+}
+
+// Existing returns a function that reports whether an account has a vector now.
+func (x *Index) Existing(ctx context.Context) (func(name string) bool, error) {
+	return x.vectors.index.Has, x.vectors.catchUp(ctx)
+}
