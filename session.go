@@ -26,8 +26,8 @@ type SessionState struct {
 	Result
 
 	// Recommended differs from Action only under Policy.Observe.
-	Action      Action `json:"action" enum:"allow,challenge,deny"`
-	Recommended Action `json:"recommended_action" enum:"allow,challenge,deny"`
+	Action      Action `json:"action"`
+	Recommended Action `json:"recommended_action"`
 
 	// LastEvidence is the time of the latest input that matched, confirm or
 	// trusted start, or nil if there has been none.

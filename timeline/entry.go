@@ -4,7 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"unicode/utf8"
+
+	"github.com/tactus-auth/tactus/internal/lib/jsonlist"
 )
 
 // The bounds of an entry.
@@ -33,7 +36,7 @@ func (e Entry) Check() error {
 	case e.Field == "" || len(e.Field) > MaxFieldBytes || !utf8.ValidString(e.Field):
 		return fmt.Errorf("the field's name must be 1 to %d bytes of UTF-8", MaxFieldBytes)
 	case len(e.Keys) < MinEntryKeys || len(e.Keys) > MaxEntryKeys:
-		return fmt.Errorf("it has %d keys, and must have %d to %d", len(e.Keys), MinEntryKeys, MaxEntryKeys)
+		return errEntryLength(len(e.Keys))
 	}
 	for i, k := range e.Keys {
 		switch {
@@ -63,21 +66,30 @@ var errEntryForm = errors.New(`it must have the form {"field": "email", "keys": 
 // UnmarshalJSON reads that form. A release that is null or left out is unknown.
 func (e *Entry) UnmarshalJSON(data []byte) error {
 	var form struct {
-		Field string       `json:"field"`
-		Keys  [][]*float64 `json:"keys"`
+		Field string          `json:"field"`
+		Keys  json.RawMessage `json:"keys"`
 	}
-	if json.Unmarshal(data, &form) != nil {
+	if json.Unmarshal(data, &form) != nil || !jsonlist.Is(form.Keys) {
 		return errEntryForm // The decoder's own error could quote a time.
 	}
-	*e = Entry{form.Field, make(Segment, len(form.Keys))}
-	for i, times := range form.Keys {
-		if len(times) < 1 || len(times) > 2 || times[0] == nil {
+	n := jsonlist.Len(form.Keys)
+	if n > MaxEntryKeys {
+		return errEntryLength(n)
+	}
+	*e = Entry{form.Field, make(Segment, 0, n)}
+	for item := range jsonlist.Items(form.Keys) {
+		times := [2]float64{1: math.NaN()}
+		if jsonlist.Numbers(item, times[:]) < 1 || math.IsNaN(times[0]) {
 			return errEntryForm
 		}
-		e.Keys[i] = Keystroke{*times[0], *times[0]}
-		if len(times) == 2 && times[1] != nil {
-			e.Keys[i].Release = *times[1]
+		if math.IsNaN(times[1]) {
+			times[1] = times[0]
 		}
+		e.Keys = append(e.Keys, Keystroke{times[0], times[1]})
 	}
 	return nil
+}
+
+func errEntryLength(keys int) error {
+	return fmt.Errorf("it has %d keys, and must have %d to %d", keys, MinEntryKeys, MaxEntryKeys)
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/lib/jsonlist"
 	"github.com/tactus-auth/tactus/internal/lib/varint"
 	"github.com/tactus-auth/tactus/timeline"
 )
@@ -16,7 +17,7 @@ import (
 // An Input is some entries, each a segment by itself. Their times are whole
 // milliseconds from the first press, so they show no time of day.
 type Input struct {
-	Entries   []timeline.Entry `json:"entries"`
+	Entries   []timeline.Entry `json:"entries,omitempty"`
 	timerStep float64
 }
 
@@ -46,15 +47,15 @@ func NewInput(entries ...timeline.Entry) (in Input) {
 const maxInSample = 2000
 
 func decode(field json.RawMessage) (evidence.Input, error) {
-	var items []json.RawMessage
-	if json.Unmarshal(field, &items) != nil {
+	if !jsonlist.Valid(field) {
 		return nil, errors.New("must be a list, with finite numbers for times")
 	}
-	if len(items) > maxInSample {
-		return nil, fmt.Errorf("there are %d, and a sample may have %d", len(items), maxInSample)
+	n := jsonlist.Len(field)
+	if n > maxInSample {
+		return nil, fmt.Errorf("there are %d, and a sample may have %d", n, maxInSample)
 	}
-	entries := make([]timeline.Entry, len(items))
-	for i, item := range items {
+	entries := make([]timeline.Entry, n)
+	for i, item := range slices.Collect(jsonlist.Items(field)) {
 		err := entries[i].UnmarshalJSON(item)
 		if err == nil {
 			err = entries[i].Check()

@@ -101,6 +101,7 @@ func wholeMillisecond(ms float64) float64 { return math.Floor(ms + 0.0005) }
 
 // Export returns the keystrokes as runs of [press, release], and any touches.
 func (in Input) Export() (runs [][][2]float64, touches []timeline.NullableTouch) {
+	runs = make([][][2]float64, 0, len(in.Timeline.Segments))
 	for _, segment := range in.Timeline.Segments {
 		run := make([][2]float64, len(segment))
 		for i, k := range segment {

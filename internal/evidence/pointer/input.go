@@ -1,13 +1,14 @@
 package pointer
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/lib/jsonlist"
 	"github.com/tactus-auth/tactus/internal/lib/varint"
 )
 
@@ -115,22 +116,19 @@ const longestSentGap = 60_000
 var errNotSteps = errors.New("must be a list of [gap, distance, turn], in whole numbers")
 
 func decode(data json.RawMessage) (evidence.Input, error) {
-	// Counting first refuses a flood of other values before anything is allocated for them.
-	steps, values := max(bytes.Count(data, []byte("["))-1, 0), bytes.Count(data, []byte(","))+1
-	if steps > MaxSteps {
-		return nil, fmt.Errorf("%d steps are more than the %d allowed", steps, MaxSteps)
-	} else if values != max(3*steps, 1) {
+	if !jsonlist.Valid(data) {
 		return nil, errNotSteps
 	}
-	triples := make([][]int32, 0, steps)
-	if json.Unmarshal(data, &triples) != nil { // Its own error might quote a timing.
-		return nil, errNotSteps
+	n := jsonlist.Len(data)
+	if n > MaxSteps {
+		return nil, fmt.Errorf("%d steps are more than the %d allowed", n, MaxSteps)
 	}
-	in := make(Input, len(triples))
-	for i, t := range triples {
-		switch {
-		case len(t) != 3:
-			return nil, fmt.Errorf("step %d must be [gap, distance, turn]", i+1)
+	in := make(Input, 0, min(n, len(data)/len("[0,0,0],")))
+	for item := range jsonlist.Items(data) {
+		var t [3]float64
+		switch i := len(in); {
+		case jsonlist.Numbers(item, t[:]) != len(t) || slices.ContainsFunc(t[:], func(v float64) bool { return v != math.Trunc(v) }):
+			return nil, errNotSteps
 		case t[0] < unknown || t[0] > longestSentGap:
 			return nil, fmt.Errorf("the gap of step %d must be from %d to %d", i+1, unknown, longestSentGap)
 		case t[1] < release || t[1] > maxDistance:
@@ -138,7 +136,7 @@ func decode(data json.RawMessage) (evidence.Input, error) {
 		case t[2] < 0 || t[2] > maxTurn:
 			return nil, fmt.Errorf("the turn of step %d must be from 0 to %d", i+1, maxTurn)
 		}
-		in[i] = step{int16(min(t[0], maxGap)), int8(t[1]), int8(t[2])}
+		in = append(in, step{int16(min(t[0], maxGap)), int8(t[1]), int8(t[2])})
 	}
 	return in, nil
 }

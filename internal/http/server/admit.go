@@ -36,7 +36,7 @@ func (s *Server) admit(q *queue, maxBytes int64, w http.ResponseWriter, r *http.
 		s.shed(q, w)
 		return
 	}
-	if err = cmp.Or(err, checkText(r, body)); err != nil {
+	if err = cmp.Or(err, checkText(r, body), checkOutline(body)); err != nil {
 		s.WriteError(w, err)
 		return
 	}

@@ -41,8 +41,11 @@ func (s *Server) routeAPI() {
 	cfg := huma.DefaultConfig("Tactus", "1")
 	cfg.Info.Description = "Tells whether the person typing is an account's owner, from when keys go down and up."
 	cfg.DocsPath, cfg.SchemasPath, cfg.CreateHooks = "", "", nil // the docs page would load outside scripts
+	cfg.OpenAPIPath = ""                                         // routeDescription serves it
+	cfg.Formats = map[string]huma.Format{"application/json": jsonFormat, "json": jsonFormat}
 	cfg.Transformers = []huma.Transformer{withoutValues}
 	cfg.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}}
+	defineEnums(cfg.Components.Schemas)
 	b := backendAPI{Server: s, api: humago.New(s.mux, cfg)}.in(s.queues.checks)
 	b.needing(admin.Sessions).routeSessions()
 	b.needing(admin.Accounts).routeAccounts()
@@ -50,7 +53,9 @@ func (s *Server) routeAPI() {
 	b.routeHealth()
 	describePageCalls(b.api.OpenAPI())
 	describeRefusals(b.api.OpenAPI())
-	s.describeOtherInput(b.api.OpenAPI())
+	describeWebhook(b.api.OpenAPI())
+	refineSchemas(cfg.Components.Schemas, admin.Of(s.Engine).Accounts.Channels)
+	s.routeDescription(b.api.OpenAPI())
 }
 
 // A reply is an answer that is only a JSON body.
@@ -72,6 +77,11 @@ func route[In, Out any](b backendAPI, id, pattern string, status int, summary st
 			r, w := humago.Unwrap(ctx)
 			actor, ok := b.authenticate(w, r, b.scope)
 			if !ok {
+				return
+			}
+			// A proxy may give /v1/auth the visitor's query.
+			if err := checkQuery(ctx.Operation(), r); err != nil && path != "/v1/auth" {
+				b.WriteError(w, err)
 				return
 			}
 			r.Header.Set("Content-Type", "application/json") // whatever curl -d says

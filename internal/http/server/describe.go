@@ -6,9 +6,53 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/tactus-auth/tactus/internal/http/webhook"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 )
+
+// routeDescription serves the API's description, also in the version that older tools read.
+func (s *Server) routeDescription(api *huma.OpenAPI) {
+	older := *api
+	older.Webhooks, older.Extensions = nil, map[string]any{"x-webhooks": api.Webhooks} // OpenAPI 3.0 has no field for them.
+	for _, file := range []struct {
+		name, mediaType string
+		encode          func() ([]byte, error)
+	}{
+		{"openapi.json", "application/openapi+json", api.MarshalJSON}, {"openapi-3.0.json", "application/openapi+json", older.Downgrade},
+		{"openapi.yaml", "application/openapi+yaml", api.YAML}, {"openapi-3.0.yaml", "application/openapi+yaml", older.DowngradeYAML},
+	} {
+		content := sync.OnceValue(func() []byte { return must.Get(file.encode()) })
+		s.mux.HandleFunc("GET /"+file.name, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", file.mediaType)
+			_, _ = w.Write(content()) // the client has gone
+		})
+	}
+}
+
+func describeWebhook(api *huma.OpenAPI) {
+	header := func(name, meaning string) *huma.Param {
+		return &huma.Param{Name: name, In: "header", Required: true, Description: meaning, Schema: &huma.Schema{Type: huma.TypeString}}
+	}
+	api.Webhooks = map[string]*huma.PathItem{webhook.VerdictChanged: {Post: &huma.Operation{
+		OperationID: "verdict-changed", Summary: "A session's verdict has changed",
+		Description: "Posted to --webhook-url, as https://www.standardwebhooks.com describes.",
+		Parameters: []*huma.Param{
+			header("webhook-id", "The same in every attempt at one event."),
+			header("webhook-timestamp", "When this attempt was made, in Unix seconds."),
+			header("webhook-signature", "A signature for each secret, with spaces between them."),
+		},
+		RequestBody: &huma.RequestBody{Required: true, Content: content(api, reflect.TypeFor[webhook.Event](), "application/json")},
+		Responses: map[string]*huma.Response{
+			"2XX":     {Description: "The event is delivered."},
+			"410":     {Description: "Nothing more is sent until the server restarts."},
+			"default": {Description: "The event is sent again, and no sooner than any Retry-After says."},
+		},
+	}}}
+}
 
 // describeRefusals adds the problems that whole families of calls share.
 func describeRefusals(api *huma.OpenAPI) {
@@ -36,6 +80,9 @@ func describeRefusals(api *huma.OpenAPI) {
 		auth := api.Paths[path].Get.Responses
 		auth["401"], auth["403"] = problem("Challenge the visitor; or the key is wrong."), problem("Deny the visitor; or the key lacks the scope.")
 		delete(auth, "404")
+	}
+	api.Paths["/v1/accounts/{name}/enroll"].Post.Responses["422"] = &huma.Response{
+		Description: "The sample is malformed or, with reasons, forged.", Content: content(api, reflect.TypeFor[forgeryProblem](), "application/problem+json"),
 	}
 }
 

@@ -26,13 +26,3 @@ func (s *Server) otherInput(keys Keys, body []byte) (input tactus.Input, err err
 	}
 	return input, err
 }
-
-func (s *Server) describeOtherInput(api *huma.OpenAPI) {
-	for _, body := range []string{"Sample", "Events"} {
-		schema := api.Components.Schemas.Map()[body]
-		for _, name := range s.Engine.InputNames() {
-			schema.Properties[name] = &huma.Schema{Description: "The input of the " + name + " channel."}
-		}
-		schema.PrecomputeMessages()
-	}
-}

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"strconv"
+	"math"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/lib/jsonlist"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -17,27 +19,19 @@ type Keys []timeline.Keystroke
 // UnmarshalJSON is strict where encoding/json would make zeros of missing or
 // null times, and its errors quote none. It relies on data being valid JSON.
 func (k *Keys) UnmarshalJSON(data []byte) error {
-	rest, ok := bytes.CutPrefix(data, []byte("["))
-	if !ok {
+	if !jsonlist.Is(data) {
 		return errors.New("keys must be a list of [press, release]")
 	}
-	keys := make(Keys, 0, bytes.Count(rest, []byte("]")))
-	for {
-		if rest = bytes.TrimLeft(rest, ", \t\r\n"); bytes.HasPrefix(rest, []byte("]")) {
-			*k = keys
-			return nil
-		}
-		var pair []byte
-		pair, rest, _ = bytes.Cut(rest, []byte("]"))
-		pair, isList := bytes.CutPrefix(pair, []byte("["))
-		first, second, _ := bytes.Cut(pair, []byte(","))
-		press, pressErr := strconv.ParseFloat(string(bytes.TrimSpace(first)), 64)
-		release, releaseErr := strconv.ParseFloat(string(bytes.TrimSpace(second)), 64)
-		if !isList || pressErr != nil || releaseErr != nil {
+	keys := make(Keys, 0, min(bytes.Count(data, []byte("]")), tactus.MaxBatchKeys))
+	for item := range jsonlist.Items(data) {
+		var times [2]float64
+		if jsonlist.Numbers(item, times[:]) != len(times) || math.IsNaN(times[0]) || math.IsNaN(times[1]) {
 			return fmt.Errorf("keys[%d] must be two numbers, [press, release]", len(keys))
 		}
-		keys = append(keys, timeline.Keystroke{Press: press, Release: release})
+		keys = append(keys, timeline.Keystroke{Press: times[0], Release: times[1]})
 	}
+	*k = keys
+	return nil
 }
 
 // Schema describes the JSON form.

@@ -36,7 +36,7 @@ func (s *Server) WriteError(w http.ResponseWriter, err error) {
 // A forgeryProblem is a problem document that gives reason codes.
 type forgeryProblem struct {
 	huma.ErrorModel
-	Reasons []tactus.Reason `json:"reasons"`
+	Reasons []tactus.Reason `json:"reasons,omitempty"`
 }
 
 // problem logs an error that is not the caller's fault, and does not reveal it.

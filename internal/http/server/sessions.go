@@ -47,7 +47,7 @@ type (
 		Proof *string  `json:"proof,omitempty" nullable:"true" doc:"Says which browser passed. Without a good one it is the session's first."`
 	}
 	verdictRequest struct {
-		Verdict tactus.Verdict `json:"verdict" enum:"match,uncertain,mismatch,insufficient,learning"`
+		Verdict tactus.Verdict `json:"verdict"`
 	}
 	history struct {
 		Windows []tactus.Window `json:"looks"`

@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/tactus-auth/tactus/internal/admin"
+	"github.com/tactus-auth/tactus/internal/lib/jsonlist"
 	"github.com/tactus-auth/tactus/timeline"
 	"github.com/tactus-auth/tactus/touch"
 )
@@ -22,23 +23,26 @@ type Touches []timeline.Touch
 // UnmarshalJSON has errors that quote no value. It rounds lengths as the
 // keyboard does, so that exact ones from another kind of sender are not stored.
 func (t *Touches) UnmarshalJSON(data []byte) error {
-	var lists [][]*float32
-	if json.Unmarshal(data, &lists) != nil {
+	if jsonlist.IsNull(data) {
+		return nil
+	} else if !jsonlist.Is(data) {
 		return errors.New("touches must be a list of " + touchForm + ", each a number or null")
 	}
-	if lists == nil {
-		return nil
-	}
-	*t = make(Touches, len(lists))
-	for i, values := range lists {
-		if len(values) != timeline.TouchValues {
-			return fmt.Errorf("touches[%d] must be six numbers or nulls, %s", i, touchForm)
+	*t = Touches{}
+	for item := range jsonlist.Items(data) {
+		var numbers [timeline.TouchValues]float64
+		if jsonlist.Numbers(item, numbers[:]) != len(numbers) {
+			return fmt.Errorf("touches[%d] must be six numbers or nulls, %s", len(*t), touchForm)
 		}
-		at := timeline.NullableTouch(values).Touch()
+		var values [timeline.TouchValues]float32
+		for i, number := range numbers {
+			values[i] = float32(number)
+		}
+		at := timeline.TouchOf(values)
 		for _, length := range []*float32{&at.X, &at.Y, &at.DriftX, &at.DriftY} {
 			*length = float32(touch.BlurStep * math.Round(float64(*length)/touch.BlurStep))
 		}
-		(*t)[i] = at
+		*t = append(*t, at)
 	}
 	return nil
 }
@@ -59,8 +63,18 @@ func (Touches) Schema(huma.Registry) *huma.Schema {
 
 // presses is the body of POST /v1/presses.
 type presses struct {
-	Token   string             `json:"token" doc:"The session's page token."`
-	Presses []admin.KeyedPress `json:"presses" nullable:"false" minItems:"200" maxItems:"1000" doc:"Shuffled, and none from a secret field."`
+	Token   string    `json:"token" doc:"The session's page token."`
+	Presses pressList `json:"presses" nullable:"false" minItems:"200" maxItems:"1000" doc:"Shuffled, and none from a secret field."`
+}
+
+type pressList []admin.KeyedPress
+
+// UnmarshalJSON counts the presses before it decodes any.
+func (p *pressList) UnmarshalJSON(data []byte) error {
+	if n := jsonlist.Len(data); jsonlist.Is(data) && n > admin.MaxPressBatch {
+		return fmt.Errorf("a batch must have from %d to %d presses, not %d", admin.MinPressBatch, admin.MaxPressBatch, n)
+	}
+	return json.Unmarshal(data, (*[]admin.KeyedPress)(p))
 }
 
 func (s *Server) addPresses(ctx context.Context, data []byte) error {

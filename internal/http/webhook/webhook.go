@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -28,12 +29,15 @@ const VerdictChanged = "session.verdict_changed"
 
 // An Event is the body of a webhook.
 type Event struct {
-	Type      string    `json:"type"`
+	Type      string    `json:"type" enum:"session.verdict_changed"`
 	Timestamp time.Time `json:"timestamp"`
-	Data      struct {
-		tactus.SessionState
-		Previous tactus.Verdict `json:"previous_verdict"`
-	} `json:"data"`
+	Data      Change    `json:"data"`
+}
+
+// A Change is a session whose verdict has just changed.
+type Change struct {
+	tactus.SessionState
+	Previous tactus.Verdict `json:"previous_verdict"`
 }
 
 // A delivery is a message from the outbox, and the event that is posted for it.
@@ -53,39 +57,55 @@ const (
 )
 
 const (
-	timeout = 10 * time.Second // of a post, and of each use of the store
+	timeout = 15 * time.Second // of a post, and of each use of the store
 
 	// The lease on claimed messages is long enough for every one of their posts to time out.
 	perClaim = 16
 	lease    = perClaim*timeout + 20*time.Second
 
-	// The wait before another attempt is the message's age, within these bounds, so it doubles each time.
+	// The wait before another attempt is the message's age, within these bounds, so it doubles each
+	// time. Each wait is then lengthened by up to a quarter, at random.
 	shortestWait, longestWait = 2 * time.Second, time.Hour
 	giveUpAfter               = 3 * 24 * time.Hour
+	longestRetryAfter         = 24 * time.Hour
 
 	shortestSecret = 24 // bytes, as the standard has it
 )
 
 // A Sender posts to one URL.
 type Sender struct {
-	url    string
-	signer *standardwebhooks.Webhook
-	client *http.Client
+	url     string
+	signers []*standardwebhooks.Webhook
+	client  *http.Client
+	pause   pause
 }
 
-// New returns a sender. Its errors quote neither argument, as both may be secret.
-func New(address, secret string) (*Sender, error) {
+// New returns a sender that signs with each of some secrets, which spaces or commas
+// separate. Its errors quote neither argument, as both may be secret.
+func New(address, secrets string) (*Sender, error) {
 	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, errors.New("the webhook's URL must start with http:// or https://")
 	}
-	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, "whsec_"))
-	if err != nil || len(key) < shortestSecret {
-		return nil, fmt.Errorf("the webhook's secret must be at least %d bytes in base64 (make one with: echo whsec_$(openssl rand -base64 32))", shortestSecret)
-	}
-	signer, err := standardwebhooks.NewWebhookRaw(key)
 	noRedirects := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Sender{address, signer, &http.Client{Timeout: timeout, CheckRedirect: noRedirects}}, err
+	s := &Sender{url: address, client: &http.Client{Timeout: timeout, CheckRedirect: noRedirects}}
+	for secret := range strings.FieldsSeq(strings.ReplaceAll(secrets, ",", " ")) {
+		key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, "whsec_"))
+		if err != nil || len(key) < shortestSecret {
+			return nil, errBadSecret
+		}
+		signer, err := standardwebhooks.NewWebhookRaw(key)
+		if err != nil {
+			return nil, err
+		}
+		s.signers = append(s.signers, signer)
+	}
+	if s.signers == nil {
+		return nil, errBadSecret
+	}
+	return s, nil
 }
+
+var errBadSecret = fmt.Errorf("each of the webhook's secrets must be at least %d bytes in base64, on one line (make one with: echo whsec_$(openssl rand -base64 32))", shortestSecret)
 
 // Deliver sends all that is due, and tells report of each attempt, perhaps from
 // several goroutines. A session's messages go in order unless one fails.
@@ -102,7 +122,9 @@ func (s *Sender) Deliver(ctx context.Context, engine *tactus.Engine, report func
 			if err := json.Unmarshal(m.Session, &d.event.Data); err != nil {
 				return err
 			}
-			d.event.Data.Previous = tactus.Verdict(m.PreviousVerdict)
+			if d.event.Data.Previous = tactus.Verdict(m.PreviousVerdict); d.event.Data.Evidence == nil {
+				d.event.Data.Evidence, d.event.Data.Browser = map[string]tactus.Evidence{}, "none" // The first release stored neither.
+			}
 			bySession[d.event.Data.ID] = append(bySession[d.event.Data.ID], d)
 		}
 		var sessions errgroup.Group
@@ -124,7 +146,10 @@ func (s *Sender) Deliver(ctx context.Context, engine *tactus.Engine, report func
 }
 
 func (s *Sender) attempt(ctx context.Context, engine *tactus.Engine, d delivery, report func(Outcome, error)) error {
-	err := s.send(ctx, d, engine.Now())
+	_, err := s.pause.left(engine.Now())
+	if err == nil {
+		err = s.send(ctx, d, engine.Now)
+	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout) // the outcome is worth storing even at shutdown
 	defer cancel()
 	switch age := engine.Now().Sub(d.Time); {
@@ -134,19 +159,23 @@ func (s *Sender) attempt(ctx context.Context, engine *tactus.Engine, d delivery,
 		report(Abandoned, err)
 	default:
 		report(Postponed, err)
-		return admin.Of(engine).PostponeMessage(ctx, d.Message, min(max(age, shortestWait), longestWait))
+		paused, _ := s.pause.left(engine.Now())
+		wait := max(min(max(age, shortestWait), longestWait), paused)
+		return admin.Of(engine).PostponeMessage(ctx, d.Message, wait+rand.N(wait/4))
 	}
 	return admin.Of(engine).DismissMessage(ctx, d.Message)
 }
 
-func (s *Sender) send(ctx context.Context, d delivery, now time.Time) error {
+func (s *Sender) send(ctx context.Context, d delivery, now func() time.Time) error {
 	body, err := json.Marshal(d.event)
 	if err != nil {
 		return err
 	}
-	signature, err := s.signer.Sign(d.ID, now, body)
-	if err != nil {
-		return err
+	sent, signatures := now(), make([]string, len(s.signers))
+	for i, signer := range s.signers {
+		if signatures[i], err = signer.Sign(d.ID, sent, body); err != nil {
+			return err
+		}
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url, bytes.NewReader(body))
 	if err != nil {
@@ -154,8 +183,8 @@ func (s *Sender) send(ctx context.Context, d delivery, now time.Time) error {
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set(standardwebhooks.HeaderWebhookID, d.ID)
-	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
-	request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(sent.Unix(), 10))
+	request.Header.Set(standardwebhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
 
 	response, err := s.client.Do(request)
 	if err != nil {
@@ -164,6 +193,7 @@ func (s *Sender) send(ctx context.Context, d delivery, now time.Time) error {
 	defer func() { _ = response.Body.Close() }()
 	_, _ = io.CopyN(io.Discard, response.Body, 64<<10) // so that the connection can be used again
 	if response.StatusCode/100 != 2 {
+		s.pause.follow(response, now())
 		return fmt.Errorf("the receiver answered %d", response.StatusCode)
 	}
 	return nil

@@ -1,0 +1,85 @@
+package server
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/tactus-auth/tactus/internal/lib/jsonlist"
+)
+
+// checkQuery refuses what would otherwise be ignored, while its sender took it to have
+// narrowed the answer.
+func checkQuery(operation *huma.Operation, r *http.Request) error {
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return huma.Error422UnprocessableEntity("the query is not percent-encoded pairs of name=value, with & between them")
+	}
+	var known []string
+	for _, p := range operation.Parameters {
+		if p.In == "query" {
+			known = append(known, p.Name)
+		}
+	}
+	for name, values := range query {
+		switch {
+		case !slices.Contains(known, name):
+			return huma.Error422UnprocessableEntity(fmt.Sprintf("the query has the unknown parameter %.40q; this call takes %v", name, known))
+		case len(values) > 1:
+			return huma.Error422UnprocessableEntity("the query has " + name + " more than once")
+		}
+	}
+	return nil
+}
+
+// Only the lists of input in a body can be long, and each has a decoder that stops at its
+// first fault. The rest is decoded into maps to be validated, which takes many times its size.
+const maxOutlineBytes = 64 << 10
+
+// outline returns a JSON object with its lists emptied, or as much of that as shows it to
+// be too large. It returns any other value whole.
+func outline(body []byte) []byte {
+	if jsonlist.Is(body) {
+		return body
+	}
+	short, isName := []byte{'{'}, true
+	for item := range jsonlist.Items(body) {
+		if jsonlist.Is(item) {
+			item = []byte("[]")
+		}
+		separator := byte(',')
+		if isName {
+			separator = ':'
+		}
+		if short, isName = append(append(short, item...), separator), !isName; len(short) > maxOutlineBytes {
+			break
+		}
+	}
+	if len(short) == 1 {
+		return body
+	}
+	short[len(short)-1] = '}'
+	return short
+}
+
+func checkOutline(body []byte) error {
+	if len(body) > maxOutlineBytes && len(outline(body)) > maxOutlineBytes {
+		return huma.NewError(http.StatusRequestEntityTooLarge, fmt.Sprintf("apart from its lists of input, the body is over %d bytes", maxOutlineBytes))
+	}
+	return nil
+}
+
+// jsonFormat gives huma's validation only a body's outline.
+var jsonFormat = huma.Format{
+	Marshal: huma.DefaultJSONFormat.Marshal,
+	Unmarshal: func(body []byte, into any) error {
+		if _, toValidate := into.(*any); toValidate && json.Valid(body) {
+			body = outline(body)
+		}
+		return json.Unmarshal(body, into)
+	},
+}

@@ -1,0 +1,36 @@
+package jsonlist
+
+import (
+	"bytes"
+	"encoding/json"
+	"math"
+	"slices"
+	"testing"
+)
+
+func FuzzAgreesWithEncodingJSON(f *testing.F) {
+	for _, seed := range []string{
+		`[]`, ` [ 1 , -2.5e3,null ] `, `[1,2,3,4]`, `[1e999]`, `["a,]\"\\",{"b:":[1,2]},[[]],true]`, `{"a":[1],"b":{}}`, `null`, `]"\`,
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		var numbers [3]float64
+		items, n := slices.Collect(Items(text)), Numbers(text, numbers[:])
+		var want []json.RawMessage
+		if json.Unmarshal(text, &want) != nil || want == nil {
+			if json.Valid(text) && (Is(text) || n != -1) {
+				t.Errorf("%s is taken for a list", text)
+			}
+			return
+		}
+		if !slices.EqualFunc(items, want, func(a []byte, b json.RawMessage) bool { return bytes.Equal(a, b) }) || Len(text) != len(want) {
+			t.Errorf("%s has the items %q", text, items)
+		}
+		var wantNumbers []*float64
+		if fits := json.Unmarshal(text, &wantNumbers) == nil && len(want) <= len(numbers); fits != (n >= 0) ||
+			fits && !slices.EqualFunc(numbers[:n], wantNumbers, func(a float64, b *float64) bool { return b == nil && math.IsNaN(a) || b != nil && a == *b }) {
+			t.Errorf("%s has %d numbers, %v", text, n, numbers)
+		}
+	})
+}
