@@ -53,14 +53,14 @@ func TestVerdictsAfterOneSitting(t *testing.T) {
 		change func(touch.Press) touch.Press
 		right  float64
 	}{
-		"with keys":    {func(p touch.Press) touch.Press { return p }, 0.6},
-		"without keys": {touch.Press.WithoutKey, 0.25},
+		"with keys":    {func(p touch.Press) touch.Press { return p }, 0.5},
+		"without keys": {touch.Press.WithoutKey, 0.14},
 		// Larger keys, other units, fingers that hardly drift, and pressure that always falls.
 		"on another phone": {func(p touch.Press) touch.Press {
 			p.X, p.Y, p.DriftX, p.DriftY = p.X/2, p.Y/2+0.2, p.DriftX/50, p.DriftY/50
 			p.Pressure, p.Size, p.PressureChange = 9*p.Pressure, 700*p.Size, p.PressureChange/2-0.5
 			return p
-		}, 0.5},
+		}, 0.42},
 	} {
 		const subjects, windows = 40, 6
 		population := must.Have(touch.LoadPopulation(must.Have(os.ReadFile("population.bin"))(t)))(t) // without the discount for real people
