@@ -37,6 +37,12 @@ func (e *Engine) Fit(ctx context.Context) ([]ChannelFit, error) {
 	return convert(report.Channels, newChannelFit), err
 }
 
+// Judges reports whether a channel, such as "pointer", has what it needs to be weighed.
+func (e *Engine) Judges(channel string) bool {
+	c := e.accounts.Channels.Named(channel)
+	return c != nil && c.Judges()
+}
+
 func newChannelFit(r account.ChannelReport) ChannelFit {
 	f := ChannelFit{Channel: r.Channel, Accounts: r.Accounts, Window: r.Window, Adopted: r.Adopted, Waiting: r.Waiting}
 	if rate := r.InUse(); rate != nil {

@@ -62,12 +62,34 @@ func (m *Model) Compare(a, b timeline.Timeline) (Result, error) {
 }
 
 // CompareSamples is [Model.Compare] for input of any channels. In each kind of input,
-// the sample that has more stands for the profile. Their accounts play no part.
+// the sample that has more stands for the profile. Their accounts play no part. Only
+// [Engine.CompareSamples] judges a pointer, since that takes a site's fit.
 func (m *Model) CompareSamples(a, b Sample) (Result, error) {
 	all, err := channels.New(m.models)
+	if err != nil {
+		return Result{}, err
+	}
+	return compare(all, a, b)
+}
+
+// CompareSamples is [Model.CompareSamples] with the fits of the engine's store.
+func (e *Engine) CompareSamples(a, b Sample) (Result, error) {
+	return compare(e.accounts.Channels, a, b)
+}
+
+// CheckSample is like [Sample.Check], and also checks the sample's other input.
+func (m *Model) CheckSample(s Sample) error {
+	all, err := channels.New(m.models)
+	if err == nil {
+		_, err = decodeEnrollment(all, s)
+	}
+	return err
+}
+
+func compare(all evidence.Channels, a, b Sample) (Result, error) {
 	first, errA := decode(all, a)
 	second, errB := decode(all, b)
-	if err = cmp.Or(err, errA, errB); err != nil {
+	if err := cmp.Or(errA, errB); err != nil {
 		return Result{}, err
 	}
 	enrolled, probe := evidence.Sample{}, evidence.Sample{}

@@ -12,20 +12,6 @@ import (
 	"github.com/tactus-auth/tactus/timeline"
 )
 
-func pointing(account string, events []timeline.PointerEvent) tactus.Sample {
-	return tactus.Sample{Account: account, Input: tactus.Input{}.WithPointer(events)}
-}
-
-// fittedTo returns an engine that has enrolled some samples, and adopted a fit of the pointer.
-func fittedTo(t *testing.T, cfg tactus.Config, enrolments []tactus.Sample) *tactus.Engine {
-	engine := openIn(t, cfg)
-	must.Have(engine.EnrollAll(t.Context(), enrolments))(t)
-	if f := fitOf(t, engine, "pointer"); !f.Adopted {
-		t.Fatalf("no fit was adopted: %+v", f)
-	}
-	return engine
-}
-
 // pieces cuts events into as many of a length as they fill.
 func pieces(events []timeline.PointerEvent, length int) [][]timeline.PointerEvent {
 	return slices.Collect(slices.Chunk(events[:len(events)/length*length], length))
@@ -41,7 +27,7 @@ func TestRealPointerOnBalabit(t *testing.T) {
 	for _, s := range corpustest.Read(t, "balabit-test") {
 		all = append(all, attempt{Sample: pointing(s.Subject, s.Pointer), genuine: s.Labels["impostor"] == "0"})
 	}
-	all = all.verified(t, fittedTo(t, tactus.Config{}, enrolments))
+	all = all.verified(t, fittedTo(t, enrolments))
 	for pair := range slices.Chunk(all, 2) {
 		heldOut = append(heldOut, pair[1:]...)
 	}
@@ -69,7 +55,7 @@ func TestRealPointerOnSapiMouse(t *testing.T) {
 			visits = append(visits, visit)
 		}
 	}
-	engine := fittedTo(t, tactus.Config{}, enrolments)
+	engine := fittedTo(t, enrolments)
 
 	r := crossed(secondHalf(probes), 23).verified(t, engine).rates()
 	if t.Logf("600 events: %v", r); r.eer > 0.045 {
@@ -95,7 +81,7 @@ func TestRealPointerOnWebBots(t *testing.T) {
 	for _, sessions := range table.BySubject(corpustest.Read(t, "sapimouse"))[:30] {
 		people = append(people, pointing(sessions[0].Subject, sessions[0].Pointer))
 	}
-	engine := fittedTo(t, tactus.Config{}, people)
+	engine := fittedTo(t, people)
 	for _, s := range corpustest.Read(t, "webbots") {
 		sample := pointing(s.Subject, s.Pointer)
 		_, err := engine.EnrollScreened(t.Context(), sample)

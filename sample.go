@@ -91,12 +91,12 @@ func decode(channels evidence.Channels, s Sample) (account.Sample, error) {
 	return account.Sample{Account: s.Account, Input: input}, nil
 }
 
-func (e *Engine) decodeEnrollment(s Sample) (account.Sample, error) {
+func decodeEnrollment(channels evidence.Channels, s Sample) (account.Sample, error) {
 	if err := s.Check(); err != nil {
 		return account.Sample{}, err
 	}
-	sample, err := decode(e.accounts.Channels, s)
-	if err == nil && !e.accounts.Channels.Usable(sample.Input) {
+	sample, err := decode(channels, s)
+	if err == nil && !channels.Usable(sample.Input) {
 		err = invalid("there is no usable input to enrol")
 	}
 	return sample, err
@@ -125,7 +125,7 @@ func (e *Engine) Enroll(ctx context.Context, account string, typing timeline.Tim
 func (e *Engine) EnrollAll(ctx context.Context, samples []Sample) (_ []Enrollment, err error) {
 	decoded := make([]account.Sample, len(samples))
 	for i, s := range samples {
-		if decoded[i], err = e.decodeEnrollment(s); err != nil {
+		if decoded[i], err = decodeEnrollment(e.accounts.Channels, s); err != nil {
 			return nil, err
 		}
 	}
@@ -137,7 +137,7 @@ func (e *Engine) EnrollAll(ctx context.Context, samples []Sample) (_ []Enrollmen
 // returns a [*ForgeryError] for one that the account has seen before or that a
 // machine made.
 func (e *Engine) EnrollScreened(ctx context.Context, s Sample) (Enrollment, error) {
-	sample, err := e.decodeEnrollment(s)
+	sample, err := decodeEnrollment(e.accounts.Channels, s)
 	if err != nil {
 		return Enrollment{}, err
 	}

@@ -1,6 +1,8 @@
 package tactus_test
 
 import (
+	"crypto/ecdh"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,6 +19,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/store"
+	"github.com/tactus-auth/tactus/internal/table"
 	"github.com/tactus-auth/tactus/internal/testutil/pgtest"
 	"github.com/tactus-auth/tactus/timeline"
 )
@@ -144,5 +147,42 @@ func TestBytesForAnAccount(t *testing.T) {
 				t.Errorf("want under %d", limit)
 			}
 		})
+	}
+}
+
+func TestAFullProfileWithEveryChannel(t *testing.T) {
+	dir, ctx, name := t.TempDir(), t.Context(), nameOf(0)
+	engine, stored := must.Have(tactus.Open(ctx, tactus.Config{Dir: dir}))(t), must.Have(store.Open(ctx, store.Options{Dir: dir}))(t)
+	defer func() { _, _ = engine.Close(), stored.Close() }()
+	history{1, 7000, 4}.live(t, engine, 0)
+
+	var tapped table.Sample
+	tapped.SetTaps(crowd.Taps(0, 0, 3000))
+	samples := []tactus.Sample{
+		{Account: name, Typing: table.InferKeys([]table.Sample{tapped}).Keyless(tapped, true)},
+		pointing(name, crowd.PointerOn(simulate.Mouse{Poll: 8, Frame: simulate.DisplayFrame, Jitter: 1.5, Gain: 1}, 0, 0, 50_000)),
+	}
+	for field := range 8 {
+		samples = append(samples, tactus.Sample{Account: name, Input: tactus.Input{}.WithEntries(crowd.Entries(0, field, fmt.Sprint(field), address, 40)...)})
+	}
+	must.Have(engine.EnrollAll(ctx, samples))(t)
+	for range 20 {
+		key := must.Have(ecdh.P256().GenerateKey(nil))(t).PublicKey().Bytes()
+		s := must.Have(engine.StartSession(ctx, name, true))(t)
+		must.Succeed(t, engine.AddBatch(ctx, s.Token, tactus.Batch{Browser: base64.RawURLEncoding.EncodeToString(key)}))
+		must.Succeed(t, engine.EndSession(ctx, s.ID))
+	}
+
+	a, channels := must.Have(engine.Account(ctx, name))(t), map[string]int{}
+	for _, d := range a.Devices {
+		channels[d.Channel] += d.Stored
+	}
+	if len(channels) != 4 || channels["pointer"] < 11_700 || len(a.Browsers) == 0 {
+		t.Fatalf("the profile holds %v, and %d browsers", channels, len(a.Browsers))
+	}
+	kept := must.Have(stored.Get(ctx, name))(t)
+	size := len(kept.Profile) + len(kept.Cache.Vectors)
+	if t.Logf("%v and %d browsers take %d bytes, of which %d are cached", channels, len(a.Browsers), size, len(kept.Cache.Vectors)); size >= 40_000 {
+		t.Error("want under 40,000")
 	}
 }

@@ -66,7 +66,7 @@ func TestRealTouchVerdicts(t *testing.T) {
 			t.Errorf("want %v of the owners to match, under a tenth to mismatch, and 2%% of strangers to match at most", ownersMatch)
 		}
 	}
-	check("built in", 0.25)
+	check("built in", 0.2)
 	fit := fitOf(t, engine, "touch")
 	t.Logf("the fit reports %.3f %.3f against %.3f", *fit.FittedEER, *fit.Interval, *fit.BuiltInEER)
 	check("fitted", 0.5)

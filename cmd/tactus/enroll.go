@@ -31,13 +31,17 @@ func (c *enrollCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
+	m, err := a.loadModel()
+	if err != nil {
+		return err
+	}
 	var (
 		sources []source
 		usable  []tactus.Sample
 	)
 	leftOut := eachSample(a.out, samples, func(s table.Sample) (tactus.Sample, error) {
 		sample := sampleOf(c.of(s), s)
-		return sample, sample.Check()
+		return sample, m.CheckSample(sample)
 	}, func(from source, s tactus.Sample) {
 		sources, usable = append(sources, from), append(usable, s)
 	})
@@ -65,5 +69,5 @@ func readiness(ready bool) string {
 	if ready {
 		return "ready"
 	}
-	return fmt.Sprintf("learning (needs %d keystrokes, or %d entries of a field)", tactus.MinProfile, tactus.MinEntries)
+	return fmt.Sprintf("learning (needs %d keystrokes, %d entries of a field, or %d pointer events and a fit)", tactus.MinProfile, tactus.MinEntries, tactus.MinPointerEvents)
 }

@@ -82,11 +82,14 @@ func sampleOf(account string, s table.Sample) tactus.Sample {
 	if len(s.Entries) > 0 {
 		sample.Input = sample.Input.WithEntries(s.Entries...)
 	}
-	if len(s.Pointer) > 0 {
+	if hasMouse(s) {
 		sample.Input = sample.Input.WithPointer(s.Pointer)
 	}
 	return sample
 }
+
+// hasMouse is false for a drawn keyboard's sample, whose pointer events are fingers.
+func hasMouse(s table.Sample) bool { return len(s.Pointer) > 0 && s.Touches == nil }
 
 // source names the sample that a line of output is about.
 type source struct {

@@ -30,7 +30,7 @@ type cli struct {
 	Verify     verifyCmd     `cmd:"" group:"Recognise typing in files:" help:"Judge each sample against an account; exit 1 unless all match."`
 	Authorship authorshipCmd `cmd:"" group:"Recognise typing in files:" help:"Find which stretches of each sample the account's owner typed."`
 	Identify   identifyCmd   `cmd:"" group:"Recognise typing in files:" help:"Rank the accounts that each sample may belong to."`
-	Compare    compareCmd    `cmd:"" group:"Recognise typing in files:" help:"Judge two samples against each other, with no store."`
+	Compare    compareCmd    `cmd:"" group:"Recognise typing in files:" help:"Judge two samples against each other, without enrolling them."`
 
 	Accounts  accountsCmd  `cmd:"" group:"Manage the store:" help:"List, show, export and erase accounts."`
 	Fit       fitCmd       `cmd:"" group:"Manage the store:" help:"Fit and measure each channel on the store's own accounts."`
@@ -130,7 +130,7 @@ type app struct {
 	Model    string `env:"TACTUS_MODEL" default:"default" placeholder:"NAME|FILE" help:"The built-in model, \"default\", or a model file."`
 	JSON     bool   `env:"TACTUS_JSON" help:"Print one JSON object a line."`
 
-	TouchPopulation string `env:"TACTUS_TOUCH_POPULATION" placeholder:"FILE" help:"Judge touches against this population, from fit-touch, and not the built-in one."`
+	TouchPopulation string `env:"TACTUS_TOUCH_POPULATION" placeholder:"FILE" help:"Until the store has a fit for touch, judge against this population from fit-touch."`
 
 	out *output
 	// These are set by serve.

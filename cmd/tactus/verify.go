@@ -3,12 +3,18 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/evidence/pointer"
 	"github.com/tactus-auth/tactus/internal/table"
 )
+
+const noPointerFit = "pointer events are not judged until a store has a fit for them; enrol people's mice and run tactus fit"
 
 type verifyCmd struct {
 	files
@@ -21,6 +27,9 @@ func (c *verifyCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	return a.withEngine(ctx, false, func(engine *tactus.Engine) error {
+		if slices.ContainsFunc(samples, hasMouse) && !engine.Judges(pointer.Name) {
+			a.out.note(noPointerFit)
+		}
 		allMatch := true
 		a.out.columns(append([]string{"sample", "account"}, resultColumns...)...)
 		err := eachSample(a.out, samples, func(s table.Sample) (tactus.Result, error) {
@@ -47,7 +56,7 @@ type compareCmd struct {
 
 func (c *compareCmd) Validate() error { return checkStdin(c.A, c.B) }
 
-func (c *compareCmd) Run(a *app) error {
+func (c *compareCmd) Run(ctx context.Context, a *app) error {
 	var pair [2]table.Sample
 	for i, path := range []string{c.A, c.B} {
 		samples, err := c.readAny(a.out, path)
@@ -59,14 +68,10 @@ func (c *compareCmd) Run(a *app) error {
 		}
 		pair[i] = samples[0]
 	}
-	m, err := a.loadModel()
-	if err != nil {
-		return err
-	}
 	// Both files' offsets must be from the same centres, but those need not be the true ones.
 	keys := table.InferKeys(pair[:])
 	pair[0].Timeline, pair[1].Timeline = keys.Keyless(pair[0], true), keys.Keyless(pair[1], true)
-	r, err := m.CompareSamples(sampleOf("", pair[0]), sampleOf("", pair[1]))
+	r, err := a.compare(ctx, pair[0], pair[1])
 	if err != nil {
 		return err
 	}
@@ -75,11 +80,37 @@ func (c *compareCmd) Run(a *app) error {
 	return nil
 }
 
-var resultColumns = []string{"verdict", "person", "device", "keystrokes", "reasons"}
+// compare opens the store only for pointer events, which take its fit.
+func (a *app) compare(ctx context.Context, first, second table.Sample) (r tactus.Result, _ error) {
+	if hasMouse(first) && hasMouse(second) {
+		fitted := false
+		err := a.withEngine(ctx, false, func(engine *tactus.Engine) (err error) {
+			if fitted = engine.Judges(pointer.Name); fitted {
+				r, err = engine.CompareSamples(sampleOf("", first), sampleOf("", second))
+			}
+			return err
+		})
+		if fitted || err != nil && !errors.Is(err, tactus.ErrNoStore) {
+			return r, err
+		}
+		a.out.note(noPointerFit)
+	}
+	m, err := a.loadModel()
+	if err != nil {
+		return r, err
+	}
+	return m.CompareSamples(sampleOf("", first), sampleOf("", second))
+}
+
+var resultColumns = []string{"verdict", "person", "device", "keystrokes", "evidence", "reasons"}
 
 func resultCells(r tactus.Result) []any {
+	var parts []string
+	for _, channel := range slices.Sorted(maps.Keys(r.Evidence)) {
+		parts = append(parts, fmt.Sprintf("%s %+.1f", channel, r.Evidence[channel].Score))
+	}
 	return []any{scored(r.Verdict, r.Score), scored(r.Person.Verdict, r.Person.Score), scored(r.Device.Verdict, r.Device.Score),
-		r.Keystrokes, reasonsCell(r.Reasons)}
+		r.Keystrokes, cmp.Or(strings.Join(parts, ", "), "-"), reasonsCell(r.Reasons)}
 }
 
 func reasonsCell(reasons []tactus.Reason) string {

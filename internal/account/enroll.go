@@ -55,6 +55,10 @@ func (s *Service) EnrollScreened(ctx context.Context, sample Sample) (e Enrollme
 	return e, forged, err
 }
 
+// sampledMarks bounds the room that each kind of input besides keystrokes takes in a
+// profile's sketches. What its devices keep is known again without them.
+const sampledMarks = 48
+
 // EnrollAll enrols samples in order, on all cores, and stores all of them or none.
 func (s *Service) EnrollAll(ctx context.Context, samples []Sample) ([]Enrollment, error) {
 	samplesOf := map[string][]int{}
@@ -77,6 +81,11 @@ func (s *Service) EnrollAll(ctx context.Context, samples []Sample) ([]Enrollment
 				var sketch forgery.Sketch
 				c.Replayed(in, in.Len(), key, &sketch, nil)
 				given.Of(c.Spec().Unit).Owner.Merge(&sketch)
+			}
+		}
+		for unit, sketches := range given {
+			if unit != evidence.Keystrokes {
+				sketches.Owner.Thin(sampledMarks)
 			}
 		}
 		p.Sketches = given.Bytes()

@@ -26,7 +26,7 @@ func (p Population) PointerOn(m Mouse, subject, session, events int) []timeline.
 	rng := p.random(pointingStream, subject, session)
 	r := &mouseRecorder{Mouse: m, rng: rng, poll: clock{m.Poll, rng.Float64() * m.Poll}, frame: clock{m.Frame, rng.Float64() * m.Frame}}
 	for h := randomHand(p.random(handStream, subject, 0)); len(r.events) < events; {
-		h.clickOn(r, complex(100+1400*rng.Float64(), 100+700*rng.Float64()))
+		h.clickOn(r, r.target())
 	}
 	return r.events[:events]
 }
@@ -59,6 +59,10 @@ type mouseRecorder struct {
 	now         float64
 	place       complex128
 	events      []timeline.PointerEvent
+}
+
+func (r *mouseRecorder) target() complex128 {
+	return complex(100+1400*r.rng.Float64(), 100+700*r.rng.Float64())
 }
 
 // follow samples a path, given by the share of its duration that has passed.

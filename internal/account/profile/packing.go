@@ -3,6 +3,7 @@ package profile
 import (
 	"bytes"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
@@ -49,7 +50,11 @@ var (
 	inflaters = sync.Pool{New: func() any { return flate.NewReader(nil) }}
 )
 
-// appendPacked adds the parts' lengths, and then the parts, each under a code of its own.
+// A part holds one device after another, and a code that suits one channel wastes room on
+// the next. So each block of this many bytes has its own.
+const blockSize = 2048
+
+// appendPacked adds the parts' lengths, and then the parts.
 func appendPacked(data []byte, parts ...[]byte) []byte {
 	for _, part := range parts {
 		data = varint.AppendNumbers(data, len(part))
@@ -58,8 +63,10 @@ func appendPacked(data []byte, parts ...[]byte) []byte {
 	defer deflaters.Put(w)
 	w.Reset(packed)
 	for _, part := range parts {
-		_, _ = w.Write(part) // a buffer takes everything
-		_ = w.Flush()
+		for block := range slices.Chunk(part, blockSize) {
+			_, _ = w.Write(block) // a buffer takes everything
+			_ = w.Flush()
+		}
 	}
 	return packed.Bytes()
 }

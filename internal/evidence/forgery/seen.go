@@ -51,7 +51,7 @@ func (s *Sketches) Promote(events int) {
 	case Entries:
 		count = events
 	case PointerEvents:
-		count = events / SeriesLength
+		count = events / seriesStride
 	}
 	marks := s.Other.marks
 	first := len(marks)

@@ -1,6 +1,7 @@
 package forgery
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"math/bits"
@@ -58,6 +59,14 @@ func (m *Sketch) add(k mark) {
 	m.marks = append(m.marks, k)
 }
 
+// Thin keeps an even sample of at most n marks.
+func (m *Sketch) Thin(n int) {
+	if len(m.marks) > n {
+		cut := slices.SortedFunc(slices.Values(m.marks), func(a, b mark) int { return cmp.Compare(a.rank(), b.rank()) })[n].rank()
+		m.marks = slices.DeleteFunc(m.marks, func(k mark) bool { return k.rank() >= cut })
+	}
+}
+
 // knows reports whether a mark in m differs from k in at most so many bits.
 func (m *Sketch) knows(k mark, distance int) bool {
 	for _, old := range m.marks {
@@ -86,7 +95,7 @@ func (m *Sketch) UnmarshalBinary(data []byte) error {
 		return nil
 	case data[0] != sketchVersion:
 		return errors.New("the replay sketch has an unknown version")
-	case len(data)%markSize != headerSize || len(data) > maxSketchSize || data[1] > SeriesLength:
+	case len(data)%markSize != headerSize || len(data) > maxSketchSize || data[1] > seriesStride:
 		return errDamaged
 	}
 	*m = Sketch{slices.Grow([]mark(nil), len(data)/markSize), int(data[1])}

@@ -21,7 +21,8 @@ func NewBase(name string, modes ...string) *Base {
 		Windows:   decide.Windows{Stride: 25, Short: 100, Long: 300},
 		MinJudged: model.MinKeystrokes, MinMatch: MinMatch, MinProfile: model.MinProfile,
 		Devices: 5, PerDevice: 1200, Total: 2400,
-		Run: 150, // Shorter runs would spread a sample wider, but each cut loses an interval.
+		Size: func(run evidence.Input) int { return run.Len() + len(Of(run).Touches) },
+		Run:  150, // Shorter runs would spread a sample wider, but each cut loses an interval.
 	}}
 }
 

@@ -18,28 +18,31 @@ func (*channel) Automated(in evidence.Input, last int) bool {
 	return false
 }
 
-// Replayed goes by distances alone, so changing the times hides nothing. Each is summed
-// with the two before it, which evens out a pixel or two of jitter.
+// Replayed ignores the times, so changing them hides nothing. It knows a lively stretch by
+// the outline of its speed, which survives a pixel of jitter. A hand's smooth stretches have
+// much the same outline, as have all from a fast mouse, so it knows those only as exact copies.
 func (*channel) Replayed(in evidence.Input, last int, key *forgery.Key, own *forgery.Sketch, others []*forgery.Sketch) bool {
-	const summed, basePixels, binsPerLog = 3, 12, 2
-	steps := evidence.Tail(in, last+2*forgery.SeriesLength+summed).(Input)
-	bins := make([]float64, len(steps))
+	const (
+		summed, basePixels, binsPerLog = 3, 12, 2
+		lag, lively                    = 8, 70 // steps, and the mean change over them in hundredths of a bin
+	)
+	steps := evidence.Tail(in, last+2*forgery.SeriesLength+summed+lag).(Input)
+	speeds, details, change := make([]float64, len(steps)), make([]float64, len(steps)), make([]int, len(steps))
 	for i := range steps {
-		pixels := 0.0
+		pixels, hash := 0.0, uint32(0)
 		for _, s := range steps[max(i+1-summed, 0) : i+1] {
-			pixels += s.pixels()
+			pixels, hash = pixels+s.pixels(), (hash^hash>>15+uint32(s.distance)<<3+uint32(s.turn))*0x9e3779b1
 		}
-		bins[i] = binsPerLog * math.Log(basePixels+pixels)
+		speeds[i], details[i] = binsPerLog*math.Log(basePixels+pixels), float64(hash>>31)
+		change[i] = change[max(i-1, 0)] + int(100*min(math.Abs(speeds[i]-speeds[max(i-lag, 0)]), 1))
 	}
-	// Only a hand never repeats itself, and only while it speeds up and slows down.
-	distinctive := func(start int) bool {
-		const lag, leastChange = 8, 0.6 // steps, and bins on average
-		change := 0.0
-		for i := start + lag; i < start+forgery.SeriesLength; i++ {
-			change += min(math.Abs(bins[i]-bins[i-lag]), 1) / (forgery.SeriesLength - lag)
+	outline, detail := forgery.NewSeries(speeds), forgery.NewSeries(details)
+	choose := func(start int) *forgery.Series {
+		if change[start+forgery.SeriesLength-1]-change[start] >= lively*forgery.SeriesLength {
+			return outline
 		}
-		s := styleOf(steps[start:][:forgery.SeriesLength])
-		return s.isHand() && s.steady == 0 && change >= leastChange
+		return detail
 	}
-	return key.ObserveSeries(bins, last, distinctive, own, others...)
+	distinctive := func(start int) bool { return len(byHand(steps[start:][:forgery.SeriesLength])) > 0 }
+	return key.ObserveSeries(len(steps), last, choose, distinctive, own, others...)
 }

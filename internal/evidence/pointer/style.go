@@ -10,21 +10,21 @@ type style struct {
 	moving float64 // of steps, the share that go somewhere
 	steady float64 // of steps, the share in a long run of equal distances
 
-	// Of moves, the shares that turn by under 45 degrees, by 90 or more, and by any angle
-	// sooner than a finger could change keys.
+	// Of moves, the shares that turn by under 45 degrees, by 90 or more over some distance,
+	// and by any angle sooner than a finger could change keys.
 	slight, sharp, quick float64
 
 	longestStroke int // the most ms without a rest
 }
 
 func styleOf(steps Input) style {
-	const longRun, diagonal, rightAngle, keyChange = 16, 4, 5, 50
+	const longRun, diagonal, rightAngle, threePixels, keyChange = 16, 4, 5, 6, 50
 	const onePixel, diagonalPixel = 3, 4 // which alternate along a slow, sloping line
 	var moves, steady, slight, sharp, quick, run, stroke, longest int
 	var before int8
 	for _, s := range steps {
 		stillClick := before == press && s.distance == release
-		if stroke += int(s.gap); s.gap < 0 || s.gap > restGap || stillClick {
+		if stroke += int(max(s.gap, 0)); s.gap > restGap || stillClick {
 			stroke = 0
 		}
 		if longest = max(longest, stroke); s.distance == diagonalPixel {
@@ -41,7 +41,7 @@ func styleOf(steps Input) style {
 		} else if run > longRun {
 			steady++
 		}
-		if s.turn >= rightAngle {
+		if s.turn >= rightAngle && s.distance > threePixels {
 			sharp++
 		} else if 0 < s.turn && s.turn < diagonal {
 			slight++
@@ -56,8 +56,8 @@ func styleOf(steps Input) style {
 
 func (s style) isHand() bool {
 	return s.moving >= 0.4 && // Voice control jumps from click to click.
-		s.slight >= 0.05 && // Mouse keys go in eight directions only.
-		s.sharp < 0.45 && // An eye tracker jitters.
+		max(s.slight, s.quick) >= 0.05 && // Mouse keys go straight, in eight directions.
+		s.sharp < 0.3 && // An eye tracker jitters.
 		s.longestStroke < 4500 && // A camera that follows a head never rests.
 		s.steady < 0.55
 }

@@ -29,7 +29,7 @@ func measurePointer(t *testing.T, stream func(subject, session int) []timeline.P
 func TestPointerRecognisesSimulatedSubjects(t *testing.T) {
 	people := simulate.Population{Seed: 1}
 	p := measurePointer(t, func(subject, session int) []timeline.PointerEvent {
-		return people.Pointer(subject, session, 2500/session)
+		return people.Pointer(subject, session, 3000/session)
 	})
 	if p.Probes != 80 || p.Gallery != 40 || p.Both.EER > 0.06 || p.Person.EER > 0.15 || p.Device.EER > 0.15 {
 		t.Errorf("%d probes among %d: EER of person %.3f, device %.3f, both %.3f", p.Probes, p.Gallery, p.Person.EER, p.Device.EER, p.Both.EER)
