@@ -69,7 +69,7 @@ func TestProxies(t *testing.T) {
 			p.passed.Store(0)
 			p.wantActionsFollowed()
 			p.wantNoWayPast()
-			p.wantFailingClosed()
+			p.wantFailingClosed(map[string]string{"nginx": "503", "caddy": "502", "traefik": "502"}[proxy])
 		})
 	}
 }
@@ -128,7 +128,7 @@ func (p *proxiedApp) wantNoWayPast() {
 	p.wantPassed(1)
 }
 
-func (p *proxiedApp) wantFailingClosed() {
+func (p *proxiedApp) wantFailingClosed(unavailable string) {
 	v := p.signIn("fay", "keys")
 	v.force(client.Match)
 	p.careless.Store(true) // so /whoami/ names nobody
@@ -137,9 +137,7 @@ func (p *proxiedApp) wantFailingClosed() {
 
 	proof := v.proof()
 	p.down.Store(true)
-	if got, _ := v.send("POST /sensitive/publish", "", "X-Tactus-Proof", proof); got != "502" && got != "503" {
-		p.t.Errorf("with Tactus down, publishing gave %s", got)
-	}
+	v.want(unavailable, "POST /sensitive/publish", "", "X-Tactus-Proof", proof)
 	v.want("200 Write", "GET /", "")
 	p.wantPassed(0)
 }
