@@ -15,7 +15,7 @@ type siteContext map[string]string
 
 type checkRequest struct {
 	Level   tactus.Level  `json:"level,omitempty"`
-	Proof   optionalProof `json:"proof,omitempty"`
+	Proof   optionalProof `json:"proof,omitzero"`
 	Fresh   *float64      `json:"fresh,omitempty" minimum:"0" doc:"Allow only on evidence from the last so many seconds."`
 	Label   string        `json:"label,omitempty" maxLength:"256" doc:"The site's name for the request, such as transfer. It is not kept."`
 	Context siteContext   `json:"context,omitempty"`
