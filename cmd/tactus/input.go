@@ -12,12 +12,12 @@ import (
 
 // inputFlags holds the flags of every command that reads tables.
 type inputFlags struct {
-	Columns table.Columns `env:"TACTUS_COLUMNS" placeholder:"SPEC" help:"Map the files' own column names and units, as in press_ms=down:s,release_ms=up:s,subject=user."`
+	Columns table.Columns `env:"TACTUS_COLUMNS" placeholder:"SPEC" help:"Map the files' own columns, by name or number, with units and values: subject=user,time_ms=#3:s,type=state:0=down:1=up."`
 }
 
 // files is the argument of a command that reads any number of tables.
 type files struct {
-	Files []string `arg:"" name:"file" help:"CSV, TSV, JSON Lines or Parquet; - is standard input."`
+	Files []string `arg:"" name:"file" help:"CSV, TSV, JSON or Parquet; - is standard input."`
 	inputFlags
 }
 
@@ -53,7 +53,7 @@ func (r inputFlags) readFiles(out *output, paths []string, needsTyping bool) ([]
 	var samples []table.Sample
 	fileOf, shared := map[source]string{}, false
 	for i, f := range parsed {
-		if samples = append(samples, f.samples...); f.report.Dropped() > 0 {
+		if samples = append(samples, f.samples...); f.report.Dropped() > 0 || f.report.Doubt != "" {
 			out.note("%s: %s", paths[i], f.report)
 		}
 		// Files such as ann/log.csv and bob/log.csv would silently be one person.

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -13,6 +14,7 @@ import (
 type sampleBuilder struct {
 	subject, session string
 	rows             int
+	unspent          int // Bytes taken for its names and labels, and not yet counted towards the file's limit.
 	timerStep        float64
 	labels           map[string]labelValue
 	parts            []*part
@@ -31,12 +33,17 @@ type partName struct{ segment, field, entry string }
 // Its typing is either in keys and tags, or in events.
 type part struct {
 	name    partName
+	start   role  // What the keys have in place of presses, until their intervals are summed.
+	broken  error // Why an entry cannot be used.
 	keys    []timeline.Keystroke
 	tags    []timeline.Tag
 	events  []timeline.Event
 	touches []Touch
 	pointer []timeline.PointerEvent
 }
+
+// overhead is about the memory that a sample, a part or a label takes, besides its text.
+const overhead = 200
 
 // noteLabel records more cells of a label's column. It reports true the first
 // time that the label has a second value. Empty cells are ignored.
@@ -53,6 +60,7 @@ func (d *sampleBuilder) noteLabel(name string, cells [][]byte) bool {
 			d.labels = map[string]labelValue{}
 		}
 		value = labelValue{string(cell), value.text != ""}
+		d.unspent += overhead + len(cell)
 		if d.labels[name] = value; value.varies {
 			return true
 		}
@@ -86,7 +94,11 @@ func (d *sampleBuilder) finish(report *Report, variable map[string]bool) Sample 
 		t, tags, drops := p.clean()
 		report.Drops.Add(drops)
 		if p.name.field != "" {
-			s.addEntry(p.name.field, t, report)
+			// Without one of its keys, the others would be compared with the wrong ones.
+			if unusable(drops) > 0 && p.broken == nil {
+				p.broken = errors.New("a key has no usable times")
+			}
+			s.addEntry(p, t, report)
 			t = timeline.Timeline{}
 		}
 		report.Keystrokes += t.Len()
@@ -108,13 +120,13 @@ func (d *sampleBuilder) finish(report *Report, variable map[string]bool) Sample 
 	return s
 }
 
-func (s *Sample) addEntry(field string, t timeline.Timeline, report *Report) {
+func (s *Sample) addEntry(p *part, t timeline.Timeline, report *Report) {
 	if t.Len() == 0 {
 		return
 	}
-	e := timeline.Entry{Field: field, Keys: t.Segments[0]}
-	err := e.Check()
-	if len(t.Segments) > 1 {
+	e := timeline.Entry{Field: p.name.field, Keys: t.Segments[0]}
+	err := cmp.Or(p.broken, e.Check())
+	if len(t.Segments) > 1 && p.broken == nil {
 		err = errors.New("its clock restarts")
 	}
 	if err == nil {
@@ -122,7 +134,7 @@ func (s *Sample) addEntry(field string, t timeline.Timeline, report *Report) {
 		return
 	}
 	if report.InBadEntries == 0 {
-		report.FirstBadEntry = fmt.Sprintf("field %.40q of subject %.40q: %v", field, s.Subject, err)
+		report.FirstBadEntry = fmt.Sprintf("field %.40q of subject %.40q: %v", e.Field, s.Subject, err)
 	}
 	report.InBadEntries += t.Len()
 }

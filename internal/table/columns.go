@@ -3,88 +3,33 @@ package table
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
-	"unicode"
 )
 
-// A role is what a column means.
-type role int
-
-const (
-	roleSubject role = iota
-	roleSession
-	roleSegment
-	roleField
-	roleEntry
-	roleType
-	roleKey
-	roleKeyCode
-	rolePress
-	roleRelease
-	roleHold
-	roleTime
-	roleTimerStep
-	roleX
-	roleY
-	rolePressure
-	roleSize
-	roleGravityX
-	roleGravityY
-	roleGravityZ
-	roleCount
-
-	measureCount = int(roleCount - roleX)
-)
-
-var roleNames = [roleCount]string{
-	"subject", "session", "segment", "field", "entry", "type", "key", "keycode",
-	"press_ms", "release_ms", "hold_ms", "time_ms", "timer_step_ms",
-	"x", "y", "pressure", "size", "gravity_x", "gravity_y", "gravity_z",
-}
-
-func (r role) String() string { return roleNames[r] }
-func (r role) isNumber() bool { return r >= rolePress }
-func (r role) isTime() bool   { return r >= rolePress && r <= roleTimerStep }
-
-// roleNamed returns the role that a column has by its name alone.
-func roleNamed(name string) (role, bool) {
-	i := slices.Index(foldedRoleNames, fold(name))
-	return role(i), i >= 0
-}
-
-var foldedRoleNames = foldAll(roleNames[:])
-
-// fold makes "Press (ms)", "pressMs" and "press_ms" the same name.
-func fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
-}
-
-func foldAll(names []string) []string {
-	folded := make([]string, len(names))
-	for i, name := range names {
-		folded[i] = fold(name)
-	}
-	return folded
-}
-
-var millisecondsPer = map[string]float64{"s": 1e3, "ms": 1, "us": 1e-3, "µs": 1e-3, "ns": 1e-6}
-
-// Columns maps a file's own column names and units to the standard ones. The
+// Columns maps a file's own columns, units and values to the standard ones. The
 // zero value maps nothing.
 type Columns struct {
 	names [roleCount]string
 
-	// scales are milliseconds per unit, or zero where no unit was given.
-	scales [roleCount]float64
+	// options follow the names: a time's unit, a set of key codes, or what each
+	// value of the type column means.
+	options [roleCount]string
+
+	// partitions are further columns, which the file's path gives.
+	partitions []partition
+
+	// preview asks for every column as text, and for no roles.
+	preview bool
 }
 
-// ParseColumns parses a list of STANDARD=NAME[:UNIT], such as
-// "press_ms=down:s,release_ms=up:s,subject=user". Units are s, ms, us and ns.
+// noColumn, in place of a name, says that the file has no column of a role.
+const noColumn = "-"
+
+var millisecondsPer = map[string]float64{"s": 1e3, "ms": 1, "us": 1e-3, "µs": 1e-3, "ns": 1e-6}
+
+// ParseColumns parses a list of STANDARD=NAME[:OPTION], such as
+// "time_ms=#3:s,type=state:0=down:1=up,subject=user".
 func ParseColumns(spec string) (Columns, error) {
 	var c Columns
 	for item := range strings.SplitSeq(spec, ",") {
@@ -100,18 +45,56 @@ func ParseColumns(spec string) (Columns, error) {
 		if c.names[r] != "" {
 			return Columns{}, fmt.Errorf("--columns: %s is given twice", r)
 		}
-		if i := strings.LastIndex(name, ":"); i >= 0 && r.isTime() {
-			unit := strings.ToLower(strings.TrimSpace(name[i+1:]))
-			if c.scales[r], ok = millisecondsPer[unit]; !ok {
-				return Columns{}, fmt.Errorf("--columns: unknown unit %q; use s, ms, us or ns", unit)
-			}
-			name = name[:i]
+		name, option, err := cutOption(r, name)
+		if err != nil {
+			return Columns{}, fmt.Errorf("--columns: %w", err)
 		}
-		if c.names[r] = strings.TrimSpace(name); c.names[r] == "" {
+		if c = c.with(r, strings.TrimSpace(name), option); c.names[r] == "" {
 			return Columns{}, fmt.Errorf("--columns: %s needs a column name, as in %s=NAME", r, r)
 		}
 	}
 	return c, nil
+}
+
+// cutOption splits NAME[:OPTION]. A name may have colons of its own.
+func cutOption(r role, text string) (name, option string, err error) {
+	end := len(text)
+	if r == roleType {
+		end = max(strings.Index(text, "="), 0)
+	}
+	colon := strings.LastIndex(text[:end], ":")
+	if colon < 0 {
+		return text, "", nil
+	}
+	name, option = text[:colon], strings.ToLower(strings.TrimSpace(text[colon+1:]))
+	switch {
+	case r.isTime() && millisecondsPer[option] == 0:
+		err = fmt.Errorf("unknown unit %q; use s, ms, us or ns", option)
+	case r == roleKeyCode && option != linuxCodes && option != browserCodes:
+		err = fmt.Errorf("unknown key codes %q; use %s or %s, or read them as names with key=NAME", option, browserCodes, linuxCodes)
+	case r == roleType:
+		_, err = parseTypes(option)
+	case !r.isTime() && r != roleKeyCode:
+		return text, "", nil
+	}
+	return name, option, err
+}
+
+// parseTypes parses a list such as "0=down:1=up".
+func parseTypes(option string) (map[string]eventType, error) {
+	if option == "" {
+		return nil, nil
+	}
+	types := map[string]eventType{}
+	for item := range strings.SplitSeq(option, ":") {
+		value, meaning, _ := strings.Cut(item, "=")
+		t, ok := eventTypes[fold(meaning)]
+		if !ok {
+			return nil, fmt.Errorf("%q is not VALUE=TYPE, where TYPE is down, up, move, scroll, keydown, keyup, mousedown, mouseup or ignore", item)
+		}
+		types[strings.TrimSpace(value)] = t
+	}
+	return types, nil
 }
 
 // UnmarshalText parses text with [ParseColumns], so that Columns can be a flag.
@@ -119,3 +102,36 @@ func (c *Columns) UnmarshalText(text []byte) (err error) {
 	*c, err = ParseColumns(string(text))
 	return err
 }
+
+// String returns the list that [ParseColumns] would make c from.
+func (c Columns) String() string {
+	var items []string
+	for r, name := range c.names {
+		if name != "" {
+			items = append(items, strings.TrimSuffix(roleNames[r]+"="+name+":"+c.options[r], ":"))
+		}
+	}
+	return strings.Join(items, ",")
+}
+
+func (c Columns) with(r role, name, option string) Columns {
+	c.names[r], c.options[r] = name, option
+	return c
+}
+
+// numbered reports whether some column is given by its number.
+func (c Columns) numbered() bool {
+	return slices.ContainsFunc(c.names[:], func(name string) bool { return columnNumber(name) > 0 })
+}
+
+// columnNumber returns 3 for "#3", and 0 for a name.
+func columnNumber(name string) int {
+	digits, ok := strings.CutPrefix(name, "#")
+	if n, err := strconv.Atoi(digits); ok && err == nil {
+		return max(n, 0)
+	}
+	return 0
+}
+
+// numberedName is the name of column i in a table without a header.
+func numberedName(i int) string { return "#" + strconv.Itoa(i+1) }

@@ -21,45 +21,6 @@ type delimitedSource struct {
 	unquoted  []byte
 }
 
-// maxTitleLines is how far down a file its header may be.
-const maxTitleLines = 100
-
-// openDelimited finds the header: the first line that names the needed columns
-// when split at one of the usual separators.
-func openDelimited(w window, columns Columns) (source, error) {
-	s := &delimitedSource{window: w}
-	var headerErr error
-	widest := 0
-	for len(s.rest) > 0 && s.line <= maxTitleLines {
-		line, rest, ok := cutLine(s.rest, s.atEOF)
-		if !ok {
-			break
-		}
-		for _, separator := range []byte("\t,;|") {
-			s.ends = [256]bool{'\n': true, '\r': true}
-			s.separator, s.ends[separator] = separator, true
-			s.split(line, true)
-			names := make([]string, len(s.cells))
-			for i, cell := range s.cells {
-				names[i] = string(cell)
-			}
-			layout, err := newLayout(names, columns)
-			if err == nil {
-				s.layout, s.width, s.rest = layout, len(names), rest
-				s.line++
-				return s, nil
-			}
-			// Blame the first line that is split like a table, not a title.
-			if width := min(len(slices.DeleteFunc(names, func(name string) bool { return name == "" })), 2); width > widest || headerErr == nil {
-				widest, headerErr = width, fmt.Errorf("line %d: %w", s.line, err)
-			}
-		}
-		s.rest = rest
-		s.line++
-	}
-	return nil, headerErr
-}
-
 func (s *delimitedSource) next(b *batch) error {
 	b.reset(s.layout)
 	s.unquoted = s.unquoted[:0]
@@ -95,8 +56,8 @@ func (s *delimitedSource) addRow(b *batch) {
 
 // isHeader recognises the header again, where files were joined end to end.
 func (s *delimitedSource) isHeader(cells [][]byte) bool {
-	i := max(s.layout.index[rolePress], s.layout.index[roleTime])
-	return i < len(cells) && string(cells[i]) == s.layout.names[i]
+	i := s.layout.index[s.layout.clock()]
+	return i >= 0 && i < len(cells) && string(cells[i]) == s.layout.names[i]
 }
 
 // joinTypedSeparator rejoins the two empty cells that a logger leaves when the
@@ -164,7 +125,9 @@ func (s *delimitedSource) quoted(text []byte, atEOF bool) (cell []byte, length i
 		if end < 0 {
 			continue
 		}
-		length = skipSpaces(text, min(end+1, len(text)))
+		if length = min(end+1, len(text)); s.separator != ' ' {
+			length = skipSpaces(text, length)
+		}
 		if length == len(text) && !atEOF {
 			return nil, 0, false
 		}

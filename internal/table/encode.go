@@ -2,9 +2,12 @@ package table
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,7 +43,7 @@ func (c *textCache) get(column int, text string) []byte {
 // delimitedCell quotes text that has any of the usual separators, since a
 // spreadsheet may split at another than ours and so start a formula mid-cell.
 func delimitedCell(text string) []byte {
-	if needsEscape(text) {
+	if text = escapeControls(text); needsEscape(text) {
 		text = "'" + text
 	}
 	if strings.ContainsAny(text, "\",;|\t\r\n") || text != strings.TrimSpace(text) {
@@ -48,6 +51,14 @@ func delimitedCell(text string) []byte {
 	}
 	return []byte(text)
 }
+
+// escapeControls spells out, as \x1b, the characters that would drive a terminal or
+// make other programs take the file for binary. CSV has no way to quote them.
+func escapeControls(text string) string {
+	return controls.ReplaceAllStringFunc(text, func(c string) string { return fmt.Sprintf(`\x%02x`, []rune(c)[0]) })
+}
+
+var controls = regexp.MustCompile(`[^\P{Cc}\t\r\n]`)
 
 func (t *output) writeDelimited(w io.Writer, separator byte) error {
 	var header []byte
@@ -66,7 +77,8 @@ func (t *output) writeDelimited(w io.Writer, separator byte) error {
 
 func jsonString(text string) []byte {
 	encoded, _ := json.Marshal(text) // A string always can be.
-	return encoded
+	// That leaves DEL and the controls above it as they are.
+	return controls.ReplaceAllFunc(encoded, func(c []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(c)[0]) })
 }
 
 func (t *output) writeJSON(w io.Writer) error {

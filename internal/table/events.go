@@ -39,7 +39,7 @@ var eventTypes = func() map[string]eventType {
 		{timeline.Move, fromPointer}:        "move drag mousemove touchmove pointermove",
 		{timeline.Scroll, fromPointer}:      "scroll wheel",
 		{source: wholeClick}:                "click dblclick",
-		{source: otherSource}:               "keypress input focus blur",
+		{source: otherSource}:               "keypress input focus blur ignore",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			types[name] = t
@@ -50,16 +50,30 @@ var eventTypes = func() map[string]eventType {
 
 var errEventType = errors.New("is not down, up, move or scroll")
 
+// typeOf looks a cell up among the values that the user has mapped, and then the usual ones.
+func (l *layout) typeOf(cell []byte) eventType {
+	if l.types != nil {
+		if t, ok := l.types[strings.ToLower(string(cell))]; ok {
+			return t
+		}
+	}
+	if t, ok := eventTypes[string(cell)]; ok {
+		return t
+	}
+	return eventTypes[fold(string(cell))]
+}
+
 func (r *reader) addEvent(p *part, row int) {
 	name := r.cell(roleType, row)
-	t, ok := eventTypes[string(name)]
-	if !ok {
-		t = eventTypes[fold(string(name))]
+	t := r.layout.typeOf(name)
+	// Some logs give the wheel as a button, with down or up for its direction.
+	if t.source == keyOrButton && r.layout.hasPlaces() && r.namedKey(r.cell(roleKey, row)).isWheel {
+		t = eventType{timeline.Scroll, fromPointer}
 	}
 	time, down := r.numbers[roleTime][row], t.action == timeline.ButtonDown
 	switch {
 	case t.source == unknownSource:
-		r.reject(row, roleType, errEventType)
+		r.reject(row, r.layout.index[roleType], errEventType)
 	case t.source == wholeClick:
 		r.report.Drops[timeline.Click]++
 	case t.source == otherSource:

@@ -2,27 +2,58 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/testutil/fuzztest"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
-// addParquetSeeds keeps the pages' checksums, which steer the fuzzer to the
-// footer and the headers that we check, and away from parquet-go's decoders.
+// withoutChecksums rewrites a Parquet file without checksums, which would stop every change
+// to a page, and without the statistics and indexes that are never read.
+func withoutChecksums(tb testing.TB, data []byte) []byte {
+	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	footer := file.Metadata()
+	var pages []byte
+	for _, group := range footer.RowGroups {
+		for i := range group.Columns {
+			old := group.Columns[i].MetaData
+			start := len(pages)
+			for rest := data[cmp.Or(old.DictionaryPageOffset, old.DataPageOffset):][:old.TotalCompressedSize]; len(rest) > 0; {
+				var header format.PageHeader
+				if rest, err = decodeThrift(rest, &header); err != nil {
+					tb.Fatal(err)
+				}
+				header.CRC, header.DataPageHeader.V.Statistics, header.DataPageHeaderV2.V.Statistics = 0, format.Statistics{}, format.Statistics{}
+				pages = slices.Concat(pages, marshalThrift(tb, &header), rest[:header.CompressedPageSize])
+				rest = rest[header.CompressedPageSize:]
+			}
+			group.Columns[i] = format.ColumnChunk{MetaData: format.ColumnMetaData{
+				Type: old.Type, Codec: old.Codec, DataPageOffset: int64(len(parquetMagic) + start), TotalCompressedSize: int64(len(pages) - start),
+			}}
+		}
+	}
+	return withFooter(pages, marshalThrift(tb, &format.FileMetaData{Schema: footer.Schema, RowGroups: footer.RowGroups}))
+}
+
 func addParquetSeeds(f *testing.F) {
 	keys := typing(1, 5, 0)
 	keys[2].Release = math.NaN()
 	for i, s := range storages() {
-		f.Add(s.write(f, keys, parquet.DataPageVersion(1+i%2)), []string{"", "press_ms=press_ms,subject=release_ms"}[i/2%2])
+		f.Add(withoutChecksums(f, s.write(f, keys, parquet.DataPageVersion(1+i%2))), []string{"", "press_ms=press_ms,subject=release_ms"}[i/2%2])
 	}
 	for i, codec := range codecs {
-		f.Add(storages()[i].write(f, keys, parquet.Compression(codec), parquet.MaxRowsPerRowGroup(3)), "")
+		f.Add(withoutChecksums(f, storages()[i].write(f, keys, parquet.Compression(codec), parquet.MaxRowsPerRowGroup(3))), "")
 	}
 	type row struct {
 		Press   float64 `parquet:"press_ms"`
@@ -35,7 +66,7 @@ func addParquetSeeds(f *testing.F) {
 	if err := parquet.Write(&data, []row{{Press: 1, Nested: []int{1}}, {Press: 200, Lab: true}}); err != nil {
 		f.Fatal(err)
 	}
-	f.Add(data.Bytes(), "")
+	f.Add(withoutChecksums(f, data.Bytes()), "")
 	for _, data := range damagedFiles(f) {
 		f.Add(data, "")
 	}
@@ -66,6 +97,11 @@ func addTableSeeds(f *testing.F) {
 	}
 	f.Add([]byte("user,down,up\n"+lines("a,%s,%s", typing(1, fewRows, 0), 1000)), "subject=user,press_ms=down:s,release_ms=up:s")
 	f.Add([]byte("t,type,key\n"+lines("%s,down,a\n%s,up,a", typing(1, 10, 0), 1)), "time_ms=t")
+	for _, log := range foreignLogs(typing(1, 12, 0)) {
+		f.Add([]byte(log.text), "")
+		f.Add([]byte(log.text), log.columns)
+	}
+	f.Add([]byte(wideTable("subject,sessionIndex,rep", "s1,1,%d", typing(1, 7, 0))), "")
 }
 
 // FuzzTable checks that the report counts what is read, and that all of it
@@ -76,9 +112,6 @@ func FuzzTable(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte, columns string) {
 		// Text may fill a batch of the most rows and columns.
 		allowance := fuzztest.Allowance{Fixed: 32 << 20, PerByte: 16 << 10}
-		if bytes.HasPrefix(data, []byte(parquetMagic)) {
-			allowance.Fixed = math.MaxInt64 // parquet-go allocates what the inside of a page asks for.
-		}
 		var samples []Sample
 		var report Report
 		var err error

@@ -11,14 +11,60 @@ import (
 	"github.com/tactus-auth/tactus/internal/lib/jsonescape"
 )
 
-// jsonSource reads JSON Lines. Its columns are the fields met so far.
+// jsonSource reads JSON Lines, or an array of rows. Its columns are the fields met so far.
 type jsonSource struct {
 	window
+	cut     func(text []byte, atEOF bool) (row, rest []byte, ok bool)
 	columns Columns
 	names   []string
 	index   map[string]int
 	layout  *layout
 	cells   [][]byte
+}
+
+func openJSONLines(w window, columns Columns) (source, error) {
+	return &jsonSource{window: w, cut: cutLine, columns: columns, index: map[string]int{}}, nil
+}
+
+func openJSONArray(w window, columns Columns) (source, error) {
+	_, w.rest, _ = bytes.Cut(w.rest, []byte("["))
+	w.unit = "element"
+	return &jsonSource{window: w, cut: cutElement, columns: columns, index: map[string]int{}}, nil
+}
+
+// cutElement splits the inside of an array after its first element, if all of that is there.
+func cutElement(text []byte, atEOF bool) (element, rest []byte, ok bool) {
+	for i := range separators(text) {
+		return text[:i], text[i+1:], true
+	}
+	return text, nil, atEOF
+}
+
+// separators yields the index of each colon, comma and closing bracket that is
+// not inside a value.
+func separators(text []byte) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		depth, inString := 0, false
+		for i := 0; i < len(text); i++ {
+			switch c := text[i]; {
+			case inString && c == '\\':
+				i++
+			case c == '"':
+				inString = !inString
+			case inString:
+			case c == '{' || c == '[':
+				depth++
+			case depth > 0:
+				if c == '}' || c == ']' {
+					depth--
+				}
+			case c == ':' || c == ',' || c == '}' || c == ']':
+				if !yield(i) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (s *jsonSource) next(b *batch) error {
@@ -29,13 +75,13 @@ func (s *jsonSource) next(b *batch) error {
 	}
 	b.reset(s.layout)
 	return s.fill(b, func() bool {
-		line, rest, ok := cutLine(s.rest, s.atEOF)
+		line, rest, ok := s.cut(s.rest, s.atEOF)
 		if !ok || s.needsColumn {
 			return false
 		}
 		switch line = bytes.TrimSpace(line); {
 		case len(line) == 0:
-		case !isObject(line):
+		case !s.isRow(line):
 			b.broken = append(b.broken, badRow{s.line, notAnObject})
 		case s.split(line):
 			b.addRow(s.line, s.cells)
@@ -49,7 +95,12 @@ func (s *jsonSource) next(b *batch) error {
 	})
 }
 
-const notAnObject = "not a JSON object; each must be whole and on a line of its own"
+const notAnObject = "not a JSON object; the rows must be one array, or one object a line (jq .NAME takes an array out of a document)"
+
+// isRow accepts an object or, in an array, an array of values.
+func (s *jsonSource) isRow(text []byte) bool {
+	return isObject(text) || s.unit != "line" && bytes.HasPrefix(text, []byte("[")) && !startsWithArray(text) && json.Valid(text)
+}
 
 func isObject(line []byte) bool { return len(line) > 0 && line[0] == '{' && json.Valid(line) }
 
@@ -57,8 +108,8 @@ func isObject(line []byte) bool { return len(line) > 0 && line[0] == '{' && json
 func (s *jsonSource) learnFields() (err error) {
 	for rest := s.rest; len(rest) > 0 && len(s.names) <= maxColumns; {
 		var line []byte
-		line, rest, _ = cutLine(rest, s.atEOF)
-		if line = bytes.TrimSpace(line); !isObject(line) {
+		line, rest, _ = s.cut(rest, s.atEOF)
+		if line = bytes.TrimSpace(line); !s.isRow(line) {
 			continue
 		}
 		for name := range fields(line) {
@@ -69,10 +120,10 @@ func (s *jsonSource) learnFields() (err error) {
 		}
 	}
 	if len(s.names) == 0 {
-		return fmt.Errorf("line %d: %s", s.line, notAnObject)
+		return fmt.Errorf("%s %d: %s", s.unit, s.line, notAnObject)
 	}
 	if s.layout, err = newLayout(slices.Clone(s.names), s.columns); err != nil {
-		return fmt.Errorf("line %d: %w", s.line, err)
+		return err
 	}
 	s.cells, s.needsColumn = make([][]byte, len(s.names)), false
 	return nil
@@ -92,38 +143,30 @@ func (s *jsonSource) split(object []byte) bool {
 }
 
 // fields yields the names and values of a valid JSON object, as text. Nulls,
-// arrays and objects yield no text.
-func fields(object []byte) iter.Seq2[[]byte, []byte] {
+// arrays and objects yield no text. The values of an array are named by number.
+func fields(row []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(name, value []byte) bool) {
 		var name []byte
-		depth, start, inString := 0, 1, false
-		for i := 1; i < len(object); i++ {
-			switch c := object[i]; {
-			case inString && c == '\\':
-				i++
-			case c == '"':
-				inString = !inString
-			case inString:
-			case c == '{' || c == '[':
-				depth++
-			case depth > 0:
-				if c == '}' || c == ']' {
-					depth--
-				}
-			case c == ':':
-				name, start = jsonText(object[start:i]), i+1
-			case start > 1 && (c == ',' || c == '}'):
-				if !yield(name, jsonText(object[start:i])) {
-					return
-				}
-				start = i + 1
+		inside, start, n := row[1:], 0, 0
+		for i := range separators(inside) {
+			text := bytes.TrimSpace(inside[start:i])
+			start = i + 1
+			if inside[i] == ':' {
+				name = jsonText(text)
+				continue
+			}
+			if row[0] == '[' {
+				name, n = []byte(numberedName(n)), n+1
+			}
+			if len(text) > 0 && !yield(name, jsonText(text)) {
+				return
 			}
 		}
 	}
 }
 
 func jsonText(value []byte) []byte {
-	switch value = bytes.TrimSpace(value); value[0] {
+	switch value[0] {
 	case 'n', '{', '[':
 		return nil
 	case '"':

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 var (
@@ -20,6 +22,7 @@ var (
 type notation struct {
 	detected     bool
 	decimalComma bool
+	eitherWay    bool // Some number has a point that could be either mark.
 }
 
 var (
@@ -27,8 +30,8 @@ var (
 	withComma = regexp.MustCompile(`^[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d*)?([eE][-+]?\d+)?$`)
 
 	// Spaces and apostrophes can only be thousands separators.
-	spaced   = regexp.MustCompile(`^[-+]?\d{1,3}([ '’\x{a0}\x{202f}\x{2009}]\d{3})+([.,]\d*)?$`)
-	unspacer = strings.NewReplacer(" ", "", "'", "", "’", "", "\u00a0", "", "\u202f", "", "\u2009", "")
+	spaced   = regexp.MustCompile(`^[-+]?\d{1,3}([ '’]\d{3})+([.,]\d*)?$`)
+	unspacer = strings.NewReplacer(" ", "", "'", "", "’", "")
 
 	blanks = []string{"", "na", "n/a", "#n/a", "nan", "null", "none", "-", `\n`}
 )
@@ -41,7 +44,7 @@ func (n *notation) detect(cells [][]byte, inSeconds bool) {
 		if n.detected {
 			return
 		}
-		if _, ok := parseDigits(cell, 0); ok || len(cell) == 0 {
+		if _, ok := parseDigits(cell, 0); ok || len(cell) == 0 || mayBeDate(cell) {
 			continue
 		}
 		text := unspaced(cell)
@@ -50,12 +53,15 @@ func (n *notation) detect(cells [][]byte, inSeconds bool) {
 			*n = notation{detected: true, decimalComma: comma}
 		} else if comma && inSeconds && strings.Contains(text, ",") {
 			n.decimalComma = true
+		} else if point && strings.Contains(text, ".") {
+			n.eitherWay = true
 		}
 	}
 }
 
 func unspaced(cell []byte) string {
-	if cell = bytes.TrimSpace(cell); spaced.Match(cell) {
+	// NFKC makes full-width digits and all spaces plain.
+	if cell = bytes.TrimSpace(norm.NFKC.Bytes(cell)); spaced.Match(cell) {
 		return unspacer.Replace(string(cell))
 	}
 	return string(cell)
@@ -98,6 +104,9 @@ func (n *notation) parse(cell []byte) (float64, error) {
 	}
 	if len(cell) == 0 {
 		return math.NaN(), nil
+	}
+	if mayBeDate(cell) {
+		return math.NaN(), errNotNumber
 	}
 	if cell[0] == '-' {
 		if v, ok := parseDigits(cell[1:], n.mark()); ok {

@@ -118,7 +118,7 @@ func isWhole(v float64) bool { return v == math.Trunc(v) && math.Abs(v) < 1<<53 
 // freeName returns a name under which a label is not taken for another column.
 func (t *output) freeName(name string, places bool) string {
 	r, isRole := roleNamed(name)
-	ignored := r == roleType || r == roleHold || r >= roleX && !places
+	ignored := r == roleType || r >= roleHold && r <= roleFlight || r >= roleX && !places
 	if r == roleField || r == roleEntry { // Neither means anything without the other.
 		ignored = !slices.ContainsFunc(t.fields, func(f *field) bool { return fold(f.name) == "field" || fold(f.name) == "entry" })
 	}

@@ -1,17 +1,20 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 )
 
 const parquetMagic = "PAR1"
 
 // parquetSource reads the columns that the layout uses, a page at a time.
 type parquetSource struct {
+	file      *parquetFile
 	layout    *layout
 	columns   []*parquetColumn
 	row, rows int
@@ -21,6 +24,9 @@ var errTooDense = fmt.Errorf("the Parquet file is damaged, or unpacks to more th
 	"which no real typing does; if it is right, save it as CSV", maxExpansion, maxRowsPerByte)
 
 func damaged(err error) error {
+	if errors.Is(err, errTooDense) {
+		return err
+	}
 	return fmt.Errorf("the Parquet file is damaged or cut short: %q", err.Error())
 }
 
@@ -29,6 +35,11 @@ func recoverDamage(err *error) {
 	if cause := recover(); cause != nil {
 		*err = damaged(fmt.Errorf("%v", cause))
 	}
+}
+
+func parquetInput(file io.ReaderAt, size int64) input {
+	open := func(columns Columns) (source, error) { return openParquet(file, size, columns) }
+	return input{open, open}
 }
 
 func openParquet(input io.ReaderAt, size int64, columns Columns) (_ source, err error) {
@@ -46,23 +57,25 @@ func openParquet(input io.ReaderAt, size int64, columns Columns) (_ source, err 
 	}
 	var leaves []*parquetColumn
 	var names []string
+	shared := &parquetFile{File: file, budget: maxExpansion * size}
+	elements := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e format.SchemaElement) bool { return !e.Type.Valid })
 	for _, c := range file.Root().Columns() {
 		if c.Leaf() && !c.Repeated() { // Lists, maps and whatever is nested are left out.
-			leaves, names = append(leaves, newParquetColumn(input, file, c)), append(names, c.Name())
+			leaves, names = append(leaves, newParquetColumn(shared, c, &elements[c.Index()])), append(names, c.Name())
 		}
 	}
-	s := &parquetSource{rows: int(rows)}
+	s := &parquetSource{file: shared, rows: int(rows)}
 	if s.layout, err = newLayout(names, columns); err != nil {
 		return nil, err
 	}
 	for r := rolePress; r <= roleTime; r++ {
-		if s.layout.has(r) && leaves[s.layout.index[r]].msPerUnit != 0 {
+		if s.layout.has(r) && s.layout.index[r] < len(leaves) && leaves[s.layout.index[r]].msPerUnit != 0 {
 			s.layout.scales[r] = leaves[s.layout.index[r]].msPerUnit
 		}
 	}
 	for _, i := range s.layout.used {
 		c := leaves[i]
-		isText := c.kind == parquet.ByteArray && c.decimal == nil
+		isText := c.kind == parquet.ByteArray && c.decimal == nil || c.paddedText
 		// A column with two roles is given as text, which serves for both.
 		c.asNumber = !isText && slices.Contains(s.layout.index[rolePress:], i) && !slices.Contains(s.layout.index[:rolePress], i)
 		if c.asNumber && (c.kind == parquet.Boolean || c.isBytes() && c.decimal == nil) {
@@ -80,7 +93,7 @@ func (s *parquetSource) next(b *batch) (err error) {
 		return io.EOF
 	}
 	b.reset(s.layout)
-	b.unit = "row"
+	b.unit, b.packedIn = "row", s.file
 	for _, c := range s.columns {
 		if err := c.load(); err != nil {
 			return fmt.Errorf("row %d, column %q: %w", s.row+1, c.Name(), damaged(err))

@@ -1,14 +1,12 @@
 package table
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
-	"github.com/pierrec/lz4/v4"
 )
 
 // checkFooter makes sure that every list in the footer is as long as it claims,
@@ -58,36 +56,4 @@ func checkGroups(groups []format.RowGroup, size int64) (rows int64, _ error) {
 		}
 	}
 	return rows, nil
-}
-
-// checkPages compares the headers of a column's pages in one row group with the
-// footer. No checksum covers them, and parquet-go would make up missing values.
-func checkPages(file io.ReaderAt, chunk *format.ColumnMetaData, rows int64) error {
-	pages := make([]byte, chunk.TotalCompressedSize)
-	if _, err := file.ReadAt(pages, cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset)); err != nil {
-		return err
-	}
-	for rows > 0 {
-		var header format.PageHeader
-		rest, err := decodeThrift(pages, &header)
-		if err != nil {
-			return err
-		}
-		size, unpacked, v2 := int(header.CompressedPageSize), int64(header.UncompressedPageSize), &header.DataPageHeaderV2.V
-		rows -= int64(header.DataPageHeader.V.NumValues) + int64(v2.NumValues)
-		switch {
-		case rows < 0, size > len(rest), unpacked > chunk.TotalUncompressedSize:
-			return errors.New("a page is larger than the footer allows")
-		case int64(header.DictionaryPageHeader.V.NumValues) > 8*unpacked, chunk.Codec == format.Uncompressed && int64(size) != unpacked:
-			return errors.New("a page's sizes disagree")
-		case chunk.Codec == format.Lz4Raw && (!v2.IsCompressed.Valid || v2.IsCompressed.V):
-			// parquet-go would retry a damaged page for ever, with twice the memory each time.
-			values := rest[v2.RepetitionLevelsByteLength+v2.DefinitionLevelsByteLength : size]
-			if _, err := lz4.UncompressBlock(values, make([]byte, unpacked)); err != nil {
-				return err
-			}
-		}
-		pages = rest[size:]
-	}
-	return nil
 }

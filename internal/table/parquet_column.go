@@ -2,45 +2,51 @@ package table
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/hex"
-	"errors"
-	"io"
 	"math"
 	"slices"
 	"strconv"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// A parquetColumn gives the rows of one column, which parquet-go decodes.
+// A parquetColumn gives the rows of one column.
 type parquetColumn struct {
 	*parquet.Column
-	kind      parquet.Kind
-	decimal   *format.DecimalType // Nil for any other type.
-	unsigned  bool
-	msPerUnit float64 // Zero unless it holds timestamps.
-	asNumber  bool
+	stored     parquet.Type
+	kind       parquet.Kind
+	paddedText bool
+	decimal    *format.DecimalType // Nil for any other type.
+	unsigned   bool
+	msPerUnit  float64 // Zero unless it holds timestamps.
+	asNumber   bool
 
-	input  io.ReaderAt
-	file   *parquet.File
-	group  int   // The next row group to read.
-	unread int64 // Rows of the current group that are in later pages.
-	nulls  int64 // Of those rows, if the footer counts them.
-	pages  parquet.Pages
-	page   parquet.Page
+	file    *parquetFile
+	group   int // The next row group to read.
+	codec   format.CompressionCodec
+	packed  []byte // The current group's later pages.
+	unread  int64  // The rows in them.
+	buffers pageBuffers
 
-	dictionary parquet.Dictionary
-	entries    column  // Of the dictionary.
-	indexes    []int32 // Into entries, if the page uses the dictionary.
-	values     column  // Of the page, if it does not. Nulls have neither an index nor a value.
-	levels     []byte  // For each row left, 1 unless it is null. Nil if the page has no nulls.
-	left       int     // Rows of the page not yet taken.
-	taken      int     // Rows taken that were not null.
+	entries column  // Of the dictionary.
+	indexes []int32 // Into entries, if the page uses the dictionary.
+	values  column  // Of the page, if it does not. Nulls have neither an index nor a value.
+	levels  []byte  // For each row left, 1 unless it is null. Nil if the page has no nulls.
+	left    int     // Rows of the page not yet taken.
+	taken   int     // Rows taken that were not null.
 }
 
-func newParquetColumn(input io.ReaderAt, file *parquet.File, leaf *parquet.Column) *parquetColumn {
-	c := &parquetColumn{Column: leaf, kind: leaf.Type().Kind(), input: input, file: file}
+func newParquetColumn(file *parquetFile, leaf *parquet.Column, element *format.SchemaElement) *parquetColumn {
+	c := &parquetColumn{Column: leaf, stored: leaf.Type(), kind: leaf.Type().Kind(), file: file}
+	if c.kind == parquet.ByteArray && element.Type.V == format.FixedLenByteArray { // as fastparquet writes it
+		c.stored, c.kind, c.paddedText = parquet.FixedLenByteArrayType(int(element.TypeLength.V)), parquet.FixedLenByteArray, true
+	}
+	if c.kind == parquet.Int96 {
+		c.msPerUnit = 1
+	}
 	if logical := leaf.Type().LogicalType(); logical != nil {
 		switch t := logical.Value.(type) {
 		case *format.DecimalType:
@@ -55,7 +61,7 @@ func newParquetColumn(input io.ReaderAt, file *parquet.File, leaf *parquet.Colum
 }
 
 func (c *parquetColumn) isBytes() bool {
-	return c.kind == parquet.ByteArray || c.kind == parquet.FixedLenByteArray || c.kind == parquet.Int96
+	return c.kind == parquet.ByteArray || c.kind == parquet.FixedLenByteArray
 }
 
 // load moves on to a page with rows left.
@@ -68,48 +74,6 @@ func (c *parquetColumn) load() (err error) {
 		}
 	}
 	return err
-}
-
-func (c *parquetColumn) nextGroup() error {
-	group := &c.file.Metadata().RowGroups[c.group]
-	chunk := &group.Columns[c.Index()].MetaData
-	hasType := c.kind >= 0 // A column of nothing but nulls may have none.
-	if hasType && c.kind != parquet.Kind(chunk.Type) || c.Compression().CompressionCodec() != chunk.Codec {
-		return errors.New("the column's type or compression changes")
-	}
-	c.pages = c.file.RowGroups()[c.group].ColumnChunks()[c.Index()].Pages()
-	c.unread, c.nulls = group.NumRows, chunk.Statistics.NullCount
-	c.group++
-	return checkPages(c.input, chunk, group.NumRows)
-}
-
-func (c *parquetColumn) nextPage() (err error) {
-	parquet.Release(c.page)
-	if c.page, err = c.pages.ReadPage(); err != nil {
-		return err
-	}
-	rows, nulls := c.page.NumValues(), c.page.NumNulls()
-	// Where damage has lost a null, parquet-go makes up a value from an old buffer.
-	if c.unread, c.nulls = c.unread-rows, c.nulls-nulls; c.nulls > c.unread {
-		return errors.New("there are fewer nulls than the footer says")
-	}
-	c.left, c.taken, c.indexes, c.levels = int(rows), 0, nil, nil
-	if nulls > 0 {
-		c.levels = c.page.DefinitionLevels()
-	}
-	switch dictionary := c.page.Dictionary(); {
-	case nulls == rows:
-		return nil
-	case dictionary == nil:
-		c.convert(&c.values, c.page, int(rows-nulls))
-		return nil
-	case dictionary != c.dictionary:
-		c.dictionary = dictionary
-		c.convert(&c.entries, dictionary.Page(), dictionary.Len())
-	}
-	data := c.page.Data()
-	c.indexes = data.Int32()
-	return nil
 }
 
 // take moves the next n rows of the page into dst.
@@ -152,8 +116,8 @@ func gather[T any](c *parquetColumn, dst, values []T, null T) []T {
 }
 
 // convert sets dst to the n values of a page, as text or as numbers.
-func (c *parquetColumn) convert(dst *column, page parquet.Page, n int) {
-	data, text, numbers := page.Data(), dst.text[:0], dst.numbers[:0]
+func (c *parquetColumn) convert(dst *column, data encoding.Values, n int) {
+	text, numbers := dst.text[:0], dst.numbers[:0]
 	raw, offsets := data.Data()
 	isDecimal := c.decimal != nil
 	switch t := c.kind; {
@@ -177,6 +141,12 @@ func (c *parquetColumn) convert(dst *column, page parquet.Page, n int) {
 		numbers = toFloats(numbers, data.Float())
 	case t == parquet.Double:
 		numbers = append(numbers, data.Double()...)
+	case t == parquet.Int96: // Spark's timestamp: nanoseconds of the day, and then the Julian day.
+		const julian1970, msPerDay = 2_440_588, 86_400_000
+		for v := range slices.Chunk(raw, 12) {
+			days := float64(binary.LittleEndian.Uint32(v[8:])) - julian1970
+			numbers = append(numbers, days*msPerDay+float64(int64(binary.LittleEndian.Uint64(v))/1e3)/1e3)
+		}
 	case t == parquet.ByteArray:
 		text = resized(text, n)
 		for i := range text {
@@ -188,7 +158,7 @@ func (c *parquetColumn) convert(dst *column, page parquet.Page, n int) {
 	if c.isBytes() && isDecimal {
 		text, numbers = text[:0], appendBigEndian(numbers, text)
 	} else if c.isBytes() && c.kind != parquet.ByteArray {
-		text = appendTexts(text[:0], text, hex.AppendEncode)
+		text = appendTexts(text[:0], text, c.appendFixed)
 	}
 	for i := 0; isDecimal && i < len(numbers); i++ {
 		numbers[i] /= math.Pow10(int(c.decimal.Scale))
@@ -205,6 +175,14 @@ func toFloats[T int32 | uint32 | int64 | uint64 | float32](numbers []float64, va
 		numbers[i] = float64(v)
 	}
 	return numbers
+}
+
+// appendFixed appends a value of fixed length: text, or else bytes such as a UUID's.
+func (c *parquetColumn) appendFixed(text, value []byte) []byte {
+	if c.paddedText {
+		return append(text, bytes.TrimRight(value, "\x00")...)
+	}
+	return hex.AppendEncode(text, value)
 }
 
 // appendBigEndian appends integers of any length, written in two's complement.

@@ -4,14 +4,18 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
+	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
@@ -162,6 +166,7 @@ func withFooter(pages, footer []byte) []byte {
 // damagedFiles are small, and each claims more than it holds, in its own way.
 func damagedFiles(tb testing.TB) map[string][]byte {
 	const many = 1 << 30
+	levels, count := newRawFile().page[:6], binary.AppendUvarint(nil, many)
 	files := map[string][]byte{
 		"list in the footer": withFooter(nil, binary.AppendUvarint([]byte{0x29, 0xfc}, many)),
 		"nested footer":      withFooter(nil, bytes.Repeat([]byte{0xfc}, 1000)),
@@ -188,6 +193,28 @@ func damagedFiles(tb testing.TB) map[string][]byte {
 		"null lost": func(f *rawFile) {
 			f.chunk().Statistics.NullCount = 1
 			f.setPage(format.Uncompressed, format.Plain, f.page[:len(f.page)-8])
+		},
+		"run of nulls": func(f *rawFile) {
+			f.setPage(format.Uncompressed, format.Plain, slices.Concat([]byte{6, 0, 0, 0}, count, []byte{0}))
+		},
+		"run of indexes": func(f *rawFile) {
+			f.setPage(format.Uncompressed, format.RLEDictionary, slices.Concat(levels, []byte{0}, count))
+		},
+		"deltas": func(f *rawFile) {
+			f.setPage(format.Uncompressed, format.DeltaBinaryPacked, slices.Concat(levels, []byte{0x80, 1, 4}, count, []byte{0}))
+		},
+		"lengths of text": func(f *rawFile) {
+			f.footer.Schema[1].Type.V, f.chunk().Type = format.ByteArray, format.ByteArray
+			lengths, _ := parquet.DeltaBinaryPacked.EncodeInt32(nil, []int32{0, many, 0})
+			f.setPage(format.Uncompressed, format.DeltaByteArray, slices.Concat(levels, lengths, lengths))
+		},
+		"Snappy length": func(f *rawFile) { f.setPage(format.Snappy, format.Plain, count) },
+		"Zstandard length": func(f *rawFile) {
+			f.setPage(format.Zstd, format.Plain, []byte("\x28\xb5\x2f\xfd\x80\x00\x00\x00\x00\x40\x01\x00\x00"))
+		},
+		"gzip length": func(f *rawFile) {
+			packed, _ := parquet.Gzip.Encode(nil, make([]byte, 16<<20))
+			f.setPage(format.Gzip, format.Plain, packed)
 		},
 		"LZ4": func(f *rawFile) { f.setPage(format.Lz4Raw, format.Plain, []byte{0x10, 0, 0, 0}) },
 	} {
@@ -221,14 +248,89 @@ func TestPagesAsFastparquetWritesThem(t *testing.T) {
 	numbers.setPage(format.Uncompressed, format.Plain, slices.Concat(levels, values, padding))
 	texts.footer.Schema[1].Type.V, texts.chunk().Type = format.ByteArray, format.ByteArray
 	texts.setPage(format.Uncompressed, format.Plain, slices.Concat(levels, []byte("\x03\x00\x00\x00100\x03\x00\x00\x00300\x03\x00\x00\x00450"), padding))
+	fixed := newRawFile()
+	e := &fixed.footer.Schema[1]
+	e.Type.V, e.TypeLength, e.ConvertedType, fixed.chunk().Type = format.FixedLenByteArray, thrift.New[int32](5), thrift.New(deprecated.UTF8), format.FixedLenByteArray
+	fixed.setPage(format.Uncompressed, format.Plain, slices.Concat(levels, []byte("100\x00\x00300\x00\x00450.0"), padding))
 	indexes.before = append(marshalThrift(t, &format.PageHeader{
 		Type: format.DictionaryPage, CompressedPageSize: 8 * rawRows, UncompressedPageSize: 8 * rawRows,
 		DictionaryPageHeader: thrift.New(format.DictionaryPageHeader{NumValues: rawRows}),
 	}), values...)
 	indexes.setPage(format.Uncompressed, format.RLEDictionary, slices.Concat(levels, []byte{16, 1<<1 | 1, 0, 0, 1, 0, 2, 0}))
 	want, _ := mustRead(t, string(newRawFile().bytes(t)), "")
-	for _, f := range []*rawFile{numbers, texts, indexes} {
+	for _, f := range []*rawFile{numbers, texts, fixed, indexes} {
 		got, _ := mustRead(t, string(f.bytes(t)), "")
 		wantSamples(t, got, want...)
+	}
+}
+
+func TestALongNameCountsForEachSample(t *testing.T) {
+	type row struct {
+		Subject string `parquet:"subject,dict"`
+		Session int64  `parquet:"session,delta"`
+		Press   int64  `parquet:"press_ms,delta"`
+	}
+	rows, subject := make([]row, 1000), strings.Repeat("s", 1<<16)
+	for i := range rows {
+		rows[i] = row{subject, int64(i), 100}
+	}
+	var data bytes.Buffer
+	must.Succeed(t, parquet.Write(&data, rows, parquet.Compression(&parquet.Zstd), parquet.SkipPageBounds("subject"), parquet.SkipPageStatistics("subject")))
+	if _, _, err := readText(data.String(), ""); !errors.Is(err, errTooDense) {
+		t.Errorf("%d bytes give %v", data.Len(), err)
+	}
+}
+
+func TestPagesAsSparkWritesThem(t *testing.T) {
+	want, _ := mustRead(t, string(newRawFile().bytes(t)), "")
+	block := func(data []byte) []byte {
+		packed, _ := parquet.Lz4Raw.Encode(nil, data)
+		sizes, _ := binary.Append(nil, binary.BigEndian, []uint32{uint32(len(data)), uint32(len(packed))})
+		return append(sizes, packed...)
+	}
+	framed, bare, times := newRawFile(), newRawFile(), newRawFile()
+	framed.setPage(format.Lz4, format.Plain, slices.Concat(block(framed.page[:10]), block(framed.page[10:])))
+	bare.setPage(format.Lz4, format.Plain, block(bare.page)[8:])
+
+	page := times.page[:6]
+	for _, ms := range []uint64{100, 300, 450} {
+		page = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(page, ms*1e6), 2_440_588)
+	}
+	times.footer.Schema[1].Type.V, times.chunk().Type = format.Int96, format.Int96
+	times.setPage(format.Uncompressed, format.Plain, append(page, make([]byte, 8)...)) // padded, as by fastparquet
+	for _, f := range []*rawFile{framed, bare, times} {
+		got, _ := mustRead(t, string(f.bytes(t)), "")
+		wantSamples(t, got, want...)
+	}
+}
+
+func TestPartitions(t *testing.T) {
+	dir, keys := filepath.Join(t.TempDir(), "typing.parquet"), typing(1, 60, 0)
+	write := func(name string, data []byte) string {
+		path := filepath.Join(dir, name)
+		must.Succeed(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		must.Succeed(t, os.WriteFile(path, data, 0o600))
+		return path
+	}
+	write("_SUCCESS", nil)
+	write("site=a/user=ann/part-0.parquet", storages()[0].write(t, keys[:20]))
+	write("site=a/user=ann/part-1.parquet", storages()[0].write(t, keys[20:40]))
+	last := write("site=b/user=bo%2Fb/part-0.parquet", storages()[0].write(t, keys[40:]))
+	if _, _, err := ReadFile(dir, Options{}); err == nil || !strings.Contains(err.Error(), "try --columns subject=user") {
+		t.Errorf("without a subject, got %v", err)
+	}
+
+	opts := Options{Columns: Columns{}.with(roleSubject, "user", "")}
+	bob := Sample{Subject: "bo/b", Labels: map[string]string{"site": "b"}, Timeline: of(keys[40:])}
+	got, _, err := ReadFile(dir, opts)
+	must.Succeed(t, err)
+	wantSamples(t, got, Sample{Subject: "ann", Labels: map[string]string{"site": "a"}, Timeline: of(keys[:40])}, bob)
+	got, _, err = ReadFile(last, opts)
+	must.Succeed(t, err)
+	wantSamples(t, got, bob)
+
+	write("notes.csv", nil)
+	if _, _, err := ReadFile(dir, opts); err == nil || !strings.Contains(err.Error(), "not only of .parquet files") {
+		t.Errorf("with another file, got %v", err)
 	}
 }

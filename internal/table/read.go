@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -17,18 +18,22 @@ var errTooManyRows = fmt.Errorf("more than %d rows; split the file", maxRows)
 
 // A reader sorts batches of rows into samples.
 type reader struct {
-	fileSubject string
+	fileSubject []byte
 	report      Report
+	limit       int // It stops after about this many rows.
+	packed      int // Keystrokes beyond the first in each row of a wide table.
 
 	batch
 	text        [roleCount][][]byte
 	numbers     [roleCount][]float64
+	series      [roleCount][][]float64
 	unreadable  []bool
 	notation    notation
 	firstBadRow int
 
 	keyboard      timeline.Keyboard
 	keys          map[string]*namedKey
+	codes         codeCounts
 	namesKeyboard bool // Some event's type says that it is a key's.
 
 	builders []*sampleBuilder
@@ -37,25 +42,28 @@ type reader struct {
 	newest   *part                // The part whose keys are in the buffer.
 	buffer   []timeline.Keystroke // Saves growing a slice for every sample.
 	variable map[string]bool      // The labels that vary within some sample.
+	spare    []spareColumn
 }
 
-func newReader(fileSubject string) *reader {
+func newReader() *reader {
 	return &reader{
-		fileSubject: fileSubject,
-		keys:        map[string]*namedKey{}, byName: map[string]*sampleBuilder{}, variable: map[string]bool{},
+		limit: math.MaxInt,
+		keys:  map[string]*namedKey{}, byName: map[string]*sampleBuilder{}, variable: map[string]bool{},
 	}
 }
 
-func (r *reader) read(input io.Reader, columns Columns) ([]Sample, error) {
-	src, err := openSource(input, columns)
-	for err == nil {
+// add reads the rows of a file. They are the given subject's if it has no such column.
+func (r *reader) add(open opener, columns Columns, subject string) error {
+	r.fileSubject = []byte(subject)
+	src, err := open(columns)
+	for err == nil && r.report.Rows < r.limit {
 		if err = src.next(&r.batch); err == nil {
 			err = r.addBatch()
 		} else if errors.Is(err, io.EOF) {
-			return r.finish()
+			return nil
 		}
 	}
-	return nil, err
+	return err
 }
 
 func (r *reader) addBatch() error {
@@ -68,7 +76,9 @@ func (r *reader) addBatch() error {
 	}
 	r.unreadable = resized(r.unreadable, n)
 	clear(r.unreadable)
+	r.fillPartitions()
 	r.parseColumns()
+	r.watchSpareColumns()
 	for from := 0; from < n; {
 		if r.unreadable[from] {
 			from++
@@ -92,13 +102,13 @@ func (r *reader) noteBadRow(position int, cause func() string) {
 }
 
 // reject marks a row of the batch as unreadable because of one of its cells.
-func (r *reader) reject(row int, of role, cause error) {
+func (r *reader) reject(row, column int, cause error) {
 	if r.unreadable[row] {
 		return
 	}
 	r.unreadable[row] = true
 	r.noteBadRow(r.positions[row], func() string {
-		return fmt.Sprintf("%.40q in column %.40q %v", r.text[of][row], r.layout.names[r.layout.index[of]], cause)
+		return fmt.Sprintf("%.40q in column %.40q %v", r.columns[column].text[row], r.layout.names[column], cause)
 	})
 }
 
@@ -112,26 +122,37 @@ func (r *reader) parseColumns() {
 			r.notation.detect(r.text[of], r.layout.scales[of] > 1)
 		}
 	}
-	for of := rolePress; of < roleCount; of++ {
-		if !r.layout.has(of) {
-			r.numbers[of] = nil
-			continue
-		}
-		numbers := append(slices.Grow(r.numbers[of][:0], len(r.positions)), r.columns[r.layout.index[of]].numbers...)
-		for row, cell := range r.text[of] {
-			v, err := r.notation.parse(cell)
-			if err != nil {
-				r.reject(row, of, err)
-			}
-			numbers = append(numbers, v)
-		}
-		if scale := r.layout.scales[of]; scale != 0 && scale != 1 {
-			for i, v := range numbers {
-				numbers[i] = math.Round(v*(scale*1e3)) / 1e3
-			}
-		}
-		r.numbers[of] = numbers
+	if r.layout.isWide() {
+		r.parseSeries()
 	}
+	for of := rolePress; of < roleCount; of++ {
+		if r.numbers[of] = r.numbers[of][:0]; r.layout.has(of) {
+			r.numbers[of] = r.parseNumbers(r.numbers[of], of, r.layout.index[of])
+		}
+	}
+}
+
+// parseNumbers returns the numbers of a column, in the room that numbers has.
+func (r *reader) parseNumbers(numbers []float64, of role, column int) []float64 {
+	scale := cmp.Or(r.layout.scales[of], 1)
+	numbers = append(slices.Grow(numbers[:0], len(r.positions)), r.columns[column].numbers...)
+	for row, cell := range r.columns[column].text {
+		v, err := r.notation.parse(cell)
+		if err != nil && of.isTime() && mayBeDate(cell) {
+			v, err = parseDate(cell)
+			v /= scale // A date has a unit of its own.
+		}
+		if err != nil {
+			r.reject(row, column, err)
+		}
+		numbers = append(numbers, v)
+	}
+	if scale != 1 {
+		for i, v := range numbers {
+			numbers[i] = math.Round(v*(scale*1e3)) / 1e3
+		}
+	}
+	return numbers
 }
 
 // endOfRun returns where the rows stop sharing the sample and part of the
@@ -173,7 +194,7 @@ var errNoSubject = errors.New("is empty; every row must name its subject")
 func (r *reader) addRun(from, to int) error {
 	if r.layout.has(roleSubject) && len(r.cell(roleSubject, from)) == 0 {
 		for row := from; row < to; row++ {
-			r.reject(row, roleSubject, errNoSubject)
+			r.reject(row, r.layout.index[roleSubject], errNoSubject)
 		}
 		return nil
 	}
@@ -190,6 +211,12 @@ func (r *reader) addRun(from, to int) error {
 	if step := r.number(roleTimerStep, from); step > d.timerStep && step <= timeline.MaxTime {
 		d.timerStep = step
 	}
+	if r.layout.isWide() {
+		for row := from; row < to; row++ {
+			r.addWideRow(d, row)
+		}
+		return r.spend(d)
+	}
 	p := r.partOf(d, from)
 	if r.addRows(p, from, to); len(p.keys) > 0 && len(p.events) > 0 {
 		return errors.New("keystrokes and key events are mixed; keep each kind in its own file")
@@ -197,26 +224,36 @@ func (r *reader) addRun(from, to int) error {
 	if len(r.keys) > maxKeyNames {
 		return fmt.Errorf("more than %d different keys; check that the key column is the right one", maxKeyNames)
 	}
-	return nil
+	return r.spend(d)
+}
+
+// spend counts what a sample keeps towards a Parquet file's limit. A few bytes
+// of such a file can give a million samples the same long name.
+func (r *reader) spend(d *sampleBuilder) error {
+	size := int64(d.unspent)
+	if d.unspent = 0; r.packedIn == nil {
+		return nil
+	}
+	return r.packedIn.spend(size)
 }
 
 func (r *reader) builderOf(row int) (*sampleBuilder, error) {
 	subject, session := r.cell(roleSubject, row), r.cell(roleSession, row)
+	if !r.layout.has(roleSubject) {
+		subject = r.fileSubject
+	}
 	r.nameKey = append(strconv.AppendInt(r.nameKey[:0], int64(len(subject)), 10), ':')
 	r.nameKey = append(append(r.nameKey, subject...), session...)
 	if d := r.byName[string(r.nameKey)]; d != nil {
 		return d, nil
 	}
-	if !utf8.Valid(subject) || !utf8.Valid(session) {
+	if r.layout.has(roleSubject) && !utf8.Valid(subject) || !utf8.Valid(session) {
 		return nil, fmt.Errorf("subject %.40q or session %.40q is not UTF-8; save the file as UTF-8", subject, session)
 	}
 	if len(r.builders) == maxSamples {
 		return nil, fmt.Errorf("more than %d samples; split the file", maxSamples)
 	}
-	d := &sampleBuilder{subject: string(subject), session: string(session)}
-	if !r.layout.has(roleSubject) {
-		d.subject = r.fileSubject
-	}
+	d := &sampleBuilder{subject: string(subject), session: string(session), unspent: overhead + 2*len(r.nameKey)}
 	r.builders, r.byName[string(r.nameKey)] = append(r.builders, d), d
 	return d, nil
 }
@@ -225,6 +262,9 @@ func (r *reader) builderOf(row int) (*sampleBuilder, error) {
 func (r *reader) partOf(d *sampleBuilder, row int) *part {
 	name := partName{field: string(r.cell(roleField, row)), entry: string(r.cell(roleEntry, row))}
 	if name.field == "" || name.entry == "" {
+		if name.entry != "" {
+			r.report.doubt("rows with an entry but no field are read as free typing")
+		}
 		name = partName{segment: string(r.cell(roleSegment, row))}
 	}
 	if len(d.parts) > 0 && d.parts[0].name == name {
@@ -234,7 +274,7 @@ func (r *reader) partOf(d *sampleBuilder, row int) *part {
 		return p
 	}
 	r.releaseBuffer()
-	p := &part{name: name, keys: r.buffer}
+	p := &part{name: name, start: r.layout.start, keys: r.buffer}
 	if d.parts = append(d.parts, p); len(d.parts) > 1 {
 		if d.laterParts == nil {
 			d.laterParts = map[partName]*part{}
@@ -242,6 +282,7 @@ func (r *reader) partOf(d *sampleBuilder, row int) *part {
 		d.laterParts[name] = p
 	}
 	r.newest = p
+	d.unspent += overhead + len(name.segment) + len(name.field) + len(name.entry)
 	return p
 }
 
@@ -261,10 +302,13 @@ func (r *reader) finish() ([]Sample, error) {
 	if err := r.checkRows(); err != nil {
 		return nil, err
 	}
-	var parts []*part
-	for _, d := range r.builders {
-		parts = append(parts, d.parts...)
+	if err := cmp.Or(r.checkPeople(), r.checkCodes(), r.checkIntervals(r.parts())); err != nil {
+		return nil, err
 	}
+	for _, d := range r.builders {
+		d.sumIntervals()
+	}
+	parts := r.parts()
 	r.inferButtons(parts)
 	if err := r.checkTimes(parts); err != nil {
 		return nil, err
@@ -273,7 +317,15 @@ func (r *reader) finish() ([]Sample, error) {
 	for i, d := range r.builders {
 		samples[i] = d.finish(&r.report, r.variable)
 	}
+	r.doubtEntries(samples)
 	return samples, r.checkYield()
+}
+
+func (r *reader) parts() (parts []*part) {
+	for _, d := range r.builders {
+		parts = append(parts, d.parts...)
+	}
+	return parts
 }
 
 // resized returns a slice of n elements, with whatever content.

@@ -33,6 +33,16 @@ type Report struct {
 	// gives the line and cause of the first.
 	Unreadable      int
 	FirstUnreadable string
+
+	// Doubt says how the file may have been misread, and what to do about it.
+	Doubt string
+}
+
+// doubt keeps the first.
+func (r *Report) doubt(format string, args ...any) {
+	if r.Doubt == "" {
+		r.Doubt = fmt.Sprintf(format, args...)
+	}
 }
 
 // Dropped returns the number of rows left out for any reason.
@@ -48,10 +58,13 @@ func (r Report) String() string {
 		summary += fmt.Sprintf(" and %d pointer events", r.PointerEvents)
 	}
 	summary += fmt.Sprintf(" from %d rows", r.Rows)
-	if r.Dropped() == 0 {
-		return summary
+	if r.Dropped() > 0 {
+		summary += fmt.Sprintf("; dropped %d (%s)", r.Dropped(), r.reasons())
 	}
-	return fmt.Sprintf("%s; dropped %d (%s)", summary, r.Dropped(), r.reasons())
+	if r.Doubt != "" {
+		summary += "; " + r.Doubt
+	}
+	return summary
 }
 
 func (r Report) reasons() string {

@@ -24,17 +24,18 @@ func (r *reader) addRows(p *part, from, to int) {
 }
 
 func (r *reader) addKeystrokes(p *part, from, to int) {
-	presses, releases := r.numbers[rolePress], r.numbers[roleRelease]
+	l := r.layout
+	starts, ends := r.numbers[l.start], r.numbers[l.end()]
 	before := len(p.keys)
 	p.keys = slices.Grow(p.keys, to-from)
-	for row := from; row < to; row++ {
-		k := timeline.Keystroke{Press: presses[row]}
-		if len(releases) > 0 {
-			k.Release = releases[row]
-		} else {
-			k.Release = k.Press + r.number(roleHold, row)
+	if l.has(roleRelease) { // the usual case, made quick
+		for row := from; row < to; row++ {
+			p.keys = append(p.keys, timeline.Keystroke{Press: starts[row], Release: ends[row]})
 		}
-		p.keys = append(p.keys, k)
+	} else {
+		for row := from; row < to; row++ {
+			p.keys = append(p.keys, l.keystroke(starts[row], r.number(roleHold, row)))
+		}
 	}
 	if !r.layout.hasKeys() {
 		return
@@ -52,6 +53,7 @@ type namedKey struct {
 	key     timeline.Key
 	touched timeline.Key // On a drawn keyboard, where nothing is a modifier.
 	isSide  bool         // "left" and the like: a button if the row has a position, and else an arrow key.
+	isWheel bool         // "Scroll", whose down and up are directions.
 }
 
 // tag identifies the key of a row. If the row is a press on a drawn keyboard,
@@ -61,11 +63,7 @@ func (r *reader) tag(p *part, row int, isPress bool) timeline.Tag {
 		return timeline.Tag{}
 	}
 	if r.layout.has(roleKeyCode) {
-		code, err := r.notation.parse(r.cell(roleKeyCode, row))
-		if err == nil && code >= 0 && code <= math.MaxInt32 {
-			return timeline.Tag{Key: r.keyboard.Coded(int(code))}
-		}
-		return timeline.Tag{Key: r.namedKey(r.cell(roleKeyCode, row)).key}
+		return timeline.Tag{Key: r.codedKey(r.cell(roleKeyCode, row))}
 	}
 	named := r.namedKey(r.cell(roleKey, row))
 
@@ -91,7 +89,10 @@ func (r *reader) namedKey(cell []byte) *namedKey {
 	named := r.keys[string(cell)]
 	if named == nil {
 		name := string(cell)
-		named = &namedKey{name: strings.ToValidUTF8(name, "\uFFFD"), key: r.keyboard.Named(name), isSide: slices.Contains(buttonSides, fold(name))}
+		named = &namedKey{
+			name: strings.ToValidUTF8(name, "\uFFFD"), key: r.keyboard.Named(name), isSide: slices.Contains(buttonSides, fold(name)),
+			isWheel: eventTypes[fold(name)].action == timeline.Scroll,
+		}
 		if named.touched = named.key; named.key == timeline.ModifierKey {
 			named.touched = r.keyboard.Literal(name)
 		}

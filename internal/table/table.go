@@ -70,25 +70,76 @@ type Options struct {
 }
 
 // ReadFile returns the samples of a file in order of first appearance. The
-// format is told from the content, and the path "-" is standard input.
+// format is told from the content, and the path "-" is standard input. A
+// directory of Parquet files is read as one table.
 func ReadFile(path string, opts Options) ([]Sample, Report, error) {
-	name, subject, input := "standard input", "stdin", opts.Stdin
+	name, parts := path, []string{path}
+	if path == "-" {
+		name = "standard input"
+	} else if info, err := os.Stat(path); err == nil && info.IsDir() {
+		if parts, err = partsOf(path); err != nil {
+			return nil, Report{}, fileError(path, err)
+		}
+	}
+	r := newReader()
+	var samples []Sample
+	for i, part := range parts {
+		subject := baseName(part)
+		if path == "-" {
+			subject = "stdin"
+		} else if strings.EqualFold(filepath.Ext(filepath.Clean(path)), ".parquet") {
+			subject = baseName(path)
+		}
+		columns := opts.Columns
+		columns.partitions = partitionsOf(part)
+		err := withInput(part, opts.Stdin, func(file input) error {
+			err := r.add(file.whole, columns, subject)
+			if err != nil && part != path {
+				name = part
+			}
+			if err == nil && i == len(parts)-1 {
+				if samples, err = r.finish(); err == nil {
+					r.doubtHolds(file)
+				}
+			}
+			return advise(err, file, columns)
+		})
+		if err != nil {
+			return nil, r.report, fileError(name, err)
+		}
+	}
+	return samples, r.report, nil
+}
+
+func baseName(path string) string {
+	name := filepath.Base(path)
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}
+
+// An input is a file whose format is known, but not yet its layout.
+type input struct {
+	whole opener // It can be used once.
+	head  opener // It gives at least the first rows, as often as needed.
+}
+
+type opener func(Columns) (source, error)
+
+func withInput(path string, stream io.Reader, use func(input) error) error {
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
-			return nil, Report{}, fileError(path, err)
+			return err
 		}
 		defer func() { _ = file.Close() }()
-		name, subject, input = path, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), file
-	} else if input == nil {
-		input = os.Stdin
+		stream = file
+	} else if stream == nil {
+		stream = os.Stdin
 	}
-	r := newReader(subject)
-	samples, err := r.read(input, opts.Columns)
+	file, err := openInput(stream)
 	if err != nil {
-		return nil, r.report, fileError(name, err)
+		return err
 	}
-	return samples, r.report, nil
+	return use(file)
 }
 
 // fileError names the file once, whether or not err already does.
@@ -120,6 +171,9 @@ type batch struct {
 
 	// broken are the rows that could not be split into cells.
 	broken []badRow
+
+	// packedIn is the Parquet file that the rows are from, or nil.
+	packedIn *parquetFile
 }
 
 // A column holds text, or numbers if its source has them ready.
@@ -158,32 +212,32 @@ var foreignFormats = []struct{ magic, advice string }{
 	{"\x1f\x8b", "this is compressed with gzip; unpack it, or pipe it through gunzip"},
 }
 
-func openSource(input io.Reader, columns Columns) (source, error) {
-	buffered := bufio.NewReaderSize(input, 16)
+func openInput(stream io.Reader) (input, error) {
+	buffered := bufio.NewReaderSize(stream, 16)
 	magic, err := buffered.Peek(4)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
+		return input{}, err
 	}
 	for _, format := range foreignFormats {
 		if bytes.HasPrefix(magic, []byte(format.magic)) {
-			return nil, errors.New(format.advice)
+			return input{}, errors.New(format.advice)
 		}
 	}
 	if string(magic) != parquetMagic {
-		return openText(buffered, columns)
+		return openText(buffered)
 	}
-	if file, ok := input.(*os.File); ok {
+	if file, ok := stream.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			return openParquet(file, info.Size(), columns)
+			return parquetInput(file, info.Size()), nil
 		}
 	}
 	// Parquet keeps its index at the end, so a pipe must be read whole.
 	data, err := io.ReadAll(io.LimitReader(buffered, maxPipedParquet+1))
 	if err != nil {
-		return nil, err
+		return input{}, err
 	}
 	if len(data) > maxPipedParquet {
-		return nil, errors.New("piped Parquet is limited to 1 GiB; give the file's name instead")
+		return input{}, errors.New("piped Parquet is limited to 1 GiB; give the file's name instead")
 	}
-	return openParquet(bytes.NewReader(data), int64(len(data)), columns)
+	return parquetInput(bytes.NewReader(data), int64(len(data))), nil
 }

@@ -16,7 +16,11 @@ type window struct {
 	buffer []byte
 	rest   []byte
 	atEOF  bool
-	line   int // The number of the line that rest starts with.
+	line   int    // The number of the line that rest starts with.
+	unit   string // What that counts: lines, or the elements of a JSON array.
+
+	// shared means that another window still needs the text in the buffer.
+	shared bool
 
 	// needsColumn means that the next row has a column which the batch lacks.
 	needsColumn bool
@@ -26,10 +30,13 @@ type window struct {
 func (w *window) slide() error {
 	if len(w.rest) == len(w.buffer) {
 		if len(w.buffer) >= maxLineBytes {
-			return fmt.Errorf("line %d: longer than 1 MiB, or a quotation mark is never closed", w.line)
+			return fmt.Errorf("%s %d: longer than 1 MiB, or a quotation mark is never closed", w.unit, w.line)
 		}
 		w.buffer = make([]byte, max(2*len(w.buffer), 1<<16))
+	} else if w.shared {
+		w.buffer = make([]byte, len(w.buffer))
 	}
+	w.shared = false
 	n := copy(w.buffer, w.rest)
 	for n < len(w.buffer) && !w.atEOF {
 		read, err := w.input.Read(w.buffer[n:])
@@ -45,7 +52,7 @@ func (w *window) slide() error {
 // fill calls parse until it has filled b or the window is used up. Parse takes
 // one row off w.rest, or returns false if not all of the row is there yet.
 func (w *window) fill(b *batch, parse func() bool) error {
-	b.unit = "line"
+	b.unit = w.unit
 	for len(b.positions)+len(b.broken) < batchRows {
 		switch {
 		case len(w.rest) > 0 && parse():
@@ -95,22 +102,38 @@ func startsWithObjects(text []byte) bool {
 	return text[0] == '{' || text[0] != '[' && isObject(second)
 }
 
-func openText(input io.Reader, columns Columns) (source, error) {
-	w := window{input: transform.NewReader(input, unicode.BOMOverride(transform.Nop)), line: 1}
-	for whole := false; !whole; _, _, whole = cutLine(w.rest, w.atEOF) {
+// startsWithArray tells a JSON array from a title in brackets.
+func startsWithArray(text []byte) bool {
+	text, ok := bytes.CutPrefix(bytes.TrimSpace(text), []byte("["))
+	return ok && bytes.IndexAny(bytes.TrimSpace(text), "{[]") == 0
+}
+
+func openText(stream io.Reader) (input, error) {
+	w := window{input: transform.NewReader(stream, unicode.BOMOverride(transform.Nop)), line: 1, unit: "line"}
+	for whole := false; !whole && !startsWithArray(w.rest); _, _, whole = cutLine(w.rest, w.atEOF) {
 		if err := w.slide(); err != nil {
-			return nil, err
+			return input{}, err
 		}
 	}
-	switch head := bytes.TrimSpace(w.rest); {
-	case len(head) == 0:
-		return nil, errors.New("the file is empty")
-	case bytes.IndexByte(head[:min(len(head), 32)], 0) >= 0:
-		return nil, errors.New("this is a binary file, or UTF-16 without a byte-order mark; save it as UTF-8 CSV, TSV or JSON Lines, or as Parquet")
-	case startsWithObjects(head):
-		return &jsonSource{window: w, columns: columns, index: map[string]int{}}, nil
-	case head[0] == '[' && bytes.IndexAny(bytes.TrimSpace(head[1:]), "{[]") == 0:
-		return nil, errors.New("this is a JSON array; write one object a line instead, as jq -c '.[]' does")
+	open := openDelimited
+	text := bytes.TrimSpace(w.rest)
+	switch first, below, _ := cutLine(text, true); {
+	case len(text) == 0:
+		return input{}, errors.New("the file is empty")
+	case bytes.IndexByte(first[:min(len(first), 32)], 0) >= 0:
+		return input{}, errors.New("this is a binary file, or UTF-16 without a byte-order mark; save it as UTF-8 CSV, TSV or JSON Lines, or as Parquet")
+	case startsWithArray(text):
+		open = openJSONArray
+	case startsWithArray(below) && !bytes.Contains(first, []byte("[")): // under a title
+		open = openJSONArray
+	case startsWithObjects(text):
+		open = openJSONLines
 	}
-	return openDelimited(w, columns)
+	w.shared = true
+	head := w
+	head.atEOF = true
+	return input{
+		whole: func(columns Columns) (source, error) { return open(w, columns) },
+		head:  func(columns Columns) (source, error) { return open(head, columns) },
+	}, nil
 }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"encoding/csv"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -88,5 +89,17 @@ func TestFailedWriteKeepsTheOldFile(t *testing.T) {
 	wantSamples(t, got, Sample{Subject: "ann", Timeline: of(timeline.Segment{{Press: 100, Release: 200}})})
 	if entries, _ := os.ReadDir(dir); len(entries) != 1 {
 		t.Errorf("left %v behind", entries)
+	}
+}
+
+func TestControlCharactersAreNeverWrittenRaw(t *testing.T) {
+	const label = "a\x00b\x1b[2J\u009b"
+	sample := Sample{Subject: "ann", Labels: map[string]string{"site\x1b": label}, Timeline: of(typing(1, 3, 0))}
+	for format, want := range map[Format]string{CSV: `a\x00b\x1b[2J\x9b`, TSV: `a\x00b\x1b[2J\x9b`, JSONL: label} {
+		text := string(encode(t, format, sample))
+		got, _ := mustRead(t, text, "")
+		if labels := slices.Collect(maps.Values(got[0].Labels)); strings.ContainsAny(text, "\x00\x1b\u009b") || !slices.Equal(labels, []string{want}) {
+			t.Errorf("%s is %q, and reads back as %q", format, text, labels)
+		}
 	}
 }
