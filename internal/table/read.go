@@ -27,6 +27,7 @@ type reader struct {
 	text        [roleCount][][]byte
 	numbers     [roleCount][]float64
 	series      [roleCount][][]float64
+	partCells   [][][]byte // The columns of text that tell parts apart.
 	unreadable  []bool
 	notation    notation
 	firstBadRow int
@@ -114,9 +115,13 @@ func (r *reader) reject(row, column int, cause error) {
 
 // parseColumns sets r.text and r.numbers, with times in milliseconds.
 func (r *reader) parseColumns() {
+	r.partCells = r.partCells[:0]
 	for of := range roleCount {
 		if r.text[of] = nil; r.layout.has(of) {
 			r.text[of] = r.columns[r.layout.index[of]].text
+		}
+		if of <= roleEntry && len(r.text[of]) > 0 {
+			r.partCells = append(r.partCells, r.text[of])
 		}
 		if of.isNumber() {
 			r.notation.detect(r.text[of], r.layout.scales[of] > 1)
@@ -166,8 +171,8 @@ func (r *reader) endOfRun(from int) int {
 }
 
 func (r *reader) samePart(i, j int) bool {
-	for _, cells := range r.text[roleSubject : roleEntry+1] {
-		if len(cells) > 0 && !bytes.Equal(cells[i], cells[j]) {
+	for _, cells := range r.partCells {
+		if !bytes.Equal(cells[i], cells[j]) {
 			return false
 		}
 	}
