@@ -31,6 +31,7 @@ type Browser struct {
 	ID      int       `json:"id"`         // unlike that of any device
 	Hash    string    `json:"hash"`       // of its public key, keyed by the account
 	Vouched time.Time `json:"vouched_at"` // the day of the latest
+	Added   time.Time `json:"added_at"`   // to the minute
 }
 
 // A Device is one keyboard and computer that an account's owner has used.
@@ -43,6 +44,9 @@ type Device struct {
 	Keystrokes int       `json:"keystrokes"` // learnt from
 	Stored     int       `json:"stored_keystrokes"`
 	LastUsed   time.Time `json:"last_used"` // to the day
+
+	// Added is when it was first seen, to the minute. It is zero for one that the first release learnt.
+	Added time.Time `json:"added_at,omitzero"`
 
 	// Typing is the sample of those keystrokes that is stored, in runs that are
 	// each shifted by whole seconds.
@@ -60,10 +64,10 @@ func newAccount(d account.Description) Account {
 	for _, d := range d.Devices {
 		kept, spec := d.Kept(), d.Channel.Spec()
 		if ids, ok := kept.(browser.Input); ok {
-			a.Browsers = append(a.Browsers, Browser{d.ID, hex.EncodeToString(ids[0][:]), d.LastUsed})
+			a.Browsers = append(a.Browsers, Browser{d.ID, hex.EncodeToString(ids[0][:]), d.LastUsed, d.Added})
 			continue
 		}
-		device := Device{ID: d.ID, Channel: spec.Name, Mode: d.Mode, Keystrokes: d.Learnt(), Stored: kept.Len(), LastUsed: d.LastUsed}
+		device := Device{ID: d.ID, Channel: spec.Name, Mode: d.Mode, Keystrokes: d.Learnt(), Stored: kept.Len(), LastUsed: d.LastUsed, Added: d.Added}
 		if spec.Unit == evidence.Keystrokes {
 			a.Keystrokes += device.Keystrokes
 			device.Typing = keystrokes.Of(kept.WithTimerStep(model.Mode(d.Mode).TimerStep())) // so that it would enrol in the same mode

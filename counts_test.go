@@ -1,6 +1,7 @@
 package tactus_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -17,7 +18,7 @@ func TestFindAccountsNeedsALimit(t *testing.T) {
 	}
 }
 
-func TestSessionsAreCountedByDay(t *testing.T) {
+func TestSessionsAreCountedOnTheDayThatTheyStarted(t *testing.T) {
 	ctx, first := t.Context(), time.Date(2030, 1, 1, 23, 59, 0, 0, time.UTC)
 	now := first
 	engine, err := tactus.Open(ctx, tactus.Config{Dir: t.TempDir(), Now: func() time.Time { return now }})
@@ -30,8 +31,8 @@ func TestSessionsAreCountedByDay(t *testing.T) {
 	if _, checkErr := engine.CheckSession(ctx, s.ID, 0); err != nil || checkErr != nil {
 		t.Fatal(err, checkErr)
 	}
-	for day, want := range map[time.Time]admin.SessionCounts{first: {Started: 1}, now: {Challenged: 1}} {
-		if got, err := admin.Of(engine).CountSessions(ctx, day); err != nil || got != want {
+	for day, want := range map[time.Time]string{first: "map[challenged:1 challenged_thin_profile:1 started:1 untrusted:1]", now: "map[]"} {
+		if got, err := admin.Of(engine).CountSessions(ctx, day); err != nil || fmt.Sprint(got) != want {
 			t.Errorf("%v: got %+v, %v; want %+v", day, got, err, want)
 		}
 	}

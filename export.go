@@ -3,6 +3,7 @@ package tactus
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/evidence/keystrokes"
@@ -14,6 +15,7 @@ type Export struct {
 	Account
 	Devices  []DeviceExport  `json:"devices"`
 	Sessions []SessionExport `json:"sessions,omitempty"`
+	History  []HistoryExport `json:"history,omitempty"` // the earliest session first
 
 	// Presses are the batches of presses with keys that a drawn keyboard uploaded,
 	// each as the JSON array that the HTTP API takes.
@@ -44,6 +46,12 @@ type SessionExport struct {
 	Input   map[string]any `json:"input"` // its latest, by channel
 }
 
+// A HistoryExport is the history of one session, live or ended, less its ID.
+type HistoryExport struct {
+	Events []HistoryEvent `json:"events"`
+	Looks  []Window       `json:"looks"`
+}
+
 // Export returns a with its timings. [Engine.Export] adds the rest.
 func (a Account) Export() Export {
 	return Export{Account: a, Devices: convert(a.Devices, func(d Device) DeviceExport {
@@ -71,5 +79,30 @@ func (e *Engine) Export(ctx context.Context, name string) (Export, error) {
 	for _, batch := range kept.Presses {
 		export.Presses = append(export.Presses, batch.Presses)
 	}
-	return export, nil
+	export.History, err = e.exportHistory(ctx, name)
+	return export, err
+}
+
+func (e *Engine) exportHistory(ctx context.Context, name string) (sessions []HistoryExport, _ error) {
+	places := map[string]int{} // in sessions, by ID
+	for page := (HistoryPage{More: true}); page.More; {
+		var err error
+		if page, err = e.History(ctx, HistoryQuery{Account: name, Cursor: page.Next}); err != nil {
+			return nil, err
+		}
+		for _, event := range page.Events {
+			place, seen := places[event.Session]
+			if !seen {
+				looks, err := e.SessionWindows(ctx, event.Session)
+				if err != nil && !errors.Is(err, ErrNoSession) { // It may just have been pruned.
+					return nil, err
+				}
+				place, places[event.Session] = len(sessions), len(sessions)
+				sessions = append(sessions, HistoryExport{Looks: looks})
+			}
+			event.Session, event.Cursor = "", ""
+			sessions[place].Events = append(sessions[place].Events, event)
+		}
+	}
+	return sessions, nil
 }

@@ -70,7 +70,7 @@ func TestOneSessionTooManyEndsTheLeastRecentlyUsed(t *testing.T) {
 func TestANameThatNeverEnrolsIsExportedAndExpires(t *testing.T) {
 	s := newSite(t, tactus.Policy{})
 	s.visit(false).types(typed(0, 0, 300)).end()
-	s.pass(29 * day)
+	s.pass(tactus.DefaultHistoryRetention - day)
 	must.Have(s.Expire(t.Context()))(t)
 	if got := must.Have(s.Export(t.Context(), "ann"))(t); got.Name != "ann" || got.ReplayMarks != 12 {
 		t.Errorf("exported %+v", got)

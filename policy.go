@@ -27,7 +27,8 @@ const (
 	DefaultIdle     = 2 * time.Hour
 	DefaultLifetime = day
 
-	DefaultLogRetention = 400 * day
+	DefaultLogRetention     = 400 * day
+	DefaultHistoryRetention = 90 * day
 )
 
 const day = 24 * time.Hour
@@ -59,8 +60,10 @@ type Policy struct {
 	// still show what would have been.
 	Observe bool
 
-	// Notify queues a webhook message for each change of a session's verdict.
-	Notify bool
+	// Notify queues a webhook message for each change of a session's verdict, and
+	// NotifyOf for each event of some types: EventVerdict, EventCheck or EventReject.
+	Notify   bool
+	NotifyOf []EventType
 
 	// Retention, unless zero, has Engine.Expire erase an account that has gone this
 	// long with no session, no screened call and no change to its profile.
@@ -69,6 +72,9 @@ type Policy struct {
 	// LogRetention has it delete older entries of the audit log, except erasures
 	// and revocations of keys.
 	LogRetention time.Duration
+
+	// HistoryRetention has it delete the history of the ended sessions that started longer ago.
+	HistoryRetention time.Duration
 
 	// TestMode enables Engine.ForceVerdict.
 	TestMode bool
@@ -80,6 +86,14 @@ func (p Policy) withDefaults() (Policy, error) {
 	}
 	if p.LogRetention = cmp.Or(p.LogRetention, DefaultLogRetention); p.LogRetention < 0 || p.Retention != 0 && p.Retention < 2*day {
 		return p, errors.New("accounts must be retained for at least 2 days, and the log's retention cannot be negative")
+	}
+	if p.HistoryRetention = cmp.Or(p.HistoryRetention, DefaultHistoryRetention); p.HistoryRetention < 0 {
+		return p, errors.New("the history's retention cannot be negative")
+	}
+	for _, t := range p.NotifyOf {
+		if t != EventVerdict && t != EventCheck && t != EventReject {
+			return p, fmt.Errorf("a webhook can tell of verdict, check and reject, not %q", t)
+		}
 	}
 	for _, v := range p.Allow {
 		if v != Learning && v != Insufficient {

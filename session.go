@@ -1,6 +1,7 @@
 package tactus
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/account"
 	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/history"
 	"github.com/tactus-auth/tactus/internal/session"
 	"github.com/tactus-auth/tactus/internal/store"
 )
@@ -74,14 +76,27 @@ const MaxSessions = account.MaxSessions
 // enrolled. Trusted says that the visitor has just proved to be the owner, so the
 // profile learns their input until the person changes or the evidence goes stale.
 func (e *Engine) StartSession(ctx context.Context, account string, trusted bool) (NewSession, error) {
-	return e.SignIn(ctx, account, trusted, "")
+	return e.Start(ctx, Start{Account: account, Trusted: trusted})
 }
 
 // SignIn is [Engine.StartSession] with the proof that the sign-in page made, which
 // has its entries and its browser. One that is no good gives no evidence.
-func (e *Engine) SignIn(ctx context.Context, account string, trusted bool, proof string) (s NewSession, err error) {
-	if err = checkName(account); err == nil {
-		s.ID, s.Token, err = e.accounts.StartSession(ctx, account, trusted, proof)
+func (e *Engine) SignIn(ctx context.Context, account string, trusted bool, proof string) (NewSession, error) {
+	return e.Start(ctx, Start{Account: account, Trusted: trusted, Proof: proof})
+}
+
+// A Start holds the arguments of [Engine.SignIn], and a context for the history.
+type Start struct {
+	Account string
+	Trusted bool
+	Proof   string
+	Context Context
+}
+
+// Start is the general form of [Engine.StartSession].
+func (e *Engine) Start(ctx context.Context, start Start) (s NewSession, err error) {
+	if err = cmp.Or(checkName(start.Account), start.Context.check()); err == nil {
+		s.ID, s.Token, err = e.accounts.StartSession(ctx, start.Account, start.Trusted, start.Proof, start.Context)
 	}
 	return s, err
 }
@@ -107,15 +122,25 @@ type Check struct {
 
 	// Account, unless nil, must be the session's. Set it if the ID came from the visitor.
 	Account *string
+
+	// Label is the site's name for the request, such as "transfer". The history keeps it, and Context.
+	Label   string
+	Context Context
 }
 
 // Check returns the state of a session, covering every batch that has been added.
-// It keeps the session alive, and counts it as challenged if it would not be allowed.
+// It keeps the session alive, goes in the history, and counts the session as challenged
+// if it would not be allowed.
 func (e *Engine) Check(ctx context.Context, id string, c Check) (SessionState, error) {
 	if !slices.Contains([]Level{"", Low, Normal, High}, c.Level) {
 		return SessionState{}, invalid("the level must be low, normal or high")
 	}
-	s, err := e.accounts.Check(ctx, id, account.Check{Level: session.Level(c.Level), Fresh: c.Fresh, Proof: c.Proof, Account: c.Account})
+	if err := cmp.Or(checkText("the label", c.Label, MaxLabel), c.Context.check()); err != nil {
+		return SessionState{}, err
+	}
+	s, err := e.accounts.Check(ctx, id, account.Check{
+		Level: session.Level(c.Level), Fresh: c.Fresh, Proof: c.Proof, Account: c.Account, Label: c.Label, Context: c.Context,
+	})
 	return e.answer(ctx, s, err)
 }
 
@@ -166,20 +191,23 @@ func (e *Engine) EndSession(ctx context.Context, id string) error {
 }
 
 // A Window is a session's verdict at the end of one window of its input. Its
-// Keystrokes counts from the start of the session.
+// Keystrokes counts from the start of the session. Its Evidence has each channel's
+// score of its own latest input, even while a mismatch stands.
 type Window struct {
-	Time time.Time `json:"time"`
+	Time    time.Time `json:"time"`
+	Visitor int       `json:"visitor,omitempty"` // numbers the session's browsers from zero
 	Result
 }
 
-func newWindow(w session.Window) Window {
+func newWindow(w history.Window) Window {
 	r := newResult("", w.Result)
 	r.Browser = "" // It is not kept.
-	return Window{w.Time, r}
+	return Window{w.Time, w.Visitor, r}
 }
 
 // SessionHistory returns a session's state and its latest 200 windows, oldest
-// first. It neither renews the session nor counts it as challenged.
+// first. It neither renews the session nor counts as a check. [Engine.SessionWindows]
+// returns the earlier ones too.
 func (e *Engine) SessionHistory(ctx context.Context, id string) (SessionState, []Window, error) {
 	s, windows, err := e.accounts.History(ctx, id)
 	state, err := e.answer(ctx, s, err)

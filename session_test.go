@@ -86,7 +86,7 @@ func TestSessionPolicies(t *testing.T) {
 	if got := v.state(); got.Recommended != tactus.Challenge {
 		t.Errorf("an observer recommends %s", got.Recommended)
 	}
-	if got := must.Have(admin.Of(watching).CountSessions(t.Context(), watching.now))(t); got != (admin.SessionCounts{Started: 2, Challenged: 1}) {
+	if got := must.Have(admin.Of(watching).CountSessions(t.Context(), watching.now))(t); got["started"] != 2 || got["challenged"] != 1 {
 		t.Errorf("counted %+v", got)
 	}
 	if _, err := tactus.Open(t.Context(), tactus.Config{Dir: t.TempDir(), Policy: tactus.Policy{Allow: []tactus.Verdict{tactus.Mismatch}}}); err == nil {
@@ -203,7 +203,7 @@ func TestSessionsAreListedNewestFirst(t *testing.T) {
 			got = append(got, state.ID)
 		}
 	}
-	if counts := must.Have(admin.Of(s).CountSessions(t.Context(), s.now))(t); !slices.Equal(got, want) || counts.Challenged != 0 {
+	if counts := must.Have(admin.Of(s).CountSessions(t.Context(), s.now))(t); !slices.Equal(got, want) || counts["challenged"] != 0 {
 		t.Errorf("listed %v, want %v; counted %+v", got, want, counts)
 	}
 }

@@ -100,7 +100,9 @@ func bytesEach(t *testing.T, o store.Options, accounts []store.Account, states [
 		for _, name := range names {
 			edit := store.Edit{Name: name}
 			for _, r := range states[originals[name]].Records {
-				edit.Put = append(edit.Put, store.Record{ID: must.Have(s.NewID(ctx))(t), Kind: r.Kind, Data: r.Data})
+				if r.Kind != store.HistoryKey { // The history is measured apart.
+					edit.Put = append(edit.Put, store.Record{ID: must.Have(s.NewID(ctx))(t), Kind: r.Kind, Data: r.Data})
+				}
 			}
 			must.Have(s.Submit(ctx, edit))(t)
 		}

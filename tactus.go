@@ -19,6 +19,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence/channels"
+	"github.com/tactus-auth/tactus/internal/history"
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
@@ -85,10 +86,13 @@ func Open(ctx context.Context, cfg Config) (_ *Engine, err error) {
 	}
 	nets := cfg.Model.models.Nets
 	accounts := account.Config{Policy: e.policy.forSessions(), Log: cmp.Or(cfg.Log, slog.Default()), Now: cfg.Now, Model: nets.Hash, About: aboutAccount}
-	if _, _, accounts.Width = nets.Dimensions(); e.policy.Notify {
-		accounts.Message = func(id store.ID, now time.Time, previous decide.Verdict, s account.Status) (store.Record, error) {
-			return admin.NewMessage(id, now, string(previous), e.sessionState(s))
-		}
+	_, _, accounts.Width = nets.Dimensions()
+	accounts.Observe, accounts.Notify = e.policy.Observe, convert(e.policy.NotifyOf, func(t EventType) history.Type { return history.Type(t) })
+	if e.policy.Notify {
+		accounts.Notify = append(accounts.Notify, history.Verdict)
+	}
+	accounts.Message = func(id store.ID, previous decide.Verdict, s account.Status, event history.Event) (store.Record, error) {
+		return admin.NewMessage(id, event, previous, e.sessionState(s))
 	}
 	if accounts.Channels, err = channels.New(cfg.Model.models); err != nil {
 		return nil, err
@@ -121,16 +125,18 @@ func (e *Engine) Sweep(ctx context.Context) (ended int, err error) {
 	return ended, errors.Join(err, admin.Of(e).Sweep(ctx), e.accounts.LoadFit(ctx))
 }
 
-// Expire applies Policy.Retention and Policy.LogRetention, and returns how many
-// accounts it erased. It also forgets the names that were never enrolled and have
-// had no session for 30 days. It may read the whole store, so call it daily.
+// Expire applies the policy's three retentions, and returns how many accounts it
+// erased. It also forgets the names that were never enrolled, once they have had no
+// session for 30 days and their history has expired. It may read the whole store, so
+// call it daily.
 func (e *Engine) Expire(ctx context.Context) (erased int, err error) {
 	now := e.Now()
 	if e.policy.Retention > 0 {
 		erased, err = e.store.EraseUnused(ctx, now.Add(-e.policy.Retention))
 	}
-	_, dropErr := e.store.DropUnenrolled(ctx, now.Add(-30*day))
-	return erased, errors.Join(err, dropErr, e.accounts.Search.ForgetErased(ctx), e.store.PruneLog(ctx, now.Add(-e.policy.LogRetention)))
+	_, dropErr := e.store.DropUnenrolled(ctx, now.Add(-max(30*day, e.policy.HistoryRetention)))
+	return erased, errors.Join(err, dropErr, e.accounts.Search.ForgetErased(ctx),
+		e.store.PruneLog(ctx, now.Add(-e.policy.LogRetention)), e.store.PruneHistory(ctx, now.Add(-e.policy.HistoryRetention)))
 }
 
 // Close releases the store.

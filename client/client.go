@@ -44,14 +44,15 @@ func (c *Client) StartSession(ctx context.Context, account string, trusted bool)
 // SignIn is [Client.StartSession] with the proof that the sign-in page made, which
 // has its entries and its browser. One that is no good gives no evidence.
 func (c *Client) SignIn(ctx context.Context, account string, trusted bool, proof string) (NewSession, error) {
-	if err := checkUTF8("account", account); err != nil {
+	return c.Start(ctx, Start{Account: account, Trusted: trusted, Proof: proof})
+}
+
+// Start is [Client.SignIn] with a context for the history.
+func (c *Client) Start(ctx context.Context, start Start) (NewSession, error) {
+	if err := checkUTF8("account", start.Account); err != nil {
 		return NewSession{}, err
 	}
-	return call[NewSession](ctx, c, http.MethodPost, "/v1/sessions", struct {
-		Account string `json:"account"`
-		Trusted bool   `json:"trusted"`
-		Proof   string `json:"proof,omitempty"`
-	}{account, trusted, proof})
+	return call[NewSession](ctx, c, http.MethodPost, "/v1/sessions", start)
 }
 
 // Check returns what to do with one request, on the evidence of the browser that
@@ -59,10 +60,12 @@ func (c *Client) SignIn(ctx context.Context, account string, trusted bool, proof
 // challenge the visitor rather than call it again.
 func (c *Client) Check(ctx context.Context, id string, check Check) (Session, error) {
 	return call[Session](ctx, c, http.MethodPost, sessionPath(id)+"/checks", struct {
-		Level Level   `json:"level,omitempty"`
-		Proof string  `json:"proof"` // never omitted, or a visitor could avoid the need for one
-		Fresh float64 `json:"fresh,omitempty"`
-	}{check.Level, check.Proof, max(check.Fresh, 0).Seconds()})
+		Level   Level             `json:"level,omitempty"`
+		Proof   string            `json:"proof"` // never omitted, or a visitor could avoid the need for one
+		Fresh   float64           `json:"fresh,omitempty"`
+		Label   string            `json:"label,omitempty"`
+		Context map[string]string `json:"context,omitempty"`
+	}{check.Level, check.Proof, max(check.Fresh, 0).Seconds(), check.Label, check.Context})
 }
 
 // CheckSession returns the verdict and action of a session as a whole. It cannot

@@ -41,6 +41,22 @@ type Check struct {
 	Level Level         // defaults to Normal
 	Proof string        // as the page sent it; an empty, used or stale one is challenged
 	Fresh time.Duration // if positive, only evidence that recent allows
+
+	// The history keeps these. Label is the site's name for the request, such as
+	// "transfer", in up to 256 bytes. Context is as in [Start].
+	Label   string
+	Context map[string]string
+}
+
+// A Start is what a site says of a visitor who signs in.
+type Start struct {
+	Account string `json:"account"`
+	Trusted bool   `json:"trusted"`
+	Proof   string `json:"proof,omitempty"`
+
+	// Context is up to 16 strings of the site's own, such as an address, for the history.
+	// A name has up to 64 bytes and a value 512, so shorten any that the visitor chose.
+	Context map[string]string `json:"context,omitempty"`
 }
 
 // A Verdict is the answer to whether input is the owner's.
@@ -159,6 +175,7 @@ type Browser struct {
 	ID      int       `json:"id"`
 	Hash    string    `json:"hash"`       // of its public key, keyed by the account
 	Vouched time.Time `json:"vouched_at"` // the day of the latest
+	Added   time.Time `json:"added_at"`
 }
 
 // A Device is one keyboard and computer that an account's owner has typed on.
@@ -169,6 +186,7 @@ type Device struct {
 	Keystrokes int       `json:"keystrokes"`
 	Stored     int       `json:"stored_keystrokes"`
 	LastUsed   time.Time `json:"last_used"`
+	Added      time.Time `json:"added_at"` // zero if it is not known
 }
 
 // An Identification ranks the accounts that typing may belong to.

@@ -12,7 +12,7 @@ import (
 
 type logCmd struct {
 	Account string         `placeholder:"NAME" help:"Only this account's entries, even if it has been erased."`
-	Action  []store.Action `placeholder:"ACTION" enum:"enroll,export,find_duplicates,erase,remove_device,reject,too_many_attempts,create_key,revoke_key,backup,restore,rotate_key,remove_damaged" help:"Only these: ${enum}."`
+	Action  []store.Action `placeholder:"ACTION" enum:"enroll,export,find_duplicates,erase,remove_device,reject,too_many_attempts,end_session,mark_fraud,create_key,revoke_key,backup,restore,rotate_key,remove_damaged" help:"Only these: ${enum}."`
 	Since   time.Time      `placeholder:"YYYY-MM-DD" format:"2006-01-02" help:"Only from this day on, in UTC."`
 }
 

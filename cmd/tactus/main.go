@@ -22,9 +22,10 @@ type cli struct {
 	app
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Serve  serveCmd  `cmd:"" group:"Protect a site:" help:"Run the service; --demo adds a page to try it on."`
-	Keys   keysCmd   `cmd:"" group:"Protect a site:" help:"List, create and revoke the keys of backends."`
-	Health healthCmd `cmd:"" group:"Protect a site:" help:"Ask a running service whether it is ready; exit 1 if not."`
+	Serve   serveCmd   `cmd:"" group:"Protect a site:" help:"Run the service; --demo adds a page to try it on."`
+	Keys    keysCmd    `cmd:"" group:"Protect a site:" help:"List, create and revoke the keys of backends."`
+	History historyCmd `cmd:"" group:"Protect a site:" help:"Print what has happened in sessions, oldest first."`
+	Health  healthCmd  `cmd:"" group:"Protect a site:" help:"Ask a running service whether it is ready; exit 1 if not."`
 
 	Enroll     enrollCmd     `cmd:"" group:"Recognise typing in files:" help:"Add each sample to an account."`
 	Verify     verifyCmd     `cmd:"" group:"Recognise typing in files:" help:"Judge each sample against an account; exit 1 unless all match."`

@@ -75,6 +75,7 @@ func (a *app) describeRestoration(r store.Restoration) {
 		{r.Devices, "device", "left out %s removed since, counting browsers"},
 		{r.Revoked, "API key", "left out %s revoked since"},
 		{r.Rejected, "session", "rejected %s again"},
+		{r.Fraud, "session", "marked %s as fraud again"},
 	} {
 		if line.n > 0 {
 			a.out.line(line.format, counted(line.n, line.noun))

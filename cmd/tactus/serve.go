@@ -47,14 +47,16 @@ type serveCmd struct {
 	LowFresh        time.Duration `group:"Levels:" env:"TACTUS_LOW_FRESH" placeholder:"TIME" help:"How long evidence allows at low (default: as --fresh, which is for normal)."`
 	HighFresh       time.Duration `group:"Levels:" env:"TACTUS_HIGH_FRESH" placeholder:"TIME" help:"The same for high (default: 2m)."`
 
-	SessionIdle     time.Duration `group:"What is kept:" env:"TACTUS_SESSION_IDLE" default:"2h" help:"End a session that goes unused for this long."`
-	SessionLifetime time.Duration `group:"What is kept:" env:"TACTUS_SESSION_LIFETIME" default:"24h" help:"End any session after this long."`
-	Retention       days          `group:"What is kept:" env:"TACTUS_RETENTION" placeholder:"TIME" help:"Erase an account that goes unused for this long, such as 400d, and at least 2d. Without it, accounts are kept."`
-	LogRetention    days          `group:"What is kept:" env:"TACTUS_LOG_RETENTION" placeholder:"TIME" help:"Keep the audit log's entries for this long (default: 400d)."`
-	CollectPresses  bool          `group:"What is kept:" env:"TACTUS_COLLECT_PRESSES" help:"Let drawn keyboards upload shuffled presses with their keys, for training."`
+	SessionIdle      time.Duration `group:"What is kept:" env:"TACTUS_SESSION_IDLE" default:"2h" help:"End a session that goes unused for this long."`
+	SessionLifetime  time.Duration `group:"What is kept:" env:"TACTUS_SESSION_LIFETIME" default:"24h" help:"End any session after this long."`
+	Retention        days          `group:"What is kept:" env:"TACTUS_RETENTION" placeholder:"TIME" help:"Erase an account that goes unused for this long, such as 400d, and at least 2d. Without it, accounts are kept."`
+	LogRetention     days          `group:"What is kept:" env:"TACTUS_LOG_RETENTION" placeholder:"TIME" help:"Keep the audit log's entries for this long (default: 400d)."`
+	HistoryRetention days          `group:"What is kept:" env:"TACTUS_HISTORY_RETENTION" placeholder:"TIME" help:"Keep a session's history for this long after its start (default: 90d)."`
+	CollectPresses   bool          `group:"What is kept:" env:"TACTUS_COLLECT_PRESSES" help:"Let drawn keyboards upload shuffled presses with their keys, for training."`
 
-	WebhookURL string     `group:"Reporting:" env:"TACTUS_WEBHOOK_URL" placeholder:"URL" help:"Post each change of verdict here, signed with TACTUS_WEBHOOK_SECRET."`
-	LogLevel   slog.Level `group:"Reporting:" env:"TACTUS_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+	WebhookURL    string             `group:"Reporting:" env:"TACTUS_WEBHOOK_URL" placeholder:"URL" help:"Post each change of verdict here, signed with TACTUS_WEBHOOK_SECRET."`
+	WebhookEvents []tactus.EventType `group:"Reporting:" env:"TACTUS_WEBHOOK_EVENTS" default:"verdict" enum:"verdict,check,reject" placeholder:"TYPE" help:"What to post: any of ${enum} (default: ${default})."`
+	LogLevel      slog.Level         `group:"Reporting:" env:"TACTUS_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
 }
 
 // oidcFlags have the fields of [console.OIDC].
@@ -102,8 +104,11 @@ func (c *serveCmd) Run(ctx context.Context, a *app) error {
 	a.log, a.policy = cfg.Log, tactus.Policy{
 		Fresh: c.Fresh, Idle: c.SessionIdle, Lifetime: c.SessionLifetime,
 		LowThreshold: c.LowThreshold, NormalThreshold: c.NormalThreshold, HighThreshold: c.HighThreshold, LowFresh: c.LowFresh, HighFresh: c.HighFresh,
-		Retention: time.Duration(c.Retention), LogRetention: time.Duration(c.LogRetention),
-		Allow: c.Allow, DenyMismatch: c.DenyMismatch, Observe: c.Observe, TestMode: c.TestMode, Notify: cfg.Webhook != nil,
+		Retention: time.Duration(c.Retention), LogRetention: time.Duration(c.LogRetention), HistoryRetention: time.Duration(c.HistoryRetention),
+		Allow: c.Allow, DenyMismatch: c.DenyMismatch, Observe: c.Observe, TestMode: c.TestMode,
+	}
+	if cfg.Webhook != nil {
+		a.policy.NotifyOf = c.WebhookEvents
 	}
 
 	ctx, stop := interruptible(ctx)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/tactus-auth/tactus/internal/history"
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
@@ -15,22 +16,27 @@ func (s *Service) RemoveDevice(ctx context.Context, name string, id int) error {
 		return err
 	}
 	return s.updateOrCreate(ctx, name, func(tx *transaction) error {
-		tx.flush(nil)
-		p := tx.editProfile()
-		for _, live := range tx.sessions {
-			for _, v := range live.Visitors {
-				if p.Updates(sourceOf(live.id, v), id) {
-					v.StopLearning()
-					tx.save(live)
-				}
-			}
-		}
-		if !p.Remove(id) {
+		if !tx.removeDevice(id) {
 			return s.About(name, notFound("it has no device %d", id))
 		}
 		tx.edit.Log, tx.edit.Item.Device = store.DeviceRemoved, id
 		return nil
 	})
+}
+
+// removeDevice reports whether the profile had the device.
+func (tx *transaction) removeDevice(id int) bool {
+	tx.flush(nil)
+	p := tx.editProfile()
+	for _, live := range tx.sessions {
+		for _, v := range live.Visitors {
+			if p.Updates(sourceOf(live.id, v), id) {
+				v.StopLearning()
+				tx.save(live)
+			}
+		}
+	}
+	return p.Remove(id)
 }
 
 // Erase removes all that is kept under a name, from the store and from memory.
@@ -53,7 +59,7 @@ func (s *Service) Sweep(ctx context.Context) (ended int, _ error) {
 		err := s.update(ctx, r.Account, func(tx *transaction) error {
 			live := tx.find(r.ID)
 			if expired = live != nil && tx.expired(live); expired {
-				tx.end(live)
+				tx.end(live, history.Expired)
 			} else if live != nil {
 				tx.schedule(live)
 			}

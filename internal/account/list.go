@@ -9,6 +9,7 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/account/profile"
 	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/history"
 	"github.com/tactus-auth/tactus/internal/session"
 	"github.com/tactus-auth/tactus/internal/store"
 )
@@ -82,7 +83,7 @@ type Export struct {
 // A SessionExport is all that is kept of a session.
 type SessionExport struct {
 	Status
-	History []session.Window
+	History []history.Window
 	Input   evidence.Sample
 }
 

@@ -6,12 +6,13 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/history"
 	"github.com/tactus-auth/tactus/internal/session"
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
-// Restore is [store.Restore] that also repeats the removals of devices and the rejects
-// since the backup, and leaves no session trusted or allowed. The channels and the model
+// Restore is [store.Restore] that also repeats the removals of devices, the rejects and
+// the marks of fraud since the backup, and leaves no session trusted or allowed. The channels and the model
 // are as in [Config].
 func Restore(ctx context.Context, channels evidence.Channels, model string, into store.Options, b *store.Backup, o store.RestoreOptions) (store.Restoration, error) {
 	s := &Service{Config: Config{
@@ -25,7 +26,7 @@ func Restore(ctx context.Context, channels evidence.Channels, model string, into
 		}
 		st.validated = true
 		tx := &transaction{state: st, service: s, ctx: ctx, now: s.now(), account: &a, detached: true}
-		repeated := tx.amendRestored(since)
+		repeated := tx.amendRestored(since, stored.Summaries)
 		tx.encode()
 		return tx.edit, repeated, tx.err
 	}
@@ -33,7 +34,7 @@ func Restore(ctx context.Context, channels evidence.Channels, model string, into
 }
 
 // amendRestored returns the entries that found something to remove or reject.
-func (tx *transaction) amendRestored(since []store.Entry) (repeated []store.Entry) {
+func (tx *transaction) amendRestored(since []store.Entry, marked []store.Summary) (repeated []store.Entry) {
 	// A device that was removed may have been made later, from input that a session holds.
 	learn := !slices.ContainsFunc(since, func(e store.Entry) bool { return e.Action == store.DeviceRemoved })
 	for _, live := range tx.sessions {
@@ -41,9 +42,15 @@ func (tx *transaction) amendRestored(since []store.Entry) (repeated []store.Entr
 		tx.save(live)
 	}
 	for _, e := range since {
-		if live := tx.find(e.Session); live != nil && !live.Rejected {
+		if live := tx.find(e.Session); live != nil && !live.Rejected && e.Action == store.Rejected {
 			live.Reject(tx.env(live))
 			repeated = append(repeated, e)
+		}
+		if i := slices.IndexFunc(marked, func(s store.Summary) bool { return s.Session == e.Session }); i >= 0 && e.Action == store.FraudMarked {
+			summary, err := history.ParseSummary(marked[i].Data)
+			if tx.fail(err); err == nil && tx.markFraud(e.Session, summary, e.Actor) {
+				repeated = append(repeated, e)
+			}
 		}
 	}
 	for _, e := range since {

@@ -15,6 +15,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/account/search"
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/history"
 	"github.com/tactus-auth/tactus/internal/session"
 	"github.com/tactus-auth/tactus/internal/store"
 )
@@ -38,9 +39,12 @@ type Config struct {
 	Model string
 	Width int
 
-	// Message, unless nil, makes the record that is queued for each change of a
-	// session's verdict.
-	Message func(id store.ID, now time.Time, previous decide.Verdict, s Status) (store.Record, error)
+	// Observe says that the site is told to allow, whatever is recommended.
+	Observe bool
+
+	// Message makes the record that is queued for each event of the types in Notify.
+	Notify  []history.Type
+	Message func(id store.ID, previous decide.Verdict, s Status, e history.Event) (store.Record, error)
 
 	// About names the account in an error, if there is one.
 	About func(account string, err error) error

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
@@ -10,18 +11,13 @@ import (
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/browser"
+	"github.com/tactus-auth/tactus/internal/history"
 	"github.com/tactus-auth/tactus/internal/session"
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
 // MaxSessions is the most that an account has at once.
 const MaxSessions = 1000
-
-// The names of the store's daily counts.
-const (
-	CountStarted    = "sessions started"
-	CountChallenged = "sessions challenged"
-)
 
 // A Status is the verdict on a session, and what to do about it.
 type Status struct {
@@ -38,7 +34,7 @@ func (tx *transaction) status(s *liveSession, q session.Query) Status {
 
 // StartSession returns a new session's ID and its page's token. A proof that is no
 // good gives no evidence, but must not keep anyone from signing in.
-func (s *Service) StartSession(ctx context.Context, name string, trusted bool, proof string) (id, token string, _ error) {
+func (s *Service) StartSession(ctx context.Context, name string, trusted bool, proof string, siteContext map[string]string) (id, token string, _ error) {
 	record, err := s.Store.NewID(ctx)
 	if err != nil {
 		return "", "", err
@@ -49,15 +45,18 @@ func (s *Service) StartSession(ctx context.Context, name string, trusted bool, p
 	valid = valid && s.Channels.Decode(first.Input, signIn.Fields) == nil
 	err = s.updateOrCreate(ctx, name, func(tx *transaction) error {
 		if tx.flush(nil); len(tx.sessions) >= MaxSessions {
-			tx.end(slices.MinFunc(tx.sessions, func(a, b *liveSession) int { return a.Used.Compare(b.Used) }))
+			tx.end(slices.MinFunc(tx.sessions, func(a, b *liveSession) int { return a.Used.Compare(b.Used) }), history.Displaced)
 		}
 		if trusted {
 			tx.resetAttempts()
 		}
 		tx.enrolledSketches() // now, rather than while a batch waits
 		live := &liveSession{Session: session.New(trusted, tx.now), id: record}
-		live.ID, live.TokenHash, live.Reported = id, hashToken(token), tx.status(live, session.Query{}).Verdict
-		tx.sessions, tx.edit.Count = append(tx.sessions, live), []string{CountStarted}
+		live.ID, live.TokenHash, tx.sessions = id, hashToken(token), append(tx.sessions, live)
+		status := tx.status(live, session.Query{})
+		start := tx.event(history.Start, status)
+		start.Context, live.Reported = siteContext, status.Verdict
+		tx.record(live, status, start)
 		if tx.schedule(live); valid && tx.useSignIn(signIn.Content) {
 			tx.add(live, first)
 		} else if proof != "" {
@@ -100,7 +99,19 @@ func (tx *transaction) add(live *liveSession, batch session.Batch) {
 			tx.flush(nil) // Searches and lists find only what the store has.
 		}
 	}
-	tx.report(live)
+	wasMatch := live.Reported == decide.Match
+	if tx.report(live); live.Reported == decide.Match && !wasMatch {
+		tx.noteMatch(live.Recent())
+	}
+}
+
+// noteMatch keeps the day on which each device was last used.
+func (tx *transaction) noteMatch(matched evidence.Sample) {
+	for c, in := range tx.service.Channels.In(matched) {
+		if c.Judges() && tx.readProfile().NoteMatch(c, in, tx.now) {
+			tx.editProfile()
+		}
+	}
 }
 
 // A Check is a site's question about a session that it is about to act on.
@@ -110,6 +121,9 @@ type Check struct {
 
 	// Each of these is nil if there is none. The session must be the account's.
 	Proof, Account *string
+
+	Label   string
+	Context map[string]string
 }
 
 // Check answers one, and uses up its proof.
@@ -122,16 +136,22 @@ func (s *Service) Check(ctx context.Context, id string, check Check) (status Sta
 		if q.HasProof {
 			q.Visitor = live.UseProof(*check.Proof, tx.now)
 		}
-		// Renewing at every check would make each a write.
+		// Renewing at every check would make each rewrite the session.
 		if q.Visitor != nil || tx.now.Sub(live.Used) >= min(time.Minute, s.Policy.Idle/10) {
 			live.Used = tx.now
 			tx.save(live)
 		}
 		tx.flush(live)
-		if status = tx.status(live, q); !live.Challenged && status.Action != session.Allow {
-			live.Challenged, status.Challenged, tx.edit.Count = true, true, []string{CountChallenged}
-			tx.save(live)
+		status = tx.status(live, q)
+		e := tx.event(history.Check, status)
+		e.Level, e.Proof, e.Label, e.Context = string(cmp.Or(q.Level, session.Normal)), "none", check.Label, check.Context
+		if e.Support = status.Support; q.Visitor != nil {
+			e.Proof = "good"
+		} else if q.HasProof {
+			e.Proof = "bad"
 		}
+		tx.record(live, status, e)
+		status.Challenged = live.Challenged
 		return nil
 	})
 	return status, err
@@ -143,7 +163,7 @@ func (s *Service) Confirm(ctx context.Context, id, proof string) (Status, error)
 		tx.flush(live)
 		tx.resetAttempts()
 		live.Confirm(tx.env(live), proof)
-		tx.report(live)
+		tx.reportCall(live, history.Confirm)
 		return nil
 	})
 }
@@ -155,9 +175,17 @@ func (s *Service) Reject(ctx context.Context, id string) (Status, error) {
 			tx.edit.Log, tx.edit.Item.Session = store.Rejected, live.id
 		}
 		live.Reject(tx.env(live))
-		tx.report(live)
+		tx.reportCall(live, history.Reject)
 		return nil
 	})
+}
+
+// reportCall records a call that has changed a session, and then any change of verdict.
+func (tx *transaction) reportCall(live *liveSession, t history.Type) {
+	live.Used = tx.now
+	status := tx.status(live, session.Query{})
+	tx.record(live, status, tx.event(t, status))
+	tx.report(live)
 }
 
 // Force fixes a session's verdict in test mode.
@@ -170,7 +198,7 @@ func (s *Service) Force(ctx context.Context, id string, verdict decide.Verdict) 
 }
 
 // History returns a session's status and its latest windows, and changes nothing.
-func (s *Service) History(ctx context.Context, id string) (status Status, windows []session.Window, err error) {
+func (s *Service) History(ctx context.Context, id string) (status Status, windows []history.Window, err error) {
 	status, err = s.withStatus(ctx, id, func(_ *transaction, live *liveSession) error {
 		windows = live.History()
 		return nil
@@ -181,30 +209,26 @@ func (s *Service) History(ctx context.Context, id string) (status Status, window
 // EndSession ends a session.
 func (s *Service) EndSession(ctx context.Context, id string) error {
 	return s.withID(ctx, id, func(tx *transaction, live *liveSession) error {
-		tx.end(live)
+		tx.end(live, history.EndedBySite)
 		return nil
 	})
 }
 
-func (tx *transaction) end(s *liveSession) {
+// end returns the summary that it leaves in the history.
+func (tx *transaction) end(s *liveSession, cause string) history.Summary {
+	status := tx.status(s, session.Query{})
+	e := tx.event(history.End, status)
+	if e.Cause = cause; cause == history.EndedByAdmin {
+		e.Actor = store.ActorOf(tx.ctx)
+	}
 	s.End(tx.env(s))
+	tx.putWindows(s, true)
+	tx.record(s, status, e)
 	tx.remember(s.Seen)
 	is := func(other *liveSession) bool { return other == s }
 	tx.sessions, tx.dirtySessions = slices.DeleteFunc(tx.sessions, is), slices.DeleteFunc(tx.dirtySessions, is)
 	tx.edit.Delete = append(tx.edit.Delete, s.id, s.logID)
-}
-
-// report saves a session that was used, and queues a message if its verdict has changed.
-func (tx *transaction) report(s *liveSession) {
-	s.Used = tx.now
-	tx.save(s)
-	status := tx.status(s, session.Query{})
-	if newMessage := tx.service.Message; newMessage != nil && status.Verdict != s.Reported {
-		message, err := newMessage(tx.newID(), tx.now, s.Reported, status)
-		tx.fail(err)
-		tx.edit.Put = append(tx.edit.Put, message)
-	}
-	s.Reported = status.Verdict
+	return tx.summary(s, status)
 }
 
 // schedule saves a session, and has Sweep look at it when it may have expired.
@@ -235,13 +259,23 @@ func (s *Service) withID(ctx context.Context, id string, do sessionFunc) error {
 
 // withSession is update for a live session, provided that the caller may use it.
 func (s *Service) withSession(ctx context.Context, record store.ID, may func(*liveSession) bool, do sessionFunc) error {
+	return s.withRecord(ctx, record, func(tx *transaction, live *liveSession) error {
+		if !may(live) || tx.expired(live) {
+			return ErrNoSession
+		}
+		return do(tx, live)
+	})
+}
+
+// withRecord is update for a session that has not ended, though it may have expired.
+func (s *Service) withRecord(ctx context.Context, record store.ID, do sessionFunc) error {
 	name, err := s.accountOf(ctx, record)
 	if err != nil {
 		return err
 	}
 	return s.update(ctx, name, func(tx *transaction) error {
 		live := tx.find(record)
-		if live == nil || !may(live) || tx.expired(live) {
+		if live == nil {
 			return ErrNoSession
 		}
 		return do(tx, live)

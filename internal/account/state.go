@@ -23,6 +23,7 @@ type state struct {
 	key       *forgery.Key // of its replay sketches
 
 	screeningID, pressesID store.ID
+	historySecret          []byte // nil until it has a history
 
 	derived   derived
 	validated bool // whether derived is known to be from this version's profile
@@ -49,6 +50,8 @@ func (s *Service) decodeRecords(name string, stored store.State) (*state, error)
 			st.screeningID, err = r.ID, errors.Join(err, st.screening.parse(r.Data))
 		case store.Presses:
 			st.pressesID = r.ID
+		case store.HistoryKey:
+			st.historySecret = r.Data
 		case store.SessionLog:
 			logs[store.ID(binary.BigEndian.Uint64(r.Data))] = store.Record{ID: r.ID, Data: r.Data[8:]}
 		}

@@ -80,7 +80,7 @@ func (tx *transaction) encode() bool {
 		tx.derived.from = hashProfile(data)
 		tx.edit.Account = &store.Account{Profile: data, Cache: tx.service.cache(tx.template())}
 	}
-	return len(tx.edit.Put)+len(tx.edit.Delete) > 0 || tx.dirtyProfile
+	return len(tx.edit.Put)+len(tx.edit.Delete)+len(tx.edit.History.Events) > 0 || tx.dirtyProfile
 }
 
 const maxTries = 100

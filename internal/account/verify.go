@@ -35,6 +35,9 @@ func (s *Service) VerifyScreened(ctx context.Context, sample Sample) (r decide.R
 		if r = tx.overrule(judged, sample); judged.IsAttempt() {
 			tx.attempt(0, r.Verdict == decide.Match)
 		}
+		if r.Verdict == decide.Match {
+			tx.noteMatch(sample.Input)
+		}
 		return nil
 	})
 	return r, err

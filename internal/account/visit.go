@@ -5,6 +5,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/forgery"
+	"github.com/tactus-auth/tactus/internal/history"
 	"github.com/tactus-auth/tactus/internal/session"
 	"github.com/tactus-auth/tactus/internal/store"
 )
@@ -34,7 +35,7 @@ func (v visit) Ready() bool            { return v.template().Ready() }
 func (v visit) Knows(unit string) bool { return v.template().Knows(unit) }
 func (v visit) LockedOut() bool        { return v.tx.lockedOut(v.source()) }
 func (v visit) Attempt(matched bool)   { v.tx.attempt(v.source(), matched) }
-func (v visit) Commit()                { v.tx.editProfile().Commit(v.source()) }
+func (v visit) Commit()                { v.noteLearnt(v.tx.editProfile().Commit(v.source())) }
 func (v visit) Rollback()              { v.tx.editProfile().Rollback(v.source()) }
 
 func (v visit) Weigh(c evidence.Channel, in evidence.Input) decide.Weight {
@@ -50,7 +51,14 @@ func (v visit) Update(c evidence.Channel, accepted, provisional evidence.Input, 
 }
 
 func (v visit) LearnMatch(c evidence.Channel, in evidence.Input) {
-	if v.tx.readProfile().LearnMatch(c, in, v.tx.now) {
+	if spans := v.tx.readProfile().LearnMatch(c, in, v.tx.now); spans != nil {
 		v.tx.editProfile()
+		v.noteLearnt(spans)
 	}
+}
+
+// noteLearnt lets the profile forget the session's input later, should it prove to be fraud.
+func (v visit) noteLearnt(spans []history.Span) {
+	notes := &v.tx.find(v.session).Notes
+	notes.Learnt = append(notes.Learnt, spans...)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/account"
+	"github.com/tactus-auth/tactus/internal/history"
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
@@ -35,19 +36,16 @@ func StoreOptions(dir, database, key, newKey string) (o store.Options, err error
 	return o, nil
 }
 
-// SessionCounts tell how often a site's users are interrupted.
-type SessionCounts struct {
-	Started int
-
-	// Challenged counts the sessions for which a check recommended anything but
-	// to allow, each once, on the day of its first challenge.
-	Challenged int
-}
-
-// CountSessions returns the counts of one UTC day.
-func (s *Service) CountSessions(ctx context.Context, day time.Time) (SessionCounts, error) {
-	counts, err := s.Store.Counts(ctx, day, day)
-	return SessionCounts{counts[account.CountStarted], counts[account.CountChallenged]}, err
+// CountSessions returns how many of the sessions that started on one UTC day have each mark.
+func (s *Service) CountSessions(ctx context.Context, day time.Time) (map[history.Mark]int, error) {
+	stored, err := s.Store.Counts(ctx, day, day)
+	counts := map[history.Mark]int{}
+	for _, m := range history.AllMarks.List() {
+		if n := stored[account.CountOf(m)]; n > 0 {
+			counts[m] = n
+		}
+	}
+	return counts, err
 }
 
 // Secret returns 32 bytes for some purpose of the caller's. They are the same in

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/account"
+	"github.com/tactus-auth/tactus/internal/history"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/store"
 )
@@ -77,7 +78,7 @@ func TestConsoleSessionsWorkInEveryProcessUntilEndedOrExpired(t *testing.T) {
 func TestStoredFormsStayTheSame(t *testing.T) {
 	s, _, now := twoProcesses(t)
 	ctx := t.Context()
-	record := must.Have(NewMessage(7, *now, "match", map[string]string{"id": "x"}))(t)
+	record := must.Have(NewMessage(7, history.Event{Time: *now}, "match", map[string]string{"id": "x"}))(t)
 	const message = `","time":"2030-01-15T12:00:00Z","previous_verdict":"match","session":{"id":"x"}}`
 	if got := string(record.Data); !strings.HasPrefix(got, `{"id":"msg_`) || !strings.HasSuffix(got, message) {
 		t.Errorf("a message is stored as %s", got)

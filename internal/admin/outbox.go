@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/history"
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
-// A Message tells of a change in a session's verdict. It stays in the outbox
+// A Message tells of an event in a session. It stays in the outbox
 // until it is dismissed, or its account is erased. Its JSON is what is stored.
 type Message struct {
 	ID              string          `json:"id"`
@@ -17,19 +19,27 @@ type Message struct {
 	PreviousVerdict string          `json:"previous_verdict"`
 	Session         json.RawMessage `json:"session"`
 
+	Type    history.Type      `json:"type,omitzero"` // empty in the first release, which told only of verdicts
+	Level   string            `json:"level,omitzero"`
+	Label   string            `json:"label,omitzero"`
+	Context map[string]string `json:"context,omitempty"`
+
 	record store.ID
 }
 
 // NewMessage returns the record of a message that is due at once. The caller
-// stores it in the transaction that changes the verdict, so that a crash cannot
+// stores it in the transaction of the event, so that a crash cannot
 // keep the change and lose the message.
-func NewMessage(id store.ID, now time.Time, previousVerdict string, session any) (store.Record, error) {
+func NewMessage(id store.ID, e history.Event, previous decide.Verdict, session any) (store.Record, error) {
 	state, err := json.Marshal(session)
 	if err != nil {
 		return store.Record{}, err
 	}
-	data, err := json.Marshal(Message{ID: "msg_" + rand.Text(), Time: now.UTC(), PreviousVerdict: previousVerdict, Session: state})
-	return store.Record{ID: id, Kind: store.Message, Data: data, Due: now}, err
+	data, err := json.Marshal(Message{
+		ID: "msg_" + rand.Text(), Time: e.Time, PreviousVerdict: string(previous), Session: state,
+		Type: e.Type, Level: e.Level, Label: e.Label, Context: e.Context,
+	})
+	return store.Record{ID: id, Kind: store.Message, Data: data, Due: e.Time}, err
 }
 
 // ClaimMessages returns up to limit messages that are due, oldest first. Each is

@@ -42,6 +42,7 @@ func play(t testing.TB, batches int) (s *Session, state, log []byte) {
 			t.Fatal(err)
 		}
 		s.Add(env, b)
+		s.Archive(false)
 		newState, newLog, err := s.Encode()
 		must.Succeed(t, err)
 		if state = newState; newLog != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/history"
 	"github.com/tactus-auth/tactus/internal/session/trust"
 )
 
@@ -145,9 +146,12 @@ func (v *Visitor) judge(env Env, t *track) {
 		r = v.Latest
 	}
 	v.review(env, t, r, sustained)
-	v.Latest, r = r, v.describe(r)
-	r.Keystrokes = v.session.keystrokes()
-	v.session.log.addWindow(Window{env.Now, r})
+	if v.Latest = r; len(r.Parts) > 0 {
+		r.Parts = decide.Fuse(shorts...).Parts
+	}
+	r = v.describe(r)
+	r.Keystrokes = v.session.Keystrokes()
+	v.session.addWindow(history.Window{Time: env.Now, Visitor: v.Number, Result: r})
 }
 
 // limitAttempts counts the visitor as a failed attempt until they have been shown

@@ -8,25 +8,65 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/history"
 	"github.com/tactus-auth/tactus/internal/lib/varint"
 )
 
-// MaxHistory is the number of latest windows whose verdicts a session remembers.
-const MaxHistory = 200
-
-// A Window is the session's verdict at the end of one window of its input.
-type Window struct {
-	Time time.Time
-	decide.Result
-}
+// A session remembers its latest MaxHistory windows. It hands them to the history in
+// runs of archiveRun, until it has handed over MaxArchived, and the rest when it ends.
+const (
+	MaxHistory  = 200
+	MaxArchived = 10_000
+	archiveRun  = 100
+)
 
 // History returns the latest windows, oldest first.
-func (s *Session) History() []Window {
-	windows := make([]Window, len(s.log.windows))
-	for i, packed := range s.log.windows {
-		windows[i] = unpackWindow(packed)
+func (s *Session) History() []history.Window { return s.log.latest(len(s.log.windows)) }
+
+// Unarchived returns those of them that the history lacks.
+func (s *Session) Unarchived() []history.Window { return s.log.latest(s.unarchived()) }
+
+func (s *Session) unarchived() int {
+	if s.Archived == 0 {
+		return len(s.log.windows)
 	}
-	return windows
+	return min(s.SinceArchived, len(s.log.windows))
+}
+
+func (s *Session) addWindow(w history.Window) {
+	s.log.addWindow(w)
+	if s.SinceArchived++; s.unarchived() >= archiveRun && s.Archived < MaxArchived {
+		s.archive()
+	}
+}
+
+func (s *Session) archive() {
+	if run := s.Unarchived(); len(run) > 0 {
+		s.log.runs, s.Archived, s.SinceArchived = append(s.log.runs, run), s.Archived+len(run), 0
+	}
+}
+
+// Archive returns the runs of windows that must be added to the history along with the
+// session's stored form. With all, it holds none back.
+func (s *Session) Archive(all bool) (runs [][]history.Window) {
+	if all {
+		s.archive()
+	}
+	runs, s.log.runs = s.log.runs, nil
+	return runs
+}
+
+// ChangedAt returns the keystroke from which the windows that ended now have all had a
+// verdict, if the last has it.
+func (s *Session) ChangedAt(verdict decide.Verdict, now time.Time) (keystroke int, ok bool) {
+	for _, packed := range slices.Backward(s.log.windows) {
+		w := unpackWindow(packed)
+		if w.Verdict != verdict || !w.Time.Equal(now) {
+			break
+		}
+		keystroke, ok = w.Keystrokes, true
+	}
+	return keystroke, ok
 }
 
 // A log holds the lists that grow with a session. Now and then they are stored in
@@ -36,6 +76,16 @@ type log struct {
 	windows  []string // packed
 
 	storedReceipts, unstoredWindows int
+
+	runs [][]history.Window // on their way to the history
+}
+
+func (l *log) latest(n int) []history.Window {
+	windows := make([]history.Window, n)
+	for i, packed := range l.windows[len(l.windows)-n:] {
+		windows[i] = unpackWindow(packed)
+	}
+	return windows
 }
 
 // maxUnstored is the number of entries of either list at which the log is stored.
@@ -49,7 +99,7 @@ type receipt struct {
 
 const receiptSize = 16
 
-func (l *log) addWindow(w Window) {
+func (l *log) addWindow(w history.Window) {
 	if len(l.windows) == MaxHistory {
 		l.windows = slices.Delete(l.windows, 0, 1)
 	}
@@ -86,10 +136,11 @@ func (l *log) readEntries(data []byte) bool {
 }
 
 // A packed window is its time, its position, three pairs of verdict and score, and
-// its reasons, each followed by a space. After a zero byte come any channels' parts.
+// its reasons, each followed by a space. After a zero byte come its visitor and any
+// channels' parts.
 const windowHeader = 8 + 4 + 3*5
 
-func packWindow(w Window) string {
+func packWindow(w history.Window) string {
 	b := binary.LittleEndian.AppendUint64(make([]byte, 0, 3*windowHeader), uint64(w.Time.UnixMilli()))
 	b = binary.LittleEndian.AppendUint32(b, uint32(w.Keystrokes))
 	for _, f := range []decide.Finding{{Verdict: w.Verdict, Score: w.Score}, w.Person, w.Device} {
@@ -99,7 +150,7 @@ func packWindow(w Window) string {
 	for _, reason := range w.Reasons {
 		b = append(append(b, reason...), ' ')
 	}
-	b = append(b, 0)
+	b = varint.AppendNumbers(append(b, 0), w.Visitor)
 	for _, part := range w.Parts {
 		b = varint.AppendNumbers(varint.AppendBytes(b, part.Channel), part.Count)
 		b = binary.AppendUvarint(b, uint64(math.Float32bits(float32(part.Score))))
@@ -107,7 +158,7 @@ func packWindow(w Window) string {
 	return string(b)
 }
 
-func unpackWindow(packed string) Window {
+func unpackWindow(packed string) history.Window {
 	b := []byte(packed)
 	score := func(bits uint32) float64 { return float64(math.Float32frombits(bits)) }
 	finding := func(at int) decide.Finding {
@@ -119,8 +170,10 @@ func unpackWindow(packed string) Window {
 	for reason := range strings.FieldsSeq(reasons) {
 		r.Reasons = append(r.Reasons, decide.Reason(reason))
 	}
-	for in := (varint.Reader{Rest: []byte(parts)}); len(in.Rest) > 0; {
+	in := varint.Reader{Rest: []byte(parts)}
+	visitor := in.Number()
+	for len(in.Rest) > 0 {
 		r.Parts = append(r.Parts, decide.Part{Channel: string(in.Bytes()), Count: in.Number(), Score: score(uint32(in.UpTo(math.MaxUint32)))})
 	}
-	return Window{time.UnixMilli(int64(binary.LittleEndian.Uint64(b))).UTC(), r}
+	return history.Window{Time: time.UnixMilli(int64(binary.LittleEndian.Uint64(b))).UTC(), Visitor: visitor, Result: r}
 }

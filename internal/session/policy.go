@@ -70,6 +70,10 @@ type Decision struct {
 	Trusted  bool
 	Evidence time.Time
 
+	Visitor int  // the number of the one whom it is about
+	Vouched bool // whether the evidence is a trusted start or a confirm
+	Flagged bool
+
 	// Support is the highest threshold at which the answer is to allow. It is
 	// [decide.MaxThreshold] if that rests on more than a score, and zero if nothing would do.
 	Support float64
@@ -84,6 +88,7 @@ func (p Policy) Decide(s *Session, env Env, q Query) Decision {
 	v := cmp.Or(q.Visitor, s.speaker())
 	env = env.of(v)
 	d := Decision{Result: v.result(env), Browser: "none", Trusted: v.Trust.At(env.Now, p.Fresh).Learns(), Evidence: v.Trust.Evidence()}
+	d.Visitor, d.Vouched, d.Flagged = v.Number, !d.Evidence.IsZero() && d.Evidence.Equal(v.Trust.Vouched), v.Trust.State == trust.Flagged
 	if v.browserKnown(env) {
 		d.Browser = "known"
 	} else if v.Browser != (browser.ID{}) {
@@ -96,7 +101,7 @@ func (p Policy) Decide(s *Session, env Env, q Query) Decision {
 		}
 	}
 	if d.Keystrokes = v.keystrokes(); q.Visitor == nil {
-		d.Keystrokes = s.keystrokes()
+		d.Keystrokes = s.Keystrokes()
 	}
 	switch {
 	case q.Visitor == nil && (q.HasProof || q.Level == High):

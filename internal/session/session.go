@@ -12,6 +12,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/browser"
 	"github.com/tactus-auth/tactus/internal/evidence/forgery"
+	"github.com/tactus-auth/tactus/internal/history"
 	"github.com/tactus-auth/tactus/internal/session/trust"
 )
 
@@ -81,6 +82,12 @@ type Session struct {
 	Forced     decide.Verdict `json:"forced,omitzero"`
 	Reported   decide.Verdict `json:"reported,omitzero"` // the last that the site was told
 	Challenged bool           `json:"challenged,omitzero"`
+
+	Notes history.Notes `json:"notes"`
+
+	// Archived counts the windows that the history has, and SinceArchived the later ones.
+	Archived      int `json:"archived,omitzero"`
+	SinceArchived int `json:"since_archived,omitzero"`
 
 	Seen forgery.Seen `json:"-"`
 	log  log
@@ -153,8 +160,8 @@ func (s *Session) speaker() *Visitor {
 	return best
 }
 
-// keystrokes counts those of all the visitors.
-func (s *Session) keystrokes() (n int) {
+// Keystrokes counts those of all the visitors.
+func (s *Session) Keystrokes() (n int) {
 	for _, v := range s.Visitors {
 		n += v.keystrokes()
 	}
@@ -190,6 +197,13 @@ func (s *Session) Reject(env Env) {
 	for _, v := range s.Visitors {
 		v.rollback(env.of(v))
 		v.Trust.Flag(decide.Rejected)
+	}
+}
+
+// Abandon takes back all that is not committed, and rules out learning any more.
+func (s *Session) Abandon(env Env) {
+	for _, v := range s.Visitors {
+		v.rollback(env.of(v))
 	}
 }
 

@@ -41,7 +41,7 @@ type recordRow struct {
 type idleRow struct {
 	record        recordRow // any one of its records, for the name inside
 	version       int64
-	onlyScreening bool // whether it has no other kind of record
+	onlyScreening bool // whether it has no other kind of record but its history's key
 }
 
 type keyringRow struct {
@@ -105,6 +105,9 @@ type backend interface {
 	// quicker.
 	lastRevision(ctx context.Context, known Revision) (Revision, error)
 
+	// lastEvent is lastRevision for the numbers of events.
+	lastEvent(ctx context.Context) (int64, error)
+
 	// write runs do with no other writer in its scope, and commits durably if it
 	// returns nil.
 	write(ctx context.Context, in scope, do func(transaction) error) error
@@ -153,7 +156,7 @@ type transaction interface {
 
 	// putState returns ErrConflict, having written nothing, unless from is current.
 	putState(ctx context.Context, key lookup, from Version, to stateRow) error
-	// eraseState removes a state and its records, or returns ErrNotFound.
+	// eraseState removes a state, its records and its history, or returns ErrNotFound.
 	eraseState(ctx context.Context, key lookup) error
 	// putRecord keeps the record's due time if r has none.
 	putRecord(ctx context.Context, r recordRow) error
@@ -162,7 +165,10 @@ type transaction interface {
 
 	count(ctx context.Context, c countRow) error
 
-	// replaceAll erases every account, state, record and count, and runs load.
+	// skipEvents makes the numbers of later events higher than last.
+	skipEvents(ctx context.Context, last int64) error
+
+	// replaceAll erases every account, state, record and count, and the history, and runs load.
 	replaceAll(ctx context.Context, load func() error) error
 }
 

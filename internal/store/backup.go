@@ -60,7 +60,7 @@ func (s *Store) Backup(ctx context.Context, to io.Writer, o BackupOptions) (Back
 		if err := d.to.Encode(backupHeader{backupVersion, d.Taken, d.keys.identity}); err != nil {
 			return err
 		}
-		for _, dump := range []func(context.Context) error{d.log, d.keysAndCounts, d.accounts, d.records} {
+		for _, dump := range []func(context.Context) error{d.log, d.keysAndCounts, d.accounts, d.records, d.history} {
 			if err := dump(ctx); err != nil {
 				return err
 			}

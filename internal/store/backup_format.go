@@ -34,6 +34,7 @@ type backupPart struct {
 	Counts   []countRow
 	Accounts []Account
 	Records  []backupRecord
+	History  []backupHistory
 	End      bool
 }
 

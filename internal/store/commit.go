@@ -27,6 +27,8 @@ type Edit struct {
 	// changed meanwhile.
 	Account *Account
 
+	History HistoryEdit
+
 	// Time is when the name was used. Count names the daily counts to raise by one.
 	Time  time.Time
 	Count []string
@@ -35,6 +37,10 @@ type Edit struct {
 	// is logged as an enrolment in any case.
 	Log  Action
 	Item Item // that Log is about
+}
+
+func (e Edit) onlyAddsEvents() bool {
+	return len(e.History.Events) > 0 && len(e.History.Summaries)+len(e.Put)+len(e.Delete) == 0 && e.Account == nil && e.From != Version{}
 }
 
 // A Commit is an edit on its way to disk.
@@ -83,6 +89,9 @@ func (c *Commit) dropIfAbandoned() bool {
 // if ctx ends while it is still queued.
 func (s *Store) Submit(ctx context.Context, edit Edit) (_ *Commit, err error) {
 	c := &Commit{Version: Version{edit.From.id, newVersion()}, edit: edit, caller: ctx, done: make(chan struct{})}
+	if edit.onlyAddsEvents() {
+		c.Version = edit.From // so that other processes' copies of the state stay good
+	}
 	if edit.From == (Version{}) {
 		if edit.Account != nil {
 			return nil, errors.New("an account cannot be edited along with a new state")
@@ -186,6 +195,9 @@ func (s *Store) apply(ctx context.Context, tx transaction, k *keyring, c *Commit
 		if err := tx.deleteRecord(ctx, id); err != nil {
 			return err
 		}
+	}
+	if err := k.putHistory(ctx, tx, c.Version.id, edit.History); err != nil {
+		return err
 	}
 	for _, name := range edit.Count {
 		if err := tx.count(ctx, countRow{day, name, 1}); err != nil {

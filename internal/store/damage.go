@@ -48,7 +48,7 @@ func readIntact[T any](ctx context.Context, s *Store, read func(*keyring) (T, er
 
 // A DamagedRow is one that does not decrypt.
 type DamagedRow struct {
-	Kind string `json:"kind"` // "account", "record" or "entry"
+	Kind string `json:"kind"` // "account", "record", "summary", "event" or "entry"
 	ID   ID     `json:"id,string"`
 
 	// Account is whose row it is, if any other part of the store tells. Subject is what
@@ -72,7 +72,7 @@ func (s *Store) Scan(ctx context.Context) ([]DamagedRow, error) {
 		if sc.keys, err = s.options.readKeyring(ctx, from); err != nil {
 			return err
 		}
-		return errors.Join(sc.accounts(ctx), sc.records(ctx), sc.log(ctx))
+		return errors.Join(sc.accounts(ctx), sc.records(ctx), sc.history(ctx), sc.log(ctx))
 	})
 	return sc.damaged, err
 }

@@ -57,7 +57,7 @@ func isUnused(ctx context.Context, from reader, k *keyring, name string, day int
 }
 
 // DropUnenrolled deletes the state of every name that has no account, no record
-// but of the kind [Screening], and no edit on or after the day of unusedSince. It
+// but of the kinds [Screening] and [HistoryKey], and no edit on or after the day of unusedSince. It
 // returns how many. Nobody asked for this erasure, so the audit log omits it.
 //
 // A name that has an account is looked at once in its life, so a daily call is

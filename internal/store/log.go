@@ -26,6 +26,8 @@ const (
 	Rejected      Action = "reject"
 	Searched      Action = "find_duplicates"
 	LockedOut     Action = "too_many_attempts"
+	SessionEnded  Action = "end_session"
+	FraudMarked   Action = "mark_fraud"
 	KeyCreated    Action = "create_key"
 	KeyRevoked    Action = "revoke_key"
 	BackedUp      Action = "backup"
@@ -35,7 +37,7 @@ const (
 )
 
 // removals are the actions that a restore repeats, if they came after its backup.
-var removals = [4]Action{Erased, DeviceRemoved, Rejected, KeyRevoked}
+var removals = [5]Action{Erased, DeviceRemoved, Rejected, FraudMarked, KeyRevoked}
 
 // An Item says which part of an account an entry is about, if it is about one. The JSON
 // names are stored.
@@ -63,7 +65,7 @@ type Entry struct {
 func (e Entry) Valid() bool {
 	_, aboutAccount := parseSubject(e.Subject)
 	switch e.Action {
-	case Enrolled, Exported, Erased, DeviceRemoved, Rejected, LockedOut:
+	case Enrolled, Exported, Erased, DeviceRemoved, Rejected, LockedOut, SessionEnded, FraudMarked:
 		return e.ID != 0 && !e.Time.IsZero() && aboutAccount
 	case Searched, KeyCreated, KeyRevoked, BackedUp, Restored, Rotated, DamageRemoved:
 		return e.ID != 0 && !e.Time.IsZero()
@@ -78,7 +80,8 @@ func WithActor(ctx context.Context, actor string) context.Context {
 	return context.WithValue(ctx, actorKey{}, actor)
 }
 
-func actorOf(ctx context.Context) string {
+// ActorOf returns who is acting under ctx, if anyone was named.
+func ActorOf(ctx context.Context) string {
 	actor, _ := ctx.Value(actorKey{}).(string)
 	return actor
 }
@@ -100,7 +103,7 @@ func (s *Store) audit(ctx context.Context, tx transaction, k *keyring, action Ac
 }
 
 func (s *Store) newEntry(ctx context.Context, action Action, subject string, item Item) Entry {
-	return Entry{ID: ID(newVersion()), Time: s.options.Now(), Action: action, Actor: actorOf(ctx), Subject: subject, Item: item}
+	return Entry{ID: ID(newVersion()), Time: s.options.Now(), Action: action, Actor: ActorOf(ctx), Subject: subject, Item: item}
 }
 
 // Note adds an entry about an account for an action that changes nothing.
@@ -219,7 +222,7 @@ func (s *Store) accountOf(ctx context.Context, subject string) (string, error) {
 // restored without undoing them.
 func (s *Store) PruneLog(ctx context.Context, before time.Time) error {
 	return s.write(ctx, nil, func(tx transaction, _ *keyring) error {
-		return tx.exec(ctx, `DELETE FROM tactus_log WHERE time < $1 AND action NOT IN ($2, $3, $4, $5)`,
-			before.UnixMicro(), removals[0], removals[1], removals[2], removals[3])
+		return tx.exec(ctx, `DELETE FROM tactus_log WHERE time < $1 AND action NOT IN ($2, $3, $4, $5, $6)`,
+			before.UnixMicro(), removals[0], removals[1], removals[2], removals[3], removals[4])
 	})
 }

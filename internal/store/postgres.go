@@ -45,10 +45,19 @@ func (p *postgresBackend) snapshot(ctx context.Context, do func(reader) error) e
 	return do(postgresReader{pgxQuerier(tx.Query)})
 }
 
-// lastRevision waits for the writes in progress, because numbers from a sequence can
+func (p *postgresBackend) lastRevision(ctx context.Context, known Revision) (Revision, error) {
+	last, err := p.lastCommitted(ctx, "tactus_revisions", int64(known))
+	return Revision(last), err
+}
+
+func (p *postgresBackend) lastEvent(ctx context.Context) (int64, error) {
+	return p.lastCommitted(ctx, "tactus_events_id_seq", 0)
+}
+
+// lastCommitted waits for the writes in progress, because numbers from a sequence can
 // commit in any order. It only watches their locks, so it delays none of them.
-func (p *postgresBackend) lastRevision(ctx context.Context, known Revision) (last Revision, err error) {
-	err = p.pool.QueryRow(ctx, `SELECT last_value FROM tactus_revisions`).Scan(&last)
+func (p *postgresBackend) lastCommitted(ctx context.Context, sequence string, known int64) (last int64, err error) {
+	err = p.pool.QueryRow(ctx, `SELECT CASE WHEN is_called THEN last_value ELSE 0 END FROM `+sequence).Scan(&last)
 	for writers := []string(nil); err == nil && last > known; time.Sleep(2 * time.Millisecond) {
 		err = p.pool.QueryRow(ctx, `
 			SELECT array_agg(virtualtransaction) FROM pg_locks

@@ -61,9 +61,9 @@ func (p *postgresBackend) getMany(ctx context.Context, keys []lookup) ([]row, er
 
 func (p *postgresBackend) idleStates(ctx context.Context, after ID, day int64, limit int) ([]idleRow, error) {
 	return queryAll(ctx, p, (*idleRow).fields, `
-		SELECT r.id, s.id, r.kind, r.body, s.version, (SELECT bool_and(kind = $1) FROM tactus_records WHERE state = s.id)
+		SELECT r.id, s.id, r.kind, r.body, s.version, (SELECT bool_and(kind IN ($1, $5)) FROM tactus_records WHERE state = s.id)
 		FROM tactus_states s, LATERAL (SELECT * FROM tactus_records WHERE state = s.id LIMIT 1) r
-		WHERE NOT s.enrolled AND s.id > $2 AND s.used < $3 ORDER BY s.id LIMIT $4`, Screening, after, day, limit)
+		WHERE NOT s.enrolled AND s.id > $2 AND s.used < $3 ORDER BY s.id LIMIT $4`, Screening, after, day, limit, HistoryKey)
 }
 
 func byteStrings(keys []lookup) [][]byte {

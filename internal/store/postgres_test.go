@@ -68,7 +68,7 @@ func wantNoVectors(t *testing.T, db database) {
 		SELECT (table_name || '.' || column_name) COLLATE "C" FROM information_schema.columns
 		WHERE table_schema = 'public' AND udt_name NOT IN ('bool', 'int4', 'int8', 'text', 'timestamp') ORDER BY 1`),
 		"tactus_accounts.head", "tactus_accounts.lookup", "tactus_accounts.profile", "tactus_api_keys.digest",
-		"tactus_encryption.key_check", "tactus_encryption.secrets", "tactus_log.body", "tactus_records.body", "tactus_states.lookup")
+		"tactus_encryption.key_check", "tactus_encryption.secrets", "tactus_events.body", "tactus_log.body", "tactus_records.body", "tactus_states.lookup", "tactus_summaries.body")
 
 	var dump string
 	for _, table := range column(t, conn, `SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'`) {

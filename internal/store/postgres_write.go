@@ -50,7 +50,11 @@ func (t *postgresTx) eraseState(ctx context.Context, key lookup) error {
 	if delete(t.states, key); id == 0 {
 		return ErrNotFound
 	}
-	return t.exec(ctx, `WITH records AS (DELETE FROM tactus_records WHERE state = $1) DELETE FROM tactus_states WHERE lookup = $2`, id, key[:])
+	return t.exec(ctx, `
+		WITH records AS (DELETE FROM tactus_records WHERE state = $1),
+			events AS (DELETE FROM tactus_events WHERE state = $1),
+			summaries AS (DELETE FROM tactus_summaries WHERE state = $1)
+		DELETE FROM tactus_states WHERE lookup = $2`, id, key[:])
 }
 
 func (t *postgresTx) putRecord(ctx context.Context, r recordRow) error {
@@ -71,15 +75,19 @@ func (t *postgresTx) count(_ context.Context, c countRow) error {
 	return nil
 }
 
+func (t *postgresTx) skipEvents(ctx context.Context, last int64) error {
+	return t.exec(ctx, `SELECT setval('tactus_events_id_seq', greatest(last_value, $1)) FROM tactus_events_id_seq`, last)
+}
+
 // replaceAll deletes rows. A backup that is running would see a TRUNCATE, in spite of its snapshot.
 func (t *postgresTx) replaceAll(ctx context.Context, load func() error) error {
 	t.pending.Queue(`SET LOCAL statement_timeout = 0`)
 	t.pending.Queue(`WITH gone AS (DELETE FROM tactus_accounts RETURNING id)` + recordErasures)
-	for _, table := range []string{"records", "states", "counts"} {
+	for _, table := range []string{"records", "states", "counts", "events", "summaries"} {
 		t.pending.Queue(`DELETE FROM tactus_` + table)
 	}
 	if err := load(); err != nil {
 		return err
 	}
-	return t.exec(ctx, `ANALYZE tactus_accounts, tactus_states, tactus_records, tactus_log`)
+	return t.exec(ctx, `ANALYZE tactus_accounts, tactus_states, tactus_records, tactus_log, tactus_events, tactus_summaries`)
 }

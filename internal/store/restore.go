@@ -22,7 +22,7 @@ type RestoreOptions struct {
 	Log []Entry
 
 	// Amend, unless nil, is called inside the restore for each name that has sessions, or
-	// has had a device removed or a session rejected since the backup. It returns an edit
+	// has had a device removed or a session rejected or marked since the backup. It returns an edit
 	// of what the backup holds, and those of the entries that changed anything. It must
 	// not use the store.
 	Amend func(a Account, state State, since []Entry) (_ Edit, repeated []Entry, _ error)
@@ -36,6 +36,7 @@ type Restoration struct {
 	Erased   int `json:"erased_since"`
 	Devices  int `json:"devices_removed_since"`
 	Rejected int `json:"sessions_rejected_since"`
+	Fraud    int `json:"sessions_marked_as_fraud_since"`
 	Revoked  int `json:"keys_revoked_since"`
 
 	// FitDropped says that the site's fit was left out, for resting on removed input.
@@ -77,6 +78,7 @@ func (s *Store) restore(ctx context.Context, b *Backup, o RestoreOptions) (Resto
 		l = &loader{
 			store: s, tx: tx, old: old, keys: newKeyring(old.generation+1, old.encryption, b.header.Identity, old.data...),
 			later: map[ID]Entry{}, revoked: map[string]bool{}, skipped: map[string]bool{}, states: map[ID]bool{}, toAmend: map[string]bool{},
+			secrets: map[ID][]byte{},
 		}
 		l.Taken, l.NoLog, l.NotRepeated = b.header.Taken, old.identity != l.keys.identity && len(o.Log) == 0, []Entry{}
 		return l.keys, l.restore(ctx, b, o)
@@ -102,6 +104,9 @@ type loader struct {
 
 	states  map[ID]bool
 	highest ID
+
+	secrets   map[ID][]byte // of the restored states' histories
+	lastEvent int64
 }
 
 func (l *loader) restore(ctx context.Context, b *Backup, o RestoreOptions) error {
@@ -120,6 +125,9 @@ func (l *loader) restore(ctx context.Context, b *Backup, o RestoreOptions) error
 	err := l.tx.replaceAll(ctx, func() error { return b.each(func(part backupPart) error { return l.load(ctx, part) }) })
 	if err == nil {
 		l.Revoked, err = l.dropKeys(ctx, func(id string) bool { return l.revoked[id] })
+	}
+	if err == nil {
+		err = l.resumeEvents(ctx)
 	}
 	for name := range l.toAmend {
 		if err == nil && o.Amend != nil {
@@ -252,6 +260,9 @@ func (l *loader) load(ctx context.Context, part backupPart) error {
 			err = l.loadRecord(ctx, r)
 		}
 	}
+	if err == nil {
+		err = l.loadHistory(ctx, part.History)
+	}
 	if errors.Is(err, ErrConflict) {
 		return damagedBackup(errors.New("it holds a name twice"))
 	}
@@ -279,6 +290,9 @@ func (l *loader) loadRecord(ctx context.Context, r backupRecord) error {
 		l.Sessions++
 		l.toAmend[r.Record.Account] = true
 	}
+	if r.Record.Kind == HistoryKey {
+		l.secrets[r.Dossier] = r.Record.Data
+	}
 	return l.tx.putRecord(ctx, l.keys.sealRecord(r.Dossier, r.Record.Account, r.Record))
 }
 
@@ -294,6 +308,9 @@ func (l *loader) amend(ctx context.Context, name string, o RestoreOptions) error
 		if rows, err = selectRecords(ctx, l.tx, ofState, stored.id, Message); err == nil {
 			state.Records, err = l.keys.openRecords(rows)
 		}
+	}
+	if err == nil {
+		state.Summaries, err = l.markedSummaries(ctx, name)
 	}
 	if err != nil {
 		return err
@@ -311,6 +328,12 @@ func (l *loader) amend(ctx context.Context, name string, o RestoreOptions) error
 			err = l.tx.putRecord(ctx, l.keys.sealRecord(stored.id, name, r))
 		}
 	}
+	for _, id := range edit.Delete {
+		err = cmp.Or(err, l.tx.deleteRecord(ctx, id))
+	}
+	if err == nil {
+		err = l.keys.putHistory(ctx, l.tx, stored.id, edit.History)
+	}
 	if err == nil && edit.Account != nil {
 		_, err = l.store.update(ctx, l.tx, l.keys, name, edit.Account.copyContent)
 	}
@@ -325,6 +348,8 @@ func (l *loader) report(name string, repeated []Entry) {
 			l.NotRepeated = append(l.NotRepeated, e)
 		case done && e.Action == DeviceRemoved:
 			l.Devices++
+		case done && e.Action == FraudMarked:
+			l.Fraud++
 		case done:
 			l.Rejected++
 		}
@@ -333,7 +358,7 @@ func (l *loader) report(name string, repeated []Entry) {
 
 // dropFit leaves it to a server to make a fit without the input that was removed.
 func (l *loader) dropFit(ctx context.Context) error {
-	if l.Erased+l.Devices+len(l.NotRepeated) == 0 {
+	if l.Erased+l.Devices+l.Fraud+len(l.NotRepeated) == 0 {
 		return nil
 	}
 	fits, err := selectRecords(ctx, l.tx, withID, fitID, SiteFit)

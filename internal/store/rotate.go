@@ -88,7 +88,7 @@ func (s *Store) reseal(ctx context.Context, newest Key) (accounts int, err error
 	if accounts, err = s.resealAccounts(ctx, done); err != nil {
 		return accounts, err
 	}
-	if err := errors.Join(s.resealRecords(ctx, done), s.resealLog(ctx, done)); err != nil {
+	if err := errors.Join(s.resealRecords(ctx, done), s.resealHistory(ctx, done), s.resealLog(ctx, done)); err != nil {
 		return accounts, err
 	}
 	return accounts, s.changeKeys(ctx, func(_ transaction, k *keyring) (*keyring, error) {

@@ -85,6 +85,10 @@ func (s *sqliteBackend) lastRevision(ctx context.Context, _ Revision) (Revision,
 	return queryOne(ctx, s, oneColumn[Revision], `SELECT coalesce(max(revision), 0) FROM accounts`)
 }
 
+func (s *sqliteBackend) lastEvent(ctx context.Context) (int64, error) {
+	return queryOne(ctx, s, oneColumn[int64], `SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'events'`)
+}
+
 func (*sqliteBackend) writers() int { return 1 }
 
 func (s *sqliteBackend) write(ctx context.Context, in scope, do func(transaction) error) error {

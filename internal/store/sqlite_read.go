@@ -62,7 +62,7 @@ func (s *sqliteBackend) getMany(ctx context.Context, keys []lookup) (rows []row,
 
 func (s *sqliteBackend) idleStates(ctx context.Context, after ID, day int64, limit int) ([]idleRow, error) {
 	return queryAll(ctx, s.statements, (*idleRow).fields, `
-		SELECT r.id, s.id, r.kind, r.body, s.version, NOT EXISTS (SELECT 1 FROM records WHERE state = s.id AND kind != ?)
+		SELECT r.id, s.id, r.kind, r.body, s.version, NOT EXISTS (SELECT 1 FROM records WHERE state = s.id AND kind NOT IN (?, ?))
 		FROM states s INDEXED BY unenrolled_states CROSS JOIN records r ON r.id = (SELECT id FROM records WHERE state = s.id LIMIT 1)
-		WHERE NOT s.enrolled AND s.id > ? AND s.used < ? ORDER BY s.id LIMIT ?`, Screening, after, day, limit)
+		WHERE NOT s.enrolled AND s.id > ? AND s.used < ? ORDER BY s.id LIMIT ?`, Screening, HistoryKey, after, day, limit)
 }

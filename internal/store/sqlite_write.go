@@ -49,6 +49,8 @@ func (t sqliteTx) eraseState(ctx context.Context, key lookup) error {
 	return t.execEach(ctx, []string{
 		`DELETE FROM schedule WHERE record IN (SELECT id FROM records WHERE state = ?)`,
 		`DELETE FROM records WHERE state = ?`,
+		`DELETE FROM events WHERE state = ?`,
+		`DELETE FROM summaries WHERE state = ?`,
 		`DELETE FROM states WHERE id = ?`,
 	}, id)
 }
@@ -88,6 +90,11 @@ func (t sqliteTx) count(ctx context.Context, c countRow) error {
 	return t.exec(ctx, `INSERT INTO counts VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET n = n + excluded.n`, c.Day, c.Name, c.N)
 }
 
+// skipEvents relies on AUTOINCREMENT, which remembers the highest ID ever inserted.
+func (t sqliteTx) skipEvents(ctx context.Context, last int64) error {
+	return t.execEach(ctx, []string{`INSERT INTO events VALUES (?, 0, 0, 0, 0, x'')`, `DELETE FROM events WHERE id = ?`}, last+1)
+}
+
 func (t sqliteTx) replaceAll(ctx context.Context, load func() error) error {
 	next, err := queryOne(ctx, t, oneColumn[Revision], `SELECT `+nextRevision)
 	if err != nil {
@@ -96,7 +103,7 @@ func (t sqliteTx) replaceAll(ctx context.Context, load func() error) error {
 	if err := t.exec(ctx, `UPDATE accounts SET revision = revision + ?, guard = NULL, head = NULL, profile = NULL, padding = NULL WHERE guard IS NOT NULL`, next); err != nil {
 		return err
 	}
-	if err := t.execEach(ctx, []string{`DELETE FROM schedule`, `DELETE FROM records`, `DELETE FROM states`, `DELETE FROM counts`}); err != nil {
+	if err := t.execEach(ctx, []string{`DELETE FROM schedule`, `DELETE FROM records`, `DELETE FROM states`, `DELETE FROM counts`, `DELETE FROM events`, `DELETE FROM summaries`}); err != nil {
 		return err
 	}
 	if err := t.emptyDirectory(ctx); err != nil {

@@ -14,6 +14,10 @@ var ErrConflict = errors.New("the account changed meanwhile")
 type State struct {
 	Version
 	Records []Record // oldest first, and without messages
+
+	// Summaries are set only for [RestoreOptions.Amend]: those of the sessions that have
+	// been marked as fraud since the backup.
+	Summaries []Summary
 }
 
 // A Version changes whenever a name's state or account does. It is zero for a name
@@ -48,6 +52,7 @@ const (
 	ConsoleSession Kind = 6 // of someone signed in; it belongs to no state
 	probe          Kind = 7 // a test of whether writing works
 	SiteFit        Kind = 8 // the one record of the channels' fits; it belongs to no state
+	HistoryKey     Kind = 9 // from [NewHistoryKey]
 )
 
 // State returns a name's state, which may be empty. The records may be newer than
@@ -58,7 +63,7 @@ func (s *Store) State(ctx context.Context, name string) (State, error) {
 		return State{}, err
 	}
 	records, err := s.readRecords(ctx, ofState, version.id, Message)
-	return State{version, records}, err
+	return State{Version: version, Records: records}, err
 }
 
 // Version returns the current version of a name's state.

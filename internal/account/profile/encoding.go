@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/evidence"
@@ -43,7 +44,19 @@ func (p *Profile) MarshalBinary() (_ []byte, errs error) {
 		numbers = varint.AppendNumbers(binary.AppendUvarint(numbers, uint64(u.source)), provisional)
 		write(u.Device)
 	}
+	for _, d := range p.stored() { // These come last, since the first release has none.
+		numbers = varint.AppendNumbers(numbers, int(max(d.Added.Unix()/60, 0)), d.forgotten)
+	}
 	return appendPacked([]byte{format}, append([][]byte{numbers, p.Sketches}, splitPlanes(inputs)...)...), errs
+}
+
+// stored returns the devices, and then those of the updates.
+func (p *Profile) stored() []*Device {
+	all := slices.Clone(p.Devices)
+	for _, u := range p.updates {
+		all = append(all, u.Device)
+	}
+	return all
 }
 
 // Parse reads a profile's stored form. No bytes make an empty profile.
@@ -75,6 +88,14 @@ func Parse(channels evidence.Channels, data []byte) (*Profile, error) {
 			return nil, err
 		}
 		p.updates = append(p.updates, update{d, source, provisional})
+	}
+	if len(numbers.Rest) > 0 {
+		for _, d := range p.stored() {
+			if minutes := numbers.Number(); minutes > 0 {
+				d.Added = time.Unix(60*int64(minutes), 0).UTC()
+			}
+			d.forgotten = numbers.Number()
+		}
 	}
 	if numbers.Failed {
 		return nil, errDamaged

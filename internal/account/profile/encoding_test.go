@@ -34,7 +34,7 @@ func everything(tb testing.TB) *Profile {
 	touched := people.Session(0, 1, 20)
 	touched.Touches = make([]timeline.Touch, touched.Len())
 	p.Learn(all.Named(keystrokes.Touch), keystrokes.Input{Timeline: touched}, now)
-	if !p.LearnMatch(typing, typed(0, 2, 400), now) {
+	if p.LearnMatch(typing, typed(0, 2, 400), now) == nil {
 		tb.Fatal("the owner's typing is no strong match")
 	}
 	p.Update(1<<50, typing, typed(0, 3, 30), typed(0, 4, 30), true, now)

@@ -6,20 +6,23 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/history"
 )
 
-// LearnMatch adds input that nobody vouched for, if it is a strong match, and
-// reports whether it was. It is judged against vouched-for input alone, never
-// displaces any, and makes up a third of a device at most. So no chain of small
-// steps can lead a profile away from its owner.
-func (p *Profile) LearnMatch(c evidence.Channel, in evidence.Input, now time.Time) (learnt bool) {
+// LearnMatch adds input that nobody vouched for, if it is a strong match, and returns
+// an empty span for each device that took some. It is judged against vouched-for input
+// alone, never displaces any, and makes up a third of a device at most. So no chain of
+// small steps can lead a profile away from its owner.
+func (p *Profile) LearnMatch(c evidence.Channel, in evidence.Input, now time.Time) (spans []history.Span) {
 	for _, part := range split(c, in) {
-		learnt = p.learnMatch(c, part, now) || learnt
+		if d := p.learnMatch(c, part, now); d != nil {
+			spans = append(spans, history.Span{Device: d.ID})
+		}
 	}
-	return learnt
+	return spans
 }
 
-func (p *Profile) learnMatch(c evidence.Channel, in evidence.Input, now time.Time) bool {
+func (p *Profile) learnMatch(c evidence.Channel, in evidence.Input, now time.Time) *Device {
 	var best *Device
 	probe, bestScore := NewProbe(c, in), decide.Tuning.StrongMatch
 	for _, d := range p.Devices {
@@ -31,13 +34,13 @@ func (p *Profile) learnMatch(c evidence.Channel, in evidence.Input, now time.Tim
 		}
 	}
 	if best == nil {
-		return false
+		return nil
 	}
 	var added reservoir
 	added.add(c, in)
 	best.matched, best.matchedGiven, best.LastUsed = best.matched.Join(added.input(c)), best.matchedGiven+in.Len(), day(now)
 	best.trimMatched()
-	return true
+	return best
 }
 
 func (d *Device) trimMatched() {

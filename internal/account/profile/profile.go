@@ -30,11 +30,14 @@ type Device struct {
 	ID        int
 	Channel   evidence.Channel
 	Mode      string
+	Added     time.Time // to the minute, or zero if an earlier version added it
 	LastUsed  time.Time // to the day
 	reservoir           // of input that was vouched for
 
 	matched      evidence.Input // the latest that was learnt from matches alone
 	matchedGiven int
+
+	forgotten int // of the events that the reservoir was given
 }
 
 func newDevice(id int, c evidence.Channel, mode string) *Device {
@@ -50,8 +53,8 @@ func (d *Device) Vouched() evidence.Input { return d.input(d.Channel) }
 // Kept returns that, followed by the input from matches.
 func (d *Device) Kept() evidence.Input { return d.Vouched().Join(d.matched) }
 
-// Learnt returns the number of events ever added.
-func (d *Device) Learnt() int { return d.given + d.matchedGiven }
+// Learnt returns the number of events ever added, and not forgotten.
+func (d *Device) Learnt() int { return d.given - d.forgotten + d.matchedGiven }
 
 // Learn adds the owner's input to the device that it seems to come from, or else
 // to a new one, and returns that device. The input must be usable and not empty.
@@ -73,7 +76,9 @@ func (p *Profile) learn(c evidence.Channel, in evidence.Input, now time.Time) *D
 	if known := p.Merged().deviceOf(c, mode, in); known != nil {
 		id = known.ID
 	}
-	return p.add(newDevice(id, c, mode), unseen, now)
+	d := newDevice(id, c, mode)
+	d.Added = minute(now)
+	return p.add(d, unseen, now)
 }
 
 // add puts input in the device that has d's ID, or in d if there is none.
@@ -91,6 +96,8 @@ func (p *Profile) add(d *Device, in evidence.Input, used time.Time) *Device {
 }
 
 func day(t time.Time) time.Time { return t.UTC().Truncate(24 * time.Hour) }
+
+func minute(t time.Time) time.Time { return t.UTC().Truncate(time.Minute) }
 
 func (p *Profile) device(id int) *Device {
 	for _, d := range p.Devices {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/history"
 )
 
 // A Source identifies a live session.
@@ -43,7 +44,7 @@ func (p *Profile) update(source Source, c evidence.Channel, in evidence.Input, p
 		return
 	}
 	u := update{newDevice(p.LastID+1, c, mode), source, provisional}
-	if known != nil {
+	if u.Added = minute(now); known != nil {
 		u.ID = known.ID
 	}
 	if at := slices.IndexFunc(p.updates, func(old update) bool {
@@ -64,14 +65,18 @@ func (p *Profile) Rollback(source Source) {
 	p.drop(func(u update) bool { return u.source == source })
 }
 
-// Commit makes a source's updates permanent.
-func (p *Profile) Commit(source Source) {
+// Commit makes a source's updates permanent, and returns what [Profile.Forget] needs to undo that.
+func (p *Profile) Commit(source Source) (spans []history.Span) {
 	for _, u := range p.updates {
-		if u.source == source {
-			p.apply(u)
+		if u.source != source {
+			continue
+		}
+		if span := p.apply(u); span.To > span.From {
+			spans = append(spans, span)
 		}
 	}
 	p.Rollback(source)
+	return spans
 }
 
 // drop frees the newest ID along with its last update, or a device would get
@@ -112,9 +117,16 @@ func (p *Profile) mergedBut(skip func(update) bool) *Profile {
 	return merged
 }
 
-func (p *Profile) apply(u update) {
-	d := p.add(newDevice(u.ID, u.Channel, u.Mode), u.Vouched(), u.LastUsed)
+func (p *Profile) apply(u update) history.Span {
+	d := p.device(u.ID)
+	if d == nil {
+		d = newDevice(u.ID, u.Channel, u.Mode)
+		d.Added = u.Added
+	}
+	from := d.given
+	p.add(d, u.Vouched(), u.LastUsed)
 	d.given += u.given - u.Len()
+	return history.Span{Device: d.ID, From: from, To: d.given}
 }
 
 // TemplateFor returns the template that judges a source's own next input, and so

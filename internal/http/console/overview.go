@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/admin"
+	"github.com/tactus-auth/tactus/internal/history"
 	"github.com/tactus-auth/tactus/internal/http/ui"
 )
 
@@ -14,8 +15,8 @@ const overviewDays = 30
 
 // A period is the counts of one or more days.
 type period struct {
-	Name string
-	admin.SessionCounts
+	Name                string
+	Started, Challenged int
 }
 
 // share is capped at one, since a challenge may be counted a day later than its session.
@@ -46,7 +47,7 @@ func (c *console) overview(r request) error {
 		if err != nil {
 			return err
 		}
-		days[i] = period{day.Format("2 Jan"), counts}
+		days[i] = period{day.Format("2 Jan"), counts[history.Started], counts[history.Challenged]}
 	}
 	return r.show(http.StatusOK, "overview", "Overview", map[string]any{
 		"Totals":  []period{total("Today", days[:1]), total("7 days", days[:7]), total("30 days", days)},

@@ -145,7 +145,7 @@ func TestAVisit(t *testing.T) {
 	g.expect("handing-over", "Allow")
 	g.call("hand-over").types(batches[ownerBatches:])
 	g.expect("mismatched", "The rhythm is unlike the owner")
-	if counts := must.Get(admin.Of(s.engine).CountSessions(t.Context(), s.engine.Now())); counts.Challenged != 1 {
+	if counts := must.Get(admin.Of(s.engine).CountSessions(t.Context(), s.engine.Now())); counts["challenged"] != 1 {
 		t.Errorf("got %+v, want one challenge", counts)
 	}
 	g.call("confirm").expect("handing-over", "passed a second factor")

@@ -50,6 +50,7 @@ func (s *Server) routeAPI() {
 	b.needing(admin.Sessions).routeSessions()
 	b.needing(admin.Accounts).routeAccounts()
 	b.routeAuthorship()
+	b.needing(admin.History).routeHistory()
 	b.routeHealth()
 	describePageCalls(b.api.OpenAPI())
 	describeRefusals(b.api.OpenAPI())

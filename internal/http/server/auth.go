@@ -18,6 +18,7 @@ import (
 const (
 	accountHeader   = "X-Tactus-Account"
 	challengeHeader = "X-Tactus-Challenge"
+	labelHeader     = "X-Tactus-Label"
 	proofHeader     = "X-Tactus-Proof"
 	proofCookie     = "tactus_proof" // for a request that cannot have a header, such as a form's
 )
@@ -39,6 +40,7 @@ func (b backendAPI) routeAuth() {
 type authRequest struct {
 	FreshQuery
 	Account string `header:"X-Tactus-Account" doc:"The signed-in account, which must be the session's."`
+	Label   string `header:"X-Tactus-Label" doc:"The site's name for the request, for the history."`
 	request *http.Request
 }
 
@@ -82,7 +84,7 @@ func visitorsURI(r *http.Request) string {
 
 // authorize returns nil if the session in a request's cookie is allowed.
 func (s *Server) authorize(ctx context.Context, r *http.Request, check tactus.Check) error {
-	check.Account = new(r.Header.Get(accountHeader))
+	check.Account, check.Label = new(r.Header.Get(accountHeader)), r.Header.Get(labelHeader)
 	state, err := s.metrics.checked(s.Engine.Check(ctx, cookieValue(r, s.Cookie), check))
 	unknown := errors.Is(err, tactus.ErrNoSession)
 	switch {
@@ -118,6 +120,7 @@ func describeAuthorizeRequest(api *huma.OpenAPI) {
 			{Name: "level", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString, Enum: []any{tactus.Low, tactus.Normal, tactus.High}}},
 			header(accountHeader, "The signed-in account, which must be the session's."),
 			header(proofHeader, "The request's proof, unless it is in the cookie "+proofCookie+"."),
+			header(labelHeader, "The site's name for the request, for the history."),
 			header(challengeHeader, "A path such as /challenge. A challenge then redirects to it, followed by the appended path or X-Forwarded-Uri."),
 		},
 		Responses: map[string]*huma.Response{

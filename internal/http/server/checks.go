@@ -10,15 +10,12 @@ import (
 	"github.com/tactus-auth/tactus"
 )
 
-// siteContext is a few short strings of the site's own. They are not kept.
-type siteContext map[string]string
-
 type checkRequest struct {
-	Level   tactus.Level  `json:"level,omitempty"`
-	Proof   optionalProof `json:"proof,omitzero"`
-	Fresh   *float64      `json:"fresh,omitempty" minimum:"0" doc:"Allow only on evidence from the last so many seconds."`
-	Label   string        `json:"label,omitempty" maxLength:"256" doc:"The site's name for the request, such as transfer. It is not kept."`
-	Context siteContext   `json:"context,omitempty"`
+	Level   tactus.Level   `json:"level,omitempty"`
+	Proof   optionalProof  `json:"proof,omitzero"`
+	Fresh   *float64       `json:"fresh,omitempty" minimum:"0" doc:"Allow only on evidence from the last so many seconds."`
+	Label   string         `json:"label,omitempty" maxLength:"256" doc:"The site's name for the request, such as transfer. The history keeps it."`
+	Context tactus.Context `json:"context,omitempty" doc:"Up to 16 strings of the site's own, such as an address, for the history. A name has up to 64 bytes, and a value 512."`
 }
 
 // An optionalProof tells null, which a page gives when it cannot make a proof, from
@@ -42,7 +39,7 @@ func (b backendAPI) check(ctx context.Context, in *struct {
 	Body *checkRequest
 }) (*stateReply, error) {
 	body := cmp.Or(in.Body, &checkRequest{})
-	check := tactus.Check{Level: body.Level, Fresh: in.fresh, Proof: body.Proof.text}
+	check := tactus.Check{Level: body.Level, Fresh: in.fresh, Proof: body.Proof.text, Label: body.Label, Context: body.Context}
 	if body.Fresh != nil {
 		check.Fresh = freshFor(*body.Fresh)
 	}

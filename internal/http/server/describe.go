@@ -38,7 +38,7 @@ func describeWebhook(api *huma.OpenAPI) {
 		return &huma.Param{Name: name, In: "header", Required: true, Description: meaning, Schema: &huma.Schema{Type: huma.TypeString}}
 	}
 	api.Webhooks = map[string]*huma.PathItem{webhook.VerdictChanged: {Post: &huma.Operation{
-		OperationID: "verdict-changed", Summary: "A session's verdict has changed",
+		OperationID: "verdict-changed", Summary: "A session's verdict has changed, or with --webhook-events, it was checked or rejected",
 		Description: "Posted to --webhook-url, as https://www.standardwebhooks.com describes.",
 		Parameters: []*huma.Param{
 			header("webhook-id", "The same in every attempt at one event."),

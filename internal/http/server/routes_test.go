@@ -53,6 +53,7 @@ var routes = map[string]access{
 	"GET /v1/auth":                   {"sessions", 401, 401, 503},
 	"GET /v1/auth/{level}":           {"sessions", 401, 401, 503},
 	"/v1/auth/{level}/":              {"sessions", 401, 401, 503},
+	"GET /v1/history":                {"history", 401, 0, 503},
 
 	"POST /v1/accounts/{name}/enroll":          accounts,
 	"POST /v1/accounts/{name}/verify":          accounts,

@@ -24,6 +24,7 @@ func defineEnums(r huma.Registry) {
 	defineEnum(r, tactus.Match, tactus.Uncertain, tactus.Mismatch, tactus.Insufficient, tactus.Learning)
 	defineEnum(r, tactus.Allow, tactus.Challenge, tactus.Deny)
 	defineEnum(r, tactus.Low, tactus.Normal, tactus.High)
+	defineEnum(r, tactus.EventStart, tactus.EventVerdict, tactus.EventCheck, tactus.EventConfirm, tactus.EventReject, tactus.EventEnd, tactus.EventFraud)
 	defineEnum(r,
 		tactus.NoTyping, tactus.TooFewKeystrokes, tactus.TimerTooCoarse, tactus.ThinProfile, tactus.DifferentPerson, tactus.DifferentDevice,
 		tactus.NewDevice, tactus.NewInputMode, tactus.WeakEvidence, tactus.TooShortToMatch, tactus.NoHoldTimes, tactus.CoarseTimer,
@@ -69,7 +70,7 @@ func refineSchemas(r huma.Registry, channels evidence.Channels) {
 	refineChannels(r, channels)
 
 	// Every result has these but a window's.
-	for _, name := range []string{"Result", "SessionState", "Change"} {
+	for _, name := range []string{"Result", "SessionState", "Change", "HistoryEvent"} {
 		schemas[name].Required = append(schemas[name].Required, "account", "browser")
 	}
 	delete(schemas["Window"].Properties, "account")

@@ -37,10 +37,10 @@ func freshFor(seconds float64) time.Duration {
 
 type (
 	sessionRequest struct {
-		Account string      `json:"account"`
-		Trusted bool        `json:"trusted,omitempty" doc:"Whether the visitor has just proved to be the owner, so that their typing is learnt."`
-		Proof   *string     `json:"proof,omitempty" nullable:"true" doc:"From Tactus.proof() on the sign-in page. One that is no good gives no evidence."`
-		Context siteContext `json:"context,omitempty"`
+		Account string         `json:"account"`
+		Trusted bool           `json:"trusted,omitempty" doc:"Whether the visitor has just proved to be the owner, so that their typing is learnt."`
+		Proof   *string        `json:"proof,omitempty" nullable:"true" doc:"From Tactus.proof() on the sign-in page. One that is no good gives no evidence."`
+		Context tactus.Context `json:"context,omitempty" doc:"Up to 16 strings of the site's own, such as an address, for the history. A name has up to 64 bytes, and a value 512."`
 	}
 	confirmRequest struct {
 		_     struct{} `additionalProperties:"true"`
@@ -59,7 +59,7 @@ func (b backendAPI) routeSessions() {
 	e := b.Engine
 	route(b, "start-session", "POST /v1/sessions", http.StatusCreated, "Start a session",
 		func(ctx context.Context, in *struct{ Body sessionRequest }) (*reply[tactus.NewSession], error) {
-			return answer(e.SignIn(ctx, in.Body.Account, in.Body.Trusted, orEmpty(in.Body.Proof)))
+			return answer(e.Start(ctx, tactus.Start{Account: in.Body.Account, Trusted: in.Body.Trusted, Proof: orEmpty(in.Body.Proof), Context: in.Body.Context}))
 		})
 	route(b.in(b.queues.heavy), "list-sessions", "GET /v1/sessions", http.StatusOK, "List live sessions, newest first",
 		func(ctx context.Context, in *struct {

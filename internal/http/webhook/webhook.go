@@ -4,6 +4,7 @@ package webhook
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -22,22 +23,34 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/admin"
+	"github.com/tactus-auth/tactus/internal/history"
 )
 
-// VerdictChanged is the type of the one event.
-const VerdictChanged = "session.verdict_changed"
+// The types of events. A receiver gets the last two only if it asks for them.
+const (
+	VerdictChanged = "session.verdict_changed"
+	Checked        = "session.checked"
+	Rejected       = "session.rejected"
+)
+
+var types = map[history.Type]string{history.Check: Checked, history.Reject: Rejected}
 
 // An Event is the body of a webhook.
 type Event struct {
-	Type      string    `json:"type" enum:"session.verdict_changed"`
+	Type      string    `json:"type" enum:"session.verdict_changed,session.checked,session.rejected"`
 	Timestamp time.Time `json:"timestamp"`
 	Data      Change    `json:"data"`
 }
 
-// A Change is a session whose verdict has just changed.
+// A Change is a session whose verdict has just changed, or that was just checked or rejected.
 type Change struct {
 	tactus.SessionState
 	Previous tactus.Verdict `json:"previous_verdict"`
+
+	// These are of a check.
+	Level   tactus.Level   `json:"level,omitempty"`
+	Label   string         `json:"label,omitempty"`
+	Context tactus.Context `json:"context,omitempty"`
 }
 
 // A delivery is a message from the outbox, and the event that is posted for it.
@@ -118,13 +131,14 @@ func (s *Sender) Deliver(ctx context.Context, engine *tactus.Engine, report func
 		}
 		bySession := map[string][]delivery{}
 		for _, m := range due {
-			d := delivery{m, Event{Type: VerdictChanged, Timestamp: m.Time}}
+			d := delivery{m, Event{Type: cmp.Or(types[m.Type], VerdictChanged), Timestamp: m.Time}}
 			if err := json.Unmarshal(m.Session, &d.event.Data); err != nil {
 				return err
 			}
 			if d.event.Data.Previous = tactus.Verdict(m.PreviousVerdict); d.event.Data.Evidence == nil {
 				d.event.Data.Evidence, d.event.Data.Browser = map[string]tactus.Evidence{}, "none" // The first release stored neither.
 			}
+			d.event.Data.Level, d.event.Data.Label, d.event.Data.Context = tactus.Level(m.Level), m.Label, m.Context
 			bySession[d.event.Data.ID] = append(bySession[d.event.Data.ID], d)
 		}
 		var sessions errgroup.Group
