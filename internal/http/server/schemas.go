@@ -75,7 +75,13 @@ func refineSchemas(r huma.Registry, channels evidence.Channels) {
 	}
 	delete(schemas["Window"].Properties, "account")
 	delete(schemas["Window"].Properties, "browser")
+	schemas["IdentifyRequest"].Required = append(schemas["IdentifyRequest"].Required, "keys")
+
 	delete(schemas["ErrorDetail"].Properties, "value") // withoutValues removes it
+	for _, name := range []string{"ErrorModel", "ForgeryProblem"} {
+		schemas[name].Properties["type"].Default = nil // or generators take it to be always there
+		schemas[name].Required = []string{"status", "title", "detail"}
+	}
 
 	for _, s := range schemas {
 		forbidNullLists(s)

@@ -107,6 +107,8 @@ func TestEveryBodyIsAsDescribed(t *testing.T) {
 	exchange(200, "POST /v1/accounts/{name}/verify", sample(2))
 	exchange(200, "POST /v1/accounts/{name}/verify", object{"keys": []int{}})
 	exchange(200, "POST /v1/identify", object{"keys": simulated(3, 100)})
+	exchange(200, "POST /v1/accounts/{name}/authorship", object{"keys": simulated(5, 300)})
+	exchange(200, "GET /v1/duplicates", nil)
 	exchange(200, "GET /v1/sessions/{id}/history", nil)
 	exchange(204, "POST /v1/events", batch)
 	exchange(204, "POST /v1/presses", object{"token": session.Token, "presses": slices.Repeat([]object{press}, 200)})
