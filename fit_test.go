@@ -90,7 +90,7 @@ func TestAFitThatTellsNobodyApartIsNotAdopted(t *testing.T) {
 func TestTypingIsFittedOnlyWhereThatHelps(t *testing.T) {
 	engine := openIn(t, tactus.Config{})
 	enrollCrowd(t, engine, 20)
-	if f := fitOf(t, engine, "typing"); f.Adopted || *f.EER != *f.BuiltInEER || *f.EER > 0.1 {
+	if f := fitOf(t, engine, "typing"); f.Adopted || *f.EER != *f.BuiltInEER || *f.EER > 0.05 || f.Interval[1] < 0.07 {
 		t.Errorf("people like those that trained the model give %+v", f)
 	}
 }

@@ -89,7 +89,9 @@ func measure(trials []trial, accounts int, weigh func(i int) (_ decide.Evidence,
 		r.eers, r.losses = append(r.eers, eer), append(r.losses, loss)
 	}
 	sorted := slices.Sorted(slices.Values(r.eers))
-	r.Interval = [2]float64{sorted[resamples/40], sorted[resamples-1-resamples/40]}
+	// Resampling cannot show errors that a few accounts happened not to make. So the top is no
+	// less than the rule of three gives for their two held-out parts each.
+	r.Interval = [2]float64{sorted[resamples/40], max(sorted[resamples-1-resamples/40], 3/float64(2*accounts))}
 	return r
 }
 
