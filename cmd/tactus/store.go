@@ -55,11 +55,12 @@ func (a *app) withEngine(ctx context.Context, create bool, do func(*tactus.Engin
 	moving := a.Database != "" && key != nil && store.IsKeyOf(a.Data, *key)
 	cfg.MustExist = cfg.MustExist || moving
 	engine, err := tactus.Open(ctx, cfg)
-	if errors.Is(err, tactus.ErrNoStore) && moving {
+	switch noStore := errors.Is(err, tactus.ErrNoStore); {
+	case noStore && moving:
 		return fmt.Errorf("%w, and the key given is that of the store in %s; move its accounts with backup and restore, or give a new store a new key", err, a.Data)
-	} else if errors.Is(err, tactus.ErrNoStore) {
+	case noStore:
 		return fmt.Errorf("%w; enrol someone first, or name another store with --data or --database", err)
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	err = do(engine)

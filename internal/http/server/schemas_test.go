@@ -6,6 +6,7 @@ import (
 	"go/parser"
 	"go/token"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -43,9 +44,7 @@ func (s *service) description() (d description) {
 func (d description) check(t *testing.T, what string, p payload, text []byte) {
 	t.Helper()
 	registry := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
-	for name, schema := range d.Components.Schemas {
-		registry.Map()[name] = schema
-	}
+	maps.Copy(registry.Map(), d.Components.Schemas)
 	var value any
 	if must.Succeed(t, json.Unmarshal(text, &value)); len(p.Content) == 0 {
 		t.Errorf("%s is not described", what)
@@ -95,9 +94,7 @@ func TestEveryBodyIsAsDescribed(t *testing.T) {
 	}
 	keys, touches := tapped(0, 0, 60)
 	batch, press := b.batch(session), object{"key": "a", "x": 0, "y": 0, "hold_ms": 80}
-	for name, input := range sample(1) {
-		batch[name] = input
-	}
+	maps.Copy(batch, sample(1))
 
 	exchange(200, "GET /v1/accounts/{name}/export", nil)
 	exchange(200, "POST /v1/identify", object{"keys": simulated(4, 100), "top": 2})
