@@ -49,13 +49,14 @@ func NewKey(name string, left, top, width, height float64) *Key {
 // A Guard judges the presses on one layout against one owner, and learns from
 // those that the app vouches for. Any thread may call it.
 type Guard struct {
-	mu      sync.Mutex
-	model   *touch.Model
-	window  *touch.Window
-	tracker touch.Tracker
-	result  touch.Result
-	lifted  float64 // when the latest press ended
-	secret  bool
+	mu        sync.Mutex
+	strangers *touch.Population
+	model     *touch.Model
+	window    *touch.Window
+	tracker   touch.Tracker
+	result    touch.Result
+	lifted    float64 // when the latest press ended
+	secret    bool
 
 	trust      trust.Machine
 	relearning int // presses left in the state Enrolling
@@ -75,7 +76,7 @@ func OpenGuard(saved, population []byte) (_ *Guard, err error) {
 			return nil, errors.Join(errors.New("cannot read the population"), err)
 		}
 	}
-	g := &Guard{model: touch.NewModel(strangers), waiting: make([]touch.Press, 0, window)}
+	g := &Guard{strangers: strangers, model: touch.NewModel(strangers), waiting: make([]touch.Press, 0, window)}
 	if len(saved) > 0 {
 		if g.model, err = touch.LoadModel(saved[1:], strangers); err != nil {
 			return nil, errors.Join(errors.New("cannot read the saved model, so erase it"), err)
@@ -88,8 +89,9 @@ func OpenGuard(saved, population []byte) (_ *Guard, err error) {
 	return g, nil
 }
 
-// Save returns the model, and whether a stranger is flagged. It holds no text
-// and no times, but it does count keys: store it encrypted.
+// Save returns the model as [Guard.Reset] would leave it, and whether a stranger
+// is flagged. It holds no text and no times, but it does count keys: store it
+// encrypted. Save again after a mismatch, which withdraws the latest presses.
 func (g *Guard) Save() ([]byte, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -98,7 +100,21 @@ func (g *Guard) Save() ([]byte, error) {
 		flagged = 1
 	}
 	model, err := g.model.MarshalBinary()
+	if err == nil && g.trust.State.Learns() {
+		model, err = g.withWaiting(model)
+	}
 	return append([]byte{flagged}, model...), err
+}
+
+// withWaiting adds to a saved model the presses that a reset would learn, and leaves g as it is.
+func (g *Guard) withWaiting(saved []byte) ([]byte, error) {
+	model, err := touch.LoadModel(saved, g.strangers)
+	if err != nil {
+		return nil, err
+	}
+	twin := Guard{model: model, tracker: g.tracker, result: g.result, trust: g.trust, waiting: slices.Clone(g.waiting)}
+	twin.flush()
+	return model.MarshalBinary()
 }
 
 // SetSecret says whether the presses to come are of a PIN, a password or the

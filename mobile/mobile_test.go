@@ -239,3 +239,23 @@ func TestBadInputIsRefused(t *testing.T) {
 		t.Errorf("a finger on no key gave %s", verdict)
 	}
 }
+
+func TestSavingKeepsTheLatestPressesUntilAMismatchWithdrawsThem(t *testing.T) {
+	p := open(t, nil, nil)
+	p.Vouch()
+	p.play(0, people.Taps(0, 0, 250))
+	learnt, saved := p.Learnt(), p.saved(t)
+	if p.Learnt() != learnt || !bytes.Equal(p.saved(t), saved) {
+		t.Error("saving changed the guard")
+	}
+	if p.Reset(); p.Learnt() <= learnt || open(t, saved, nil).Learnt() != p.Learnt() {
+		t.Errorf("%d presses were saved, and a reset keeps %d", open(t, saved, nil).Learnt(), p.Learnt())
+	}
+
+	learnt = p.Learnt()
+	p.Vouch()
+	p.play(200, heavy(1, 0, 30))
+	if again := p.restarted(t); !again.Flagged() || again.Learnt() != learnt {
+		t.Errorf("%d of a stranger's presses were saved; flagged: %t", again.Learnt()-learnt, again.Flagged())
+	}
+}

@@ -98,3 +98,16 @@ func TestSecretsGetNoPreview(t *testing.T) {
 	p.Touch(p.at(lift, 0, "7", 0))
 	p.wantText("text", "17")
 }
+
+func TestAFieldScrollsWithItsCaret(t *testing.T) {
+	t.Parallel()
+	p := newPhone(t)
+	p.Run(`text.size = 2`)
+	p.tap("m m m m m m m m")
+	p.want(`text.scrollLeft > 0 && text.scrollLeft + text.clientWidth >= text.scrollWidth - 1`)
+
+	// In the middle of a text, the caret's line stays where it is on the screen.
+	p.Run(`notes.value = "\n".repeat(20); notes.focus(); notes.setSelectionRange(0, 0); notes.scrollTop = 0; height = notes.scrollHeight`)
+	p.tap("enter enter enter")
+	p.want(`notes.scrollTop > 0 && Math.abs(notes.scrollTop - (notes.scrollHeight - height)) < 2`)
+}

@@ -4,6 +4,8 @@ import { EncryptedStore } from "./store";
 import { createGuard, type Guard } from "./wasm";
 
 const pressesPerSave = 50;
+/** A page that is closing cannot encrypt, so what it learns is saved at each pause this long. */
+const pauseBeforeSave = 500;
 /** In the order by which web/wasm numbers them. */
 const verdicts = ["insufficient", "learning", "match", "uncertain", "mismatch"] as const;
 
@@ -31,6 +33,9 @@ export class Device implements Recorder {
   #saved: { learnt: number; flagged: boolean };
   #writes = Promise.resolve();
   #mismatched = false;
+  /** Whether the model may be learning, and so hold presses that `learnt` does not count yet. */
+  #vouched = false;
+  #pause = 0;
 
   private constructor(guard: Guard, store: EncryptedStore, events: DeviceEvents) {
     this.#guard = guard;
@@ -81,7 +86,10 @@ export class Device implements Recorder {
     const turned = verdict === "mismatch" && !this.#mismatched;
     this.#mismatched = verdict === "mismatch";
     if (turned || judgement.learnt - this.#saved.learnt >= pressesPerSave) {
-      this.flush().catch(this.#events.failed);
+      this.#save();
+    } else if (this.#vouched) {
+      clearTimeout(this.#pause);
+      this.#pause = setTimeout(this.#save, pauseBeforeSave);
     }
     this.#events.judged(judgement);
     if (turned) this.#events.stranger(judgement);
@@ -95,13 +103,17 @@ export class Device implements Recorder {
   tell(signal: "vouch" | "confirm" | "reset"): Promise<void> {
     this.#guard[signal]();
     this.#mismatched = false;
-    return this.flush();
+    const saved = this.flush();
+    if (signal !== "confirm") this.#vouched = signal === "vouch";
+    return saved;
   }
 
-  /** Saves the model if it has changed, after any earlier save. */
+  /** Saves the model if it may have changed, after any earlier save. */
   flush(): Promise<void> {
     const { learnt, flagged } = this;
-    if (learnt === this.#saved.learnt && flagged === this.#saved.flagged) return this.#writes;
+    const same = learnt === this.#saved.learnt && flagged === this.#saved.flagged;
+    if (same && !this.#vouched) return this.#writes;
+    clearTimeout(this.#pause);
     this.#saved = { learnt, flagged };
     const model = this.#guard.buffer(this.#guard.save()).slice();
     const write = this.#writes.then(() => this.#store.write(model));
@@ -110,6 +122,8 @@ export class Device implements Recorder {
     });
     return write;
   }
+
+  readonly #save = (): void => void this.flush().catch(this.#events.failed);
 
   /** Passing text to WebAssembly is slow, so each key's name is passed once. */
   #numberOf(name: string): number {

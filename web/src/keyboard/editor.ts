@@ -61,8 +61,24 @@ export class Editor {
     const field = this.#field;
     if (field && !field.matches(":focus")) field.focus({ preventScroll: true });
     // A field that refuses the focus must not leave the text to whichever has it.
-    if (field?.matches(":focus")) document.execCommand(command, false, text);
+    if (field?.matches(":focus"))
+      followCaret(field, () => document.execCommand(command, false, text));
   }
+}
+
+/**
+ * Scrolls a field with its caret, which execCommand does not. A page cannot ask where an input's
+ * caret is drawn, but an edit leaves it as far from the end of the text as it was.
+ */
+function followCaret(field: HTMLElement, edit: () => void): void {
+  const side = field.matches(":dir(rtl)") ? -1 : 1;
+  const below = field.scrollHeight - field.scrollTop;
+  const beyond = field.scrollWidth - side * field.scrollLeft;
+  edit();
+  const { selectionEnd, value } = field as Partial<HTMLInputElement>;
+  const atEnd = value !== undefined && selectionEnd === value.length;
+  field.scrollTop = field.scrollHeight - (atEnd ? 0 : below);
+  field.scrollLeft = side * (field.scrollWidth - (atEnd ? 0 : beyond));
 }
 
 /** Submits as the Enter key does: by the form's first submit button, unless that is disabled. */
