@@ -12,11 +12,13 @@ import (
 
 // keysChart draws the last few seconds of typing, each key as long as it was down.
 func keysChart(typing timeline.Timeline) ui.Chart {
-	const window, rows, thinnest = 6000.0, 3, 14.0
+	const longest, rows, thinnest = 6000.0, 3, 14.0
 	bars := ui.Shape{Class: "bars"}
 	if len(typing.Segments) > 0 {
 		keys := withShortPauses(typing.Segments[len(typing.Segments)-1])
-		start := keys[len(keys)-1].Release + thinnest - window
+		end := keys[len(keys)-1].Release + thinnest
+		window := min(end-keys[0].Press, longest)
+		start := end - window
 		var busyUntil [rows]float64
 		for _, k := range keys {
 			if k.Release < start {
@@ -40,6 +42,48 @@ func withShortPauses(keys timeline.Segment) timeline.Segment {
 		short[i] = timeline.Keystroke{Press: keys[i].Press - cut, Release: keys[i].Release - cut}
 	}
 	return short
+}
+
+// pointerChart draws how far the pointer went in each of its latest steps.
+func pointerChart(distances []float64) ui.Chart {
+	const longest = 24 // about 250 pixels
+	trace := ui.Shape{Class: "trace"}
+	x := func(i int) ui.Percent { return ui.Share(1 - float64(len(distances)-i)/shownSteps) }
+	trace.Line(x(0), 100)
+	for i, distance := range distances {
+		trace.Line(x(i), ui.Share(1-distance/longest))
+	}
+	trace.Line(100, 100)
+	return ui.Chart{Description: "The lengths of the pointer's latest steps.", Shapes: []ui.Shape{trace}}
+}
+
+// entryChart draws the gaps between the keys of the owner's latest entries, and of one more.
+func entryChart(learnt []timeline.Segment, latest timeline.Segment) ui.Chart {
+	const shortest, longest, most = 25, 1200.0, 8
+	y := func(ms float64) ui.Percent {
+		return ui.Share(1 - math.Log(max(ms, shortest)/shortest)/math.Log(longest/shortest))
+	}
+	c := ui.Chart{
+		XTitle:      "ms from each key of the sign-in to the next",
+		Description: fmt.Sprintf("The rhythm of %d learnt sign-ins, and of the latest.", len(learnt)),
+	}
+	for _, ms := range []float64{50, 200, 800} {
+		c.YTicks = append(c.YTicks, ui.Label{Y: y(ms), Text: fmt.Sprint(ms)})
+	}
+	draw := func(keys timeline.Segment, class string) {
+		line := ui.Shape{Class: class}
+		for i := 1; i < len(keys); i++ {
+			line.Line(ui.Share(float64(i-1)/float64(len(keys)-2)), y(keys[i].Press-keys[i-1].Press))
+		}
+		c.Shapes = append(c.Shapes, line)
+	}
+	for _, keys := range learnt[max(len(learnt)-most, 0):] {
+		draw(keys, "line learnt")
+	}
+	if draw(latest, "line strong"); len(learnt)+len(latest) == 0 {
+		c.Notes = []ui.Label{{X: 50, Y: 30, Text: "Your rhythm will be drawn here.", Class: "centred"}}
+	}
+	return c
 }
 
 func holds(typing timeline.Timeline) (ms []float64) {

@@ -1,6 +1,6 @@
-// Package demo is a page on which a visitor enrols their typing and then
-// watches Tactus tell them from a friend. It has an engine and a throwaway store of
-// its own, and is never given the real ones.
+// Package demo is a page on which a visitor signs in and writes, and watches Tactus
+// tell them from a friend. It has an engine and a throwaway store of its own, and is
+// never given the real ones.
 package demo
 
 import (
@@ -25,14 +25,14 @@ import (
 // a visitor's change of state finish even if their page closes.
 const Path = "/demo/"
 
-// A visitor is erased after idleLimit without typing, and after lifetime.
+// A visitor is erased after idleLimit without input, and after lifetime.
 const (
 	maxVisitors = 200
 	idleLimit   = 15 * time.Minute
 	lifetime    = time.Hour
 )
 
-var errFull = errors.New("the demo is full; try again in a few minutes")
+var errFull = errors.New("the demo is full")
 
 // Config sets up a [Demo].
 type Config struct {
@@ -48,7 +48,8 @@ type Demo struct {
 	engine *tactus.Engine
 	log    *slog.Logger
 	dir    string
-	script func() (script, error)
+
+	simulation func() (simulation, error)
 
 	// mu may be taken while a visitor's is held, but not the other way round.
 	mu       sync.Mutex
@@ -71,8 +72,8 @@ func Open(ctx context.Context, cfg Config) (*Demo, error) {
 	if err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
-	d.script = sync.OnceValues(func() (script, error) {
-		return chooseScript(context.WithoutCancel(ctx), filepath.Join(dir, "scripts"), cfg)
+	d.simulation = sync.OnceValues(func() (simulation, error) {
+		return newSimulation(context.WithoutCancel(ctx), filepath.Join(dir, "simulation"), cfg.Model)
 	})
 	d.Handler = d.routes(events)
 	return d, nil
@@ -84,8 +85,9 @@ func (d *Demo) Engine() *tactus.Engine { return d.engine }
 // Close deletes the store.
 func (d *Demo) Close() error { return errors.Join(d.engine.Close(), os.RemoveAll(d.dir)) }
 
-// Maintain erases expired visitors until ctx ends.
+// Maintain prepares the simulation, and erases expired visitors until ctx ends.
 func (d *Demo) Maintain(ctx context.Context) {
+	_, _ = d.simulation() // The pages that need it report the error.
 	for tick := time.Tick(time.Minute); ; {
 		select {
 		case <-ctx.Done():
@@ -113,24 +115,17 @@ func (d *Demo) sweep(ctx context.Context) error {
 	return err
 }
 
-// admit returns a new visitor, locked, whose first session has started.
-func (d *Demo) admit(ctx context.Context, play script) (*visitor, error) {
-	v := newVisitor(d.engine, play)
+// admit returns a new visitor, locked.
+func (d *Demo) admit() (*visitor, error) {
+	v := newVisitor(d.engine)
 	v.cookie = rand.Text()
 	v.mu.Lock()
 	d.mu.Lock()
-	full := len(d.visitors) >= maxVisitors
-	if !full {
-		d.visitors[v.cookie] = v
-	}
-	d.mu.Unlock()
-	if full {
+	defer d.mu.Unlock()
+	if len(d.visitors) >= maxVisitors {
 		return nil, errFull
 	}
-	if err := v.begin(ctx); err != nil {
-		defer v.mu.Unlock()
-		return nil, errors.Join(err, d.dismiss(ctx, v))
-	}
+	d.visitors[v.cookie] = v
 	return v, nil
 }
 
@@ -138,16 +133,27 @@ func (d *Demo) admit(ctx context.Context, play script) (*visitor, error) {
 func (d *Demo) listen(v *visitor) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.typists[v.session.Token] = v
+	if v.signedIn() && d.typists[v.session.Token] != v {
+		d.stopListening(v)
+		d.typists[v.session.Token] = v
+	}
+}
+
+func (d *Demo) stopListening(v *visitor) {
+	maps.DeleteFunc(d.typists, func(_ string, typist *visitor) bool { return typist == v })
 }
 
 func (d *Demo) accepted(token string, batch tactus.Batch) {
 	d.mu.Lock()
 	v := d.typists[token]
 	d.mu.Unlock()
-	if v != nil {
-		v.mu.Lock()
-		defer v.mu.Unlock()
+	if v == nil {
+		return
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if token == v.session.Token {
+		v.used = d.engine.Now()
 		v.record(batch)
 	}
 }
@@ -161,6 +167,6 @@ func (d *Demo) dismiss(ctx context.Context, v *visitor) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	delete(d.visitors, v.cookie)
-	maps.DeleteFunc(d.typists, func(_ string, typist *visitor) bool { return typist == v })
+	d.stopListening(v)
 	return nil
 }

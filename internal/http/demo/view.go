@@ -2,91 +2,117 @@ package demo
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/http/ui"
-	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/timeline"
-)
-
-// A stage is how far a visitor has come.
-type stage int
-
-const (
-	welcome stage = iota
-	enrolling
-	checking // until their own typing has matched
-	handingOver
-	mismatched
 )
 
 // A view is all that the page shows.
 type view struct {
-	Stage  stage
+	Phase  phase
 	Notice string
-	Token  string // for the collector, unless the typists are simulated
-	State  tactus.SessionState
+	Token  string // for the collector
 
-	Simulated, Playing, HandedOver bool
-	Learnt, EnrollKeys             int
-	NoHolds                        bool
+	// State is zero while nobody is signed in. Vouched says that its session began as trusted.
+	State   tactus.SessionState
+	Vouched bool
 
-	Evidence, Keys, Holds, Gaps ui.Chart
-	Spectrum                    spectrum
+	SignIns, Steps int // that were learnt, and of this session's pointer
+	Goal           int // of an enrolment, in keystrokes
+
+	Picture ui.Chart // of the latest input
+	Caption string
+	Chart   ui.Chart // beside the verdict
+	Habits  *habits  // while writing
+
+	// A simulated view is one frame. Unless it is Playing, it waits for the visitor.
+	Simulated, Playing bool
+	Next               string
 }
 
-const evidenceSpan = ownerKeys + strangerKeys + batchKeys
-
-func emptyView(notice string) view {
-	shown := view{Notice: notice, EnrollKeys: enrollKeys, Evidence: ui.Evidence(nil, evidenceSpan, 0)}
-	shown.Spectrum = spectrumOf(timeline.Timeline{})
-	shown.draw(simulate.Population{}.Session(0, 0, 60), timeline.Timeline{}, timeline.Timeline{})
-	return shown
+// habits are the charts of free typing.
+type habits struct {
+	NoHolds     bool
+	Holds, Gaps ui.Chart
+	Spectrum    spectrum
 }
 
-func (v *visitor) view(ctx context.Context) (view, error) {
-	state, windows, err := v.engine.SessionHistory(ctx, v.session.ID)
-	if err != nil {
-		return view{}, err
+const evidenceSpan = 2*writtenKeys + batchKeys
+
+func (v *visitor) view(ctx context.Context) (shown view, err error) {
+	shown = view{Phase: v.phase, SignIns: len(v.entries), Steps: v.steps, Goal: v.goal}
+	if v.finished {
+		shown.Phase = finished
 	}
-	shown := view{State: state, Simulated: v.simulated, Playing: len(v.script) > 0, HandedOver: v.handover > 0, EnrollKeys: enrollKeys, Learnt: enrollKeys}
-	if !v.simulated {
-		shown.Token = v.session.Token
-	}
-	enrollment, latest := v.enrollment, v.typing.Tail(min(state.Keystrokes, 100))
-	switch {
-	case !v.enrolled:
-		shown.Stage, shown.Learnt = enrolling, min(state.Keystrokes, enrollKeys)
-		enrollment, latest, windows = v.typing, timeline.Timeline{}, nil
-		if state.Trusted && !slices.Contains(state.Reasons, tactus.TimerTooCoarse) {
-			// The engine already judges the later keystrokes of an enrolment, which would confuse the visitor.
-			shown.State.Verdict = tactus.Learning
+	var windows []tactus.Window
+	if v.signedIn() {
+		if shown.State, windows, err = v.engine.SessionHistory(ctx, v.session.ID); err != nil {
+			return view{}, err
 		}
-	case state.Verdict == tactus.Mismatch:
-		shown.Stage = mismatched
-	case !slices.ContainsFunc(windows, func(w tactus.Window) bool { return w.Verdict == tactus.Match }), v.simulated && v.handover == 0:
-		shown.Stage = checking
-	default:
-		shown.Stage = handingOver
+		shown.Token, shown.Vouched = v.session.Token, v.vouched
 	}
-	shown.Evidence = ui.Evidence(windows, evidenceSpan, v.handover)
-	shown.Spectrum = v.findClocks()
-	shown.draw(v.typing, enrollment, latest)
+	if state := &shown.State; shown.Vouched && state.Trusted && obstacle(*state) == "" {
+		// The engine already judges the later part of an enrolment, which would confuse the visitor.
+		state.Result, windows = tactus.Result{Verdict: tactus.Learning, Keystrokes: state.Keystrokes, Browser: state.Browser}, nil
+	}
+
+	if shown.Picture, shown.Caption = pointerChart(v.distances), "Move the mouse. Steps are sent, but no positions."; v.steps == 0 {
+		shown.showKeys(timeline.New(v.entry), "That is all that was sent. Now move a mouse.")
+	}
+	if v.entry != nil || v.goal == 0 {
+		shown.Chart = entryChart(v.entries, v.entry)
+		return shown, nil
+	}
+	enrollment, latest := v.enrollment, v.typing.Tail(100)
+	if shown.Chart = ui.Evidence(windows, evidenceSpan, v.handover); v.vouched {
+		enrollment, latest = v.typing, timeline.Timeline{}
+		shown.Chart = histogramChart("from one key to the next", 600, gaps(enrollment), nil)
+	}
+	shown.Habits = &habits{
+		NoHolds:  enrollment.Len() > 0 && !enrollment.HasHolds(),
+		Holds:    histogramChart("held down", 240, holds(enrollment), holds(latest)),
+		Gaps:     histogramChart("from one key to the next", 600, gaps(enrollment), gaps(latest)),
+		Spectrum: v.findClocks(),
+	}
 	return shown, nil
 }
 
-func (shown *view) draw(typing, enrollment, latest timeline.Timeline) {
-	shown.NoHolds = typing.Len() > 0 && !typing.HasHolds()
-	shown.Keys = keysChart(typing)
-	shown.Holds = histogramChart("held down", 240, holds(enrollment), holds(latest))
-	shown.Gaps = histogramChart("from one key to the next", 600, gaps(enrollment), gaps(latest))
+func (v *view) showKeys(typing timeline.Timeline, caption string) {
+	v.Picture, v.Caption = keysChart(typing), caption
 }
 
-// NeedsChallenge reports whether a site would have reason to challenge the typist.
-func (shown view) NeedsChallenge() bool {
-	const patience = 150 // keystrokes
-	return shown.State.Verdict == tactus.Mismatch || shown.Stage == checking && !shown.State.Trusted && shown.State.Keystrokes >= patience
+// obstacle returns the reason for which no person's input can be judged, if there is one.
+func obstacle(state tactus.SessionState) tactus.Reason {
+	for _, r := range []tactus.Reason{tactus.TimerTooCoarse, tactus.Automation, tactus.Replay} {
+		if slices.Contains(state.Reasons, r) {
+			return r
+		}
+	}
+	return ""
+}
+
+// Stage names what the visitor works with, between the advice and the buttons.
+func (v view) Stage() string {
+	switch {
+	case v.Phase == finished:
+		return "code"
+	case v.Simulated, v.Phase.signsIn() && v.Token != "":
+		return "picture"
+	case v.Phase.signsIn():
+		return "sign-in"
+	}
+	return "writing"
+}
+
+// Progress is for the head of the text box.
+func (v view) Progress() string {
+	if v.Phase != enrolling || v.State.Verdict != tactus.Learning {
+		return ""
+	}
+	return fmt.Sprintf("%d of %d keystrokes", min(v.State.Keystrokes, v.Goal), v.Goal)
 }
 
 // A step is one entry in the page's list of what to do.
@@ -95,17 +121,11 @@ type step struct {
 	Done, Current bool
 }
 
-// Steps is for the template.
-func (shown view) Steps() []step {
-	names := []string{"Enrol", "See it match", "Hand over"}
-	steps := make([]step, len(names))
-	for i, name := range names {
-		at := enrolling + stage(i)
-		steps[i] = step{name, shown.Stage > at, shown.Stage == at}
+// Outline returns the page's steps.
+func (v view) Outline() (steps []step) {
+	current := map[phase]int{ownerVisits: 1, friendVisits: 2, enrolling: 3, ownerWrites: 3, friendWrites: 4, finished: 5}[v.Phase]
+	for i, name := range []string{"Sign in", "Hand over", "Write", "Take over", "Your site"} {
+		steps = append(steps, step{name, i+1 < current, i+1 == current})
 	}
 	return steps
-}
-
-func (s stage) String() string {
-	return [...]string{"welcome", "teaching", "checking", "handing-over", "mismatched"}[s]
 }

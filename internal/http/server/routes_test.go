@@ -99,10 +99,11 @@ var routes = map[string]access{
 	"POST /console/account/remove-device": adminOnly,
 
 	// The demo has a store of its own.
-	"GET /demo/{$}": open, "GET /demo/keyboard": open,
+	"GET /demo/{$}": open, "GET /demo/simulation": open, "GET /demo/keyboard": open, "GET /demo/keyboard/simulation": open,
 	"GET /demo/demo.js": open, "GET /demo/demo.css": open, "GET /demo/icon.svg": open, "GET /demo/keyboard.js": open,
-	"POST /demo/start": open, "POST /demo/simulate": open, "POST /demo/advance": open,
-	"POST /demo/hand-over": open, "POST /demo/confirm": open, "POST /demo/erase": open,
+	"POST /demo/start": open, "POST /demo/sign-in": open, "POST /demo/sign-out": open, "POST /demo/invite-friend": open,
+	"POST /demo/write": open, "POST /demo/refresh": open, "POST /demo/hand-over": open, "POST /demo/confirm": open,
+	"POST /demo/finish": open, "POST /demo/go-back": open, "POST /demo/erase": open,
 	"POST /demo/v1/events": {"", 401, 401, 401},
 }
 

@@ -1,91 +1,153 @@
 import { element, update } from "../ui/live";
-import { passages, topics } from "./prompts";
+import { ignoreEarlyClicks, onErase, say } from "./controls";
+import { Kept } from "./kept";
+import { topics } from "./prompts";
 
-const beat = 350;
-/** How long to go without asking the server, when nobody is typing. */
+/** How often to ask the server for news during input, and for the simulation's next frame. */
+const beat = 500;
+/** How long to go without asking, when there is no input. */
 const rest = 5000;
+const collect = "keys pointer browser";
 
+const address = element("address", HTMLInputElement);
 const typing = element("typing", HTMLTextAreaElement);
-const problem = element("problem", HTMLElement);
+const controls = element("controls", HTMLElement);
 const visit = () => element("visit", HTMLElement).dataset;
+/** The text of the first sign-in, which each later one must repeat. It is never sent. */
+const expected = new Kept<string>("sessionStorage", "sign-in");
 
-let calls = Promise.resolve();
+let requests: Promise<unknown> = Promise.resolve();
 let asked = 0;
-let typed = false;
+let hasInput = false;
+let acting = false;
+let unreachable = false;
+let topic = 0;
 
-/** Makes one call at a time, so that an old answer never replaces a newer one. */
-function call(name: string): Promise<void> {
-  calls = calls.then(async () => {
+/**
+ * Shows the page that a request answers with, and reports whether there was one. Requests go one
+ * at a time, so that an old answer never replaces a newer one.
+ */
+function request(url: string, init?: RequestInit): Promise<boolean> {
+  const done = requests.then(async () => {
     asked = performance.now();
     try {
-      const answer = await fetch(name, { method: "POST" });
+      const answer = await fetch(url, { ...init, signal: AbortSignal.timeout(15_000) });
       const text = await answer.text();
+      if (unreachable || !answer.ok) say("problem", answer.ok ? "" : text);
+      unreachable = answer.status >= 500;
       if (answer.ok) update(text);
-      report(answer.ok ? "" : `Sorry, ${text}`);
-      follow();
+      return answer.ok;
     } catch {
-      report("The server does not answer. Is it still running?");
+      unreachable = true;
+      say("problem", "The server does not answer. Is it still running?");
+      return false;
+    } finally {
+      follow();
     }
   });
-  return calls;
+  requests = done;
+  return done;
 }
 
-function report(text: string): void {
-  if (problem.textContent !== text) problem.textContent = text;
-}
+const call = (name: string, body?: URLSearchParams) => request(name, { method: "POST", body });
 
-/** Runs the collector for as long as the page has a token, which only starting gives it. */
+/** Runs the collector only while the visitor has started and has something to do. */
 function follow(): void {
-  const { token } = visit();
-  element("writing", HTMLElement).hidden = !token;
-  if (!token) window.Tactus?.stop();
-  else if (window.Tactus) window.Tactus.start({ token, endpoint: "v1/events" });
-  else report("The collector did not load. A content blocker may have removed it.");
+  const { phase, stage, token, simulated } = visit();
+  element("erase", HTMLButtonElement).disabled = simulated === "true";
+  if (phase === "welcome") expected.value = undefined;
+  say("expected", expected.value ? `Type ${expected.value}` : "");
+  if (simulated === "true" || stage === "code") window.Tactus?.stop();
+  else if (window.Tactus) window.Tactus.start({ token, endpoint: "v1/events", collect });
+  else say("problem", "The collector did not load. A content blocker may have removed it.");
 }
 
-async function press(name: string): Promise<void> {
-  if (name === "hand-over" || name === "confirm") await window.Tactus?.flush();
-  else window.Tactus?.stop();
+async function signIn(): Promise<boolean> {
+  const text = address.value;
+  if (!text || text !== (expected.value ?? text)) {
+    const wanted = expected.value ? "the same text as the first time" : "something first";
+    say("problem", `Please type ${wanted}.`);
+    return false;
+  }
+  const proof = (await window.Tactus?.proof()) ?? "";
+  if (!(await call("sign-in", new URLSearchParams({ proof })))) return false;
+  if (visit().token) expected.value = text;
+  return true;
+}
+
+function nextTopic(): void {
+  say("topic", topics[topic++ % topics.length] ?? "");
+}
+
+/** What the buttons do, where that is more than to call the server. */
+const actions: Record<string, (name: string) => unknown> = {
+  "sign-in": signIn,
+  topic: nextTopic,
+  pause: () => document.body.classList.toggle("paused"),
+  async start() {
+    if (await call("start")) history.replaceState(null, "", "./");
+  },
+  async erase() {
+    await window.Tactus?.forgetBrowser();
+    if (await call("erase")) typing.value = "";
+  },
+};
+
+async function send(name: string): Promise<void> {
+  await window.Tactus?.flush();
   await call(name);
-  typing.value = "";
-  // The button may be gone now.
-  (visit().token ? typing : element("task", HTMLElement)).focus();
+}
+
+async function act(name: string): Promise<void> {
+  if (acting) return;
+  acting = true;
+  say("problem", "");
+  await (actions[name] ?? send)(name);
+  acting = false;
+  address.value = "";
+  focus();
+}
+
+/** Gives the focus to the field if there is one, or else to the main button. */
+function focus(): void {
+  const field = { "sign-in": address, writing: typing }[visit().stage ?? ""];
+  (field ?? (controls.querySelector("a, button") as HTMLElement)).focus({ preventScroll: true });
 }
 
 async function watch(): Promise<void> {
-  const { stage, playing } = visit();
-  const due = typed || playing === "true" || performance.now() - asked > rest;
-  if (stage !== "welcome" && due && !document.hidden) {
-    typed = false;
-    await window.Tactus?.flush();
-    if (visit().stage !== "welcome") await call("advance");
+  const { next, simulated, stage } = visit();
+  if (document.hidden || acting) {
+    // There is nobody to show it to, or an answer is on its way.
+  } else if (next && !document.body.classList.contains("paused")) {
+    const hadFocus = controls.matches(":focus-within");
+    if ((await request(next)) && visit().simulated === "true") history.replaceState(null, "", next);
+    if (hadFocus && !controls.matches(":focus-within")) focus();
+  } else if (simulated === "false" && (hasInput || performance.now() - asked > rest)) {
+    hasInput = false;
+    if (stage !== "sign-in") await window.Tactus?.flush();
+    if (!acting && visit().simulated === "false") await call("refresh");
   }
   setTimeout(watch, beat);
 }
 
-/** Returns a function that shows each of some prompts in turn. */
-function prompter(kind: string, prompts: string[]): () => void {
-  let shown = 0;
-  return () => {
-    element("prompt-kind", HTMLElement).textContent = kind;
-    element("prompt", HTMLElement).textContent = prompts[shown++ % prompts.length] ?? "";
-    typing.value = "";
-    typing.focus();
-  };
-}
-
-const nextTopic = prompter("Write about", topics);
-element("next-topic", HTMLElement).addEventListener("click", nextTopic);
-element("next-passage", HTMLElement).addEventListener("click", prompter("Copy", passages));
-element("controls", HTMLElement).addEventListener("click", ({ target }) => {
-  if (target instanceof HTMLElement && target.dataset.call) void press(target.dataset.call);
+ignoreEarlyClicks(controls);
+onErase(() => act("erase"));
+controls.addEventListener("click", ({ target }) => {
+  const name = (target as Element).closest<HTMLElement>("[data-call]")?.dataset.call;
+  if (name) void act(name);
 });
-for (const type of ["keydown", "keyup"]) {
-  typing.addEventListener(type, () => {
-    typed = true;
+element("form", HTMLFormElement).addEventListener("submit", (event) => {
+  event.preventDefault();
+  void act("sign-in");
+});
+for (const type of ["keydown", "keyup", "pointermove"]) {
+  addEventListener(type, () => {
+    hasInput = Boolean(visit().token);
   });
 }
+// The back/forward cache can bring back a page of a visit that has since moved on.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 nextTopic();
 follow();
-void watch();
+setTimeout(watch, beat);

@@ -15,7 +15,7 @@ export function update(html: string): void {
 }
 
 /** Returns the element with an ID, which the page must have. */
-export function element<T extends HTMLElement>(id: string, type: new () => T): T {
+export function element<T extends Element>(id: string, type: new () => T): T {
   const found = document.getElementById(id);
   if (!(found instanceof type)) throw new Error(`the page has no #${id}`);
   return found;
