@@ -153,13 +153,14 @@ func (e *Engine) CheckSession(ctx context.Context, id string, fresh time.Duratio
 // is allowed and trusted, its browser becomes known, and its recent input is learnt
 // unless it read as another person's.
 func (e *Engine) ConfirmSession(ctx context.Context, id string) (SessionState, error) {
-	return e.ConfirmBrowser(ctx, id, "")
+	s, err := e.accounts.Confirm(ctx, id, nil)
+	return e.answer(ctx, s, err)
 }
 
 // ConfirmBrowser is [Engine.ConfirmSession] for the browser that made a proof.
-// Without a good one it is for the session's first browser.
+// A proof that is no good confirms nobody, and gets a challenge.
 func (e *Engine) ConfirmBrowser(ctx context.Context, id, proof string) (SessionState, error) {
-	s, err := e.accounts.Confirm(ctx, id, proof)
+	s, err := e.accounts.Confirm(ctx, id, &proof)
 	return e.answer(ctx, s, err)
 }
 

@@ -85,7 +85,7 @@ func (c *Client) ConfirmSession(ctx context.Context, id string) (Session, error)
 }
 
 // ConfirmBrowser is [Client.ConfirmSession] for the browser that made a proof.
-// Without a good one it is for the session's first browser.
+// A proof that is no good confirms nobody, and gets a challenge.
 func (c *Client) ConfirmBrowser(ctx context.Context, id, proof string) (Session, error) {
 	return call[Session](ctx, c, http.MethodPost, sessionPath(id)+"/confirm", map[string]any{"proof": proof})
 }

@@ -93,10 +93,10 @@ func (s *site) restartSession(r *http.Request, v *visit) {
 // confirm reports a passed code. The proof says which browser passed it, in case a
 // thief has a copy of the visit's cookie.
 func (s *site) confirm(w http.ResponseWriter, r *http.Request, v *visit) {
-	if v.session.ID == "" || proofOf(r) == "" {
+	if v.session.ID == "" {
 		return
 	}
-	if _, err := s.tactus.ConfirmBrowser(r.Context(), v.session.ID, proofOf(r)); !v.session.failed(err) {
+	if state, err := s.tactus.ConfirmBrowser(r.Context(), v.session.ID, proofOf(r)); !v.session.failed(err) && state.Action == client.Allow {
 		v.session.unconfirmed = false
 		setCookie(w, sessionCookie, v.session.ID, visitLifetime)
 	}

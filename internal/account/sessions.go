@@ -132,10 +132,8 @@ func (s *Service) Check(ctx context.Context, id string, check Check) (status Sta
 		if check.Account != nil && *check.Account != tx.name {
 			return ErrNoSession
 		}
-		q := session.Query{Level: check.Level, Fresh: check.Fresh, HasProof: check.Proof != nil}
-		if q.HasProof {
-			q.Visitor = live.UseProof(*check.Proof, tx.now)
-		}
+		q := live.Ask(check.Proof, tx.now)
+		q.Level, q.Fresh = check.Level, check.Fresh
 		// Renewing at every check would make each rewrite the session.
 		if q.Visitor != nil || tx.now.Sub(live.Used) >= min(time.Minute, s.Policy.Idle/10) {
 			live.Used = tx.now
@@ -157,15 +155,20 @@ func (s *Service) Check(ctx context.Context, id string, check Check) (status Sta
 	return status, err
 }
 
-// Confirm records that the visitor who made a proof, if there is one, has passed a second factor.
-func (s *Service) Confirm(ctx context.Context, id, proof string) (Status, error) {
-	return s.withStatus(ctx, id, func(tx *transaction, live *liveSession) error {
+// Confirm records that the visitor who made a proof, if there is one, has passed a
+// second factor. A proof that is no good confirms nobody, since a guess could be a thief.
+func (s *Service) Confirm(ctx context.Context, id string, proof *string) (status Status, _ error) {
+	err := s.withID(ctx, id, func(tx *transaction, live *liveSession) error {
 		tx.flush(live)
 		tx.resetAttempts()
-		live.Confirm(tx.env(live), proof)
-		tx.reportCall(live, history.Confirm)
+		q := live.Ask(proof, tx.now)
+		if !q.HasProof || q.Visitor != nil {
+			live.Confirm(tx.env(live), q.Visitor)
+		}
+		status = tx.reportCall(live, history.Confirm, q)
 		return nil
 	})
+	return status, err
 }
 
 // Reject records that the visitor has failed one.
@@ -175,17 +178,18 @@ func (s *Service) Reject(ctx context.Context, id string) (Status, error) {
 			tx.edit.Log, tx.edit.Item.Session = store.Rejected, live.id
 		}
 		live.Reject(tx.env(live))
-		tx.reportCall(live, history.Reject)
+		tx.reportCall(live, history.Reject, session.Query{})
 		return nil
 	})
 }
 
 // reportCall records a call that has changed a session, and then any change of verdict.
-func (tx *transaction) reportCall(live *liveSession, t history.Type) {
+func (tx *transaction) reportCall(live *liveSession, t history.Type, q session.Query) Status {
 	live.Used = tx.now
-	status := tx.status(live, session.Query{})
+	status := tx.status(live, q)
 	tx.record(live, status, tx.event(t, status))
 	tx.report(live)
+	return status
 }
 
 // Force fixes a session's verdict in test mode.

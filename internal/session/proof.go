@@ -40,15 +40,16 @@ func (s *Session) addProof(text string, v *Visitor, now time.Time) {
 	}
 }
 
-// UseProof returns the visitor who made a proof, which then works no more. It
-// returns nil for one that is used, stale or not this session's.
-func (s *Session) UseProof(text string, now time.Time) *Visitor {
-	hash := hashProof(text)
-	i := slices.IndexFunc(s.Proofs, func(p proof) bool { return bytes.Equal(p.Hash, hash) && !p.expired(now) })
-	if i < 0 {
-		return nil
+// Ask returns the query that comes with a proof, or with none if that is nil. The proof
+// then works no more. One that is used, stale or not this session's has no visitor.
+func (s *Session) Ask(text *string, now time.Time) Query {
+	if text == nil {
+		return Query{}
 	}
-	v := s.Visitors[s.Proofs[i].Visitor]
-	s.Proofs = slices.Delete(s.Proofs, i, i+1)
-	return v
+	q, hash := Query{HasProof: true}, hashProof(*text)
+	if i := slices.IndexFunc(s.Proofs, func(p proof) bool { return bytes.Equal(p.Hash, hash) && !p.expired(now) }); i >= 0 {
+		q.Visitor = s.Visitors[s.Proofs[i].Visitor]
+		s.Proofs = slices.Delete(s.Proofs, i, i+1)
+	}
+	return q
 }

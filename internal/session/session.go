@@ -179,10 +179,10 @@ func (s *Session) Recent() evidence.Sample {
 	return sample
 }
 
-// Confirm records that the visitor who made a proof has shown that they are the
-// owner. Without a good proof it is the first visitor, since a thief came later.
-func (s *Session) Confirm(env Env, proof string) {
-	confirmed := cmp.Or(s.UseProof(proof, env.Now), s.Visitors[0])
+// Confirm records that a visitor has shown that they are the owner. Nil stands for
+// the first, since a thief with the cookie would have come later.
+func (s *Session) Confirm(env Env, visitor *Visitor) {
+	confirmed := cmp.Or(visitor, s.Visitors[0])
 	for _, v := range s.Visitors {
 		v.Superseded = v != confirmed
 	}

@@ -258,6 +258,12 @@ func TestAConfirmWithAProofIsForThatBrowser(t *testing.T) {
 	s := newSite(t)
 	first, second := s.browser(), s.browser()
 	session := first.signIn(false)
+	for _, bad := range []any{nil, "", "made up"} {
+		if got := call[tactus.SessionState](s, 200, "POST /v1/sessions/"+session.ID+"/confirm", object{"proof": bad}); !slices.Contains(got.Reasons, tactus.BadProof) {
+			t.Errorf("a confirm with the proof %v got %+v", bad, got)
+		}
+	}
+	s.wantLevels(first, session, "new")
 	call[any](s, 200, "POST /v1/sessions/"+session.ID+"/confirm", object{"proof": second.proof(session)})
 	s.wantLevels(second, session, "known", allLevels...)
 	s.wantLevels(first, session, "new")

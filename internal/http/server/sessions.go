@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"net/http"
@@ -43,8 +42,8 @@ type (
 		Context tactus.Context `json:"context,omitempty" doc:"Up to 16 strings of the site's own, such as an address, for the history. A name has up to 64 bytes, and a value 512."`
 	}
 	confirmRequest struct {
-		_     struct{} `additionalProperties:"true"`
-		Proof *string  `json:"proof,omitempty" nullable:"true" doc:"Says which browser passed. Without a good one it is the session's first."`
+		_     struct{}      `additionalProperties:"true"`
+		Proof optionalProof `json:"proof,omitempty"`
 	}
 	verdictRequest struct {
 		Verdict tactus.Verdict `json:"verdict"`
@@ -88,7 +87,10 @@ func (b backendAPI) routeSessions() {
 			SessionPath
 			Body *confirmRequest
 		}) (*stateReply, error) {
-			return answer(e.ConfirmBrowser(ctx, in.ID, orEmpty(cmp.Or(in.Body, &confirmRequest{}).Proof)))
+			if in.Body == nil || in.Body.Proof.text == nil {
+				return answer(e.ConfirmSession(ctx, in.ID))
+			}
+			return answer(e.ConfirmBrowser(ctx, in.ID, *in.Body.Proof.text))
 		})
 	route(b, "reject-session", "POST /v1/sessions/{id}/reject", http.StatusOK, "Report that a second factor failed",
 		func(ctx context.Context, in *SessionPath) (*stateReply, error) {
