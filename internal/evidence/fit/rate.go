@@ -18,8 +18,29 @@ type Rate struct {
 	// Interval holds the middle 95% of the rates on resampled accounts.
 	Interval [2]float64
 
+	// Strangers has the share of them whose score reached 0.1, 0.2 and so on, as far as any did.
+	Strangers []float32
+
 	loss         float64
 	eers, losses []float64 // of each resample
+}
+
+// StrangersReaching returns the share whose score reached a threshold above zero.
+func (r *Rate) StrangersReaching(threshold float64) float64 {
+	if tenths := max(int(math.Ceil(10*threshold-1e-9)), 1); tenths <= len(r.Strangers) {
+		return float64(r.Strangers[tenths-1])
+	}
+	return 0
+}
+
+// strangersReaching takes scores in rising order.
+func strangersReaching(scores []scored) (shares []float32) {
+	strangers := slices.DeleteFunc(slices.Clone(scores), func(s scored) bool { return s.owner == s.visitor })
+	for tenths := 1.0; tenths/10 <= min(strangers[len(strangers)-1].score, decide.MaxThreshold); tenths++ {
+		below, _ := slices.BinarySearchFunc(strangers, tenths/10, func(s scored, threshold float64) int { return cmp.Compare(s.score, threshold) })
+		shares = append(shares, 1-float32(below)/float32(len(strangers)))
+	}
+	return shares
 }
 
 // beats compares two rates of the same trials. The log loss decides, since verdicts
@@ -77,7 +98,7 @@ func measure(trials []trial, accounts int, weigh func(i int) (_ decide.Evidence,
 		return nil
 	}
 	slices.SortFunc(scores, func(a, b scored) int { return cmp.Compare(a.score, b.score) })
-	r := &Rate{}
+	r := &Rate{Strangers: strangersReaching(scores)}
 	r.EER, r.loss = errorRates(scores, slices.Repeat([]float64{1}, accounts))
 	rng := rand.New(rand.NewPCG(1, 1)) // Every rate has the same resamples, so that two can be compared.
 	for range resamples {

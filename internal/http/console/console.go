@@ -89,6 +89,7 @@ func (c *console) routes() []route {
 		{"GET /console/sessions", Viewer, c.sessions},
 		{"GET /console/sessions/{alias}", Viewer, c.session},
 		{"GET /console/accuracy", Viewer, c.accuracy},
+		{"GET /console/tuning", Viewer, c.tuning},
 		{"GET /console/accounts", Viewer, c.accounts},
 		{"GET /console/duplicates", Admin, c.duplicates},
 		{"GET /console/account", Viewer, c.account},

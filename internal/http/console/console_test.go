@@ -115,6 +115,7 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 		"GET /console/{$}":                    {200, 200},
 		"GET /console/sessions":               {200, 200},
 		"GET /console/sessions/{alias}":       {200, 200},
+		"GET /console/tuning":                 {200, 200},
 		"GET /console/accuracy":               {200, 200},
 		"GET /console/accounts":               {200, 200},
 		"GET /console/duplicates":             {403, 200},

@@ -86,6 +86,7 @@ var routes = map[string]access{
 	"GET /console/{$}":                    viewer,
 	"GET /console/sessions":               viewer,
 	"GET /console/sessions/{alias}":       {"viewer", 303, 404, 503},
+	"GET /console/tuning":                 viewer,
 	"GET /console/accuracy":               viewer,
 	"GET /console/oidc/start":             {"", 404, 0, 503},
 	"GET /console/oidc/callback":          {"", 404, 0, 503},
