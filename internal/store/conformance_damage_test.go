@@ -172,3 +172,17 @@ func TestARestoreOverAZeroedPageWorksOrSaysHow(t *testing.T) {
 		t.Error("no damage was beyond a restore")
 	}
 }
+
+func TestTheLogOutlivesDamageToOtherTables(t *testing.T) {
+	o := Options{Dir: t.TempDir()}
+	s, path := must.Have(Open(t.Context(), o))(t), filepath.Join(o.Dir, databaseFile)
+	must.Succeed(t, s.Update(t.Context(), "a", grow))
+	root := must.Have(queryOne(t.Context(), s.backend, oneColumn[int], `SELECT rootpage FROM sqlite_schema WHERE name = 'directory'`))(t)
+	must.Succeed(t, s.Close())
+	file := must.Have(os.ReadFile(path))(t)
+	clear(file[(root-1)*pageSize:][:pageSize])
+	must.Succeed(t, os.WriteFile(path, file, 0o600))
+	if log := collect(t, database(o).open(t).Log(t.Context(), LogQuery{})); len(log) != 1 {
+		t.Errorf("the log is %+v", log)
+	}
+}

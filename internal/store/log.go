@@ -215,6 +215,9 @@ func (s *Store) accountOf(ctx context.Context, subject string) (string, error) {
 		}
 		return k.openAccount(row{id: r.id, head: r.head})
 	})
+	if isDamagedFile(err) {
+		return "", nil // The log has to be saved from such a file, for the restore.
+	}
 	return a.Name, ignoreNotFound(s.SkipDamage(err))
 }
 
