@@ -93,18 +93,26 @@ func BenchmarkKeyEvent(b *testing.B) {
 }
 
 // BenchmarkPointerEvent is like [BenchmarkKeyEvent], for moves of the mouse over a page of links.
+// An empty listener shows how much of that time is Chromium's own, for calling any script.
 func BenchmarkPointerEvent(b *testing.B) {
-	atThreeSizes(b, func(b *testing.B, moves int) {
-		tab := browsertest.Open(b, newSite(b).page(all+started, strings.Repeat(`<a href=#>link</a> `, 500)))
-		awaitProof(b, tab)
-		scriptSeconds := scriptClock(tab)
-		before := scriptSeconds()
-		for b.Loop() {
-			tab.Point(circling(moves)...)
-		}
-		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(1e6*(scriptSeconds()-before)/float64(moves*b.N), "µs/event")
-	})
+	for _, listener := range []struct{ name, script string }{
+		{"empty", `addEventListener("pointermove", () => {}, true)`},
+		{"collector", `Tactus.start(); Tactus.proof()`},
+	} {
+		b.Run(listener.name, func(b *testing.B) {
+			atThreeSizes(b, func(b *testing.B, moves int) {
+				tab := browsertest.Open(b, newSite(b).page(all+`data-token="ann"`, strings.Repeat(`<a href=#>link</a> `, 500)))
+				tab.Run(listener.script)
+				scriptSeconds := scriptClock(tab)
+				before := scriptSeconds()
+				for b.Loop() {
+					tab.Point(circling(moves)...)
+				}
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(1e6*(scriptSeconds()-before)/float64(moves*b.N), "µs/event")
+			})
+		})
+	}
 }
 
 // atThreeSizes runs a benchmark on a short visit's presses, a usual one's and ten times that.
