@@ -36,11 +36,13 @@ func TestOnlyTheKindsThatASiteNamesAreCollected(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	tab := browsertest.Open(t, s.page(started, signIn+field))
-	want := `{"unsent":[],"token":"ann","endpoint":"` + s.tactus.URL + `/v1/events"}`
-	if got := s.collected(tab); got != "keys" || hasDatabase(tab) || stored(tab) != want {
-		t.Errorf("by default got %q, and the tab stores %s", got, stored(tab))
+	if got := s.collected(tab); got != "keys" || hasDatabase(tab) {
+		t.Errorf("by default got %q, or a database", got)
 	}
+	// The first release stored no kinds.
+	tab.Run(`Tactus.stop(); sessionStorage.tactus = '{"unsent":[],"token":"ann","endpoint":"` + s.tactus.URL + `/v1/events"}'`)
 	for _, page := range []struct{ attributes, want string }{
+		{all, "keys"},
 		{`data-collect="pointer" ` + started, "pointer"},
 		{``, "pointer"},
 		{all, "pointer"},

@@ -47,7 +47,7 @@ func TestBatchesGrowWhileTheServerIsBehind(t *testing.T) {
 	s.answerAlways(http.StatusServiceUnavailable)
 	tab := s.open()
 	// Without idle batches, only their size decides where they end.
-	tab.Run(`const wait = setTimeout; setTimeout = (f, ms) => ms === 400 ? 0 : wait(f, ms)`)
+	tab.Run(`const wait = setTimeout; setTimeout = (f, ms) => ms === 2000 ? 0 : wait(f, ms)`)
 	tab.Play(typing(225))
 	s.answerAlways(http.StatusNoContent)
 	var sizes []int
@@ -100,11 +100,11 @@ func TestFlushGivesUpAndTheQueueIsBounded(t *testing.T) {
 	s := newSite(t)
 	s.answerAlways(http.StatusServiceUnavailable)
 	tab := browsertest.Open(t, s.page("", field))
-	// A long token lets four batches fill the queue, and each change of input ends a batch.
+	// A long token lets four batches fill the queue, and each blur ends a batch.
 	tab.Run(`Tactus.start({token: "` + strings.Repeat("t", 10_000) + `"}); text.focus()`)
-	virtual := key{Name: "Unidentified", KeyCode: 229}
-	for range 4 {
-		tab.Send(a.Down(0), a.Up(60), virtual.Down(200))
+	for range 6 {
+		tab.Send(a.Down(0), a.Up(60))
+		tab.Run(`dispatchEvent(new Event("blur"))`)
 	}
 	if flush(tab) {
 		t.Error("flush claimed success")

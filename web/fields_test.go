@@ -1,6 +1,9 @@
 package web_test
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
@@ -25,6 +28,8 @@ func TestFields(t *testing.T) {
 		{name: "textarea", html: `<textarea id=f></textarea>`, timed: true},
 		{name: "editable", html: `<div id=f contenteditable></div>`, timed: true},
 		{name: "open shadow root", html: `<div id=host></div>`, prepare: shadow, timed: true},
+		{name: "design mode", html: `<p>text`, prepare: `document.designMode = "on"; f = document.body`, timed: true},
+		{name: "edit context", html: `<div id=f tabindex=0>text</div>`, prepare: `f.editContext = new EditContext()`, timed: true},
 		{name: "stopped propagation", html: `<input id=f>`, timed: true,
 			prepare: `document.addEventListener("keydown", (e) => e.stopPropagation(), true)`},
 
@@ -35,12 +40,13 @@ func TestFields(t *testing.T) {
 		{name: "ignored ancestor", html: `<p data-tactus-ignore><span id=host></span></p>`, prepare: shadow},
 		{name: "closed shadow root", html: `<div id=host></div>`,
 			prepare: `f = host.attachShadow({mode: "closed"}).appendChild(document.createElement("input"))`},
+		{name: "closed shadow root in an editor", html: `<div contenteditable><p id=host></div>`,
+			prepare: `f = host.attachShadow({mode: "closed"}).appendChild(document.createElement("input"))`},
 
 		{name: "password", html: `<input id=f type=PASSWORD>`},
 		{name: "new password", html: `<input id=f autocomplete=new-password>`},
 		{name: "card", html: `<input id=f autocomplete="billing cc-number">`},
 		{name: "one-time code", html: `<input id=f autocomplete=one-time-code>`},
-		{name: "named like a secret", html: `<input id=f name=card_cvc>`},
 		{name: "masked", html: `<input id=f>`, prepare: mask},
 		{name: "hidden by the first key", html: `<input id=f>`, prepare: `f.oninput = () => f.type = "password"`},
 		{name: "shown", html: `<input id=f type=password>`, toggle: `f.type = "text"`},
@@ -67,6 +73,72 @@ func TestFields(t *testing.T) {
 		if typed := browsertest.Eval[int](tab, "typed"); got != want || typed != 2 {
 			t.Errorf("%s: %d of %d keystrokes were timed, want %d", test.name, got, typed, want)
 		}
+	}
+}
+
+// timedFields types a key in each of a page's fields, and returns those in which it was timed.
+func (s *site) timedFields(tab *browsertest.Tab) (timed []string) {
+	for i := range browsertest.Eval[int](tab, `(fields = document.querySelectorAll("input,textarea")).length`) {
+		html := browsertest.Eval[string](tab, fmt.Sprintf("fields[%[1]d].focus(), fields[%[1]d].outerHTML", i))
+		if tab.Play(typing(1)); len(s.collect(tab)) > 0 {
+			timed = append(timed, html)
+		}
+	}
+	return timed
+}
+
+func TestAFieldThatMightBeSecretIsNotTimed(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	secret := `<input aria-label="OTP digit 1"><input placeholder="Card number"><label>Security code <input></label>
+		<p id=hint>Your PIN</p><input aria-labelledby=hint><textarea name=recovery_codes></textarea>
+		<input maxlength=1><input size=1><input id=narrow><input type=tel maxlength=6>
+		<input inputmode=numeric><input pattern="[0-9]*"><input pattern="\d{6}">`
+	for name := range strings.FieldsSeq(`otpCode userPin pincode pinCode cc_number ccnum mfa_code 2fa securityCode verificationCode
+		OTPInput otp1 smsotp totp code card_cvc cardNo user[pass] passphrase auth-token ssn`) {
+		secret += "<input name=" + name + ">"
+	}
+	tab := browsertest.Open(t, s.page(started, secret))
+	tab.Run(`narrow.style.width = "3em"`)
+	if got := s.timedFields(tab); got != nil {
+		t.Errorf("timed %q", got)
+	}
+
+	ordinary := `<input type=tel name=phone><input type=number name=amount><input maxlength=80 pattern="[0-9a-z]+">
+		<textarea name=code></textarea><label>Tell us a secret <textarea name=passage></textarea></label>`
+	for name := range strings.FieldsSeq(`footprint shipping opinion account passenger family username subject`) {
+		ordinary += "<input name=" + name + ">"
+	}
+	tab.Go(s.page(started, ordinary))
+	if got := s.timedFields(tab); len(got) != 13 {
+		t.Errorf("timed only %q", got)
+	}
+}
+
+func TestAReusedSecretFieldDoesNotMakeItsNewNameSecret(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	tab := browsertest.Open(t, s.page(started, `<input id=word type=password>`))
+	tab.Run(`Object.assign(word, {id: "amount", type: "text"})`)
+	if got := s.timedFields(tab); got != nil {
+		t.Errorf("timed %q, which a show-password toggle could have made", got)
+	}
+	tab.Run(`amount.replaceWith(amount.cloneNode())`)
+	if got := s.timedFields(tab); len(got) != 1 {
+		t.Error("a new field of that name was not timed")
+	}
+}
+
+func TestRecordingOutlivesDocumentOpen(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	tab := s.open()
+	tab.Run(`document.open();
+		document.write(trustedTypes.createPolicy("test", {createHTML: (html) => html}).createHTML("<input><input id=word type=password>"));
+		document.close()`)
+	tab.Run(`word.type = "text"`)
+	if got := s.timedFields(tab); !slices.Equal(got, []string{"<input>"}) {
+		t.Errorf("timed %q", got)
 	}
 }
 

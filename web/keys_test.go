@@ -42,6 +42,7 @@ func TestKeys(t *testing.T) {
 		composing = key{Code: "KeyN", Name: "Process", KeyCode: 229}
 		imeShift  = key{Code: "ShiftLeft", Name: "Process", KeyCode: 229}
 		dead      = key{Code: "KeyE", Name: "Dead", KeyCode: 229}
+		ef, yu    = key{Name: "ф"}, key{Name: "ю"}
 		packet    = key{Name: "a", KeyCode: 231}
 	)
 	s := newSite(t)
@@ -88,18 +89,23 @@ func TestKeys(t *testing.T) {
 		{"remote desktop",
 			events{a.Down(20), a.Up(20), packet.Down(21), b.Down(200), c.Down(195), b.Up(200), c.Up(201)},
 			[]stream{{{20, 20}, {195, 201}, {200, 200}}}},
-		{"a virtual keyboard, with a real code among its placeholders",
-			events{digit.Down(0), digit.Up(3), virtual.Down(150), virtual.Up(150), virtual.Down(190), virtual.Up(192)},
+		{"a virtual keyboard gives no holds, though a real key code may be among its placeholders",
+			events{digit.Down(0), digit.Up(0), virtual.Down(150), virtual.Up(180), virtual.Down(190), virtual.Up(192)},
 			[]stream{{{0, 0}, {150, 150}, {190, 190}}}},
-		{"an input method has its own stream",
-			events{a.Down(0), a.Up(80), imeShift.Down(150), composing.Down(200), composing.Up(290), composing.Down(450), b.Down(700), b.Up(760)},
-			[]stream{{{0, 80}}, {{200, 200}, {450, 450}}, {{700, 760}}}},
+		{"an input method's keys keep their releases, and need none",
+			events{a.Down(0), a.Up(80), imeShift.Down(150), composing.Down(200), composing.Up(290), composing.Down(450), composing.Down(600), b.Down(700), b.Up(760)},
+			[]stream{{{0, 80}, {200, 290}, {450, 450}, {600, 600}, {700, 760}}}},
+		{"letters without a code pair by name",
+			events{ef.Down(0), yu.Down(40), a.Down(60), yu.Up(100), a.Up(120), ef.Up(150)},
+			[]stream{{{0, 150}, {40, 100}, {60, 120}}}},
+		{"presses without a name or code come up in turn",
+			events{virtual.Down(0), virtual.Down(50), shift.Up(60), a.Up(90), b.Up(130), c.Down(200), c.Up(270)},
+			[]stream{{{0, 90}, {50, 130}, {200, 270}}}},
+		{"a swallowed release is not replaced by a late one",
+			events{virtual.Down(0), virtual.Down(1500), a.Up(1570)}, []stream{{{0, 0}, {1500, 1570}}}},
 		{"an accent is direct typing",
 			events{dead.Down(0), dead.Up(70), composing.Down(200), composing.Up(290), a.Down(400), a.Up(450)},
 			[]stream{{{0, 70}, {200, 290}, {400, 450}}}},
-		{"the clock goes back",
-			events{a.Down(5000), a.Up(5080), c.Down(5100), b.Down(100), c.Up(120), b.Up(160)},
-			[]stream{{{5000, 5080}}, {{100, 160}}}},
 	} {
 		tab.Run("Tactus.stop(); Tactus.start()")
 		tab.Send(test.send...)
@@ -134,15 +140,37 @@ func TestInterruptions(t *testing.T) {
 	}
 }
 
-func TestEventsWithoutStampsGetTheHandlersTime(t *testing.T) {
+func TestAWrongStampIsReplacedByWhenTheEventWasHandled(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	tab := s.open()
-	tab.Send(a.Down(0), a.Up(80))
-	tab.Run(`Object.defineProperty(KeyboardEvent.prototype, "timeStamp", {value: 0})`)
-	tab.Send(b.Down(0), b.Up(80))
-	if got := streamsOf(s.collect(tab)); len(got) != 2 || got[1][0][0] <= 0 {
-		t.Errorf("got %v, want a second stream with times of its own", got)
+	// Six keys in turn, of which the last two make a double letter.
+	var played events
+	var want stream
+	for i := range 110 {
+		k, press := browsertest.Letter('a'+rune(min(i%6, 4))), float64(150*i+7*(i%5))
+		played, want = append(played, k.Down(press), k.Up(press+70)), append(want, [2]float64{press, press + 70})
+	}
+	for name, stamp := range map[string]string{
+		"the key's previous press, as under fcitx5": `type === "keydown" && i % 14 > 5 ? pressed[code] ?? time : time`,
+		"zero, as on some versions of iOS":          `0`,
+		"a clock that goes back":                    `i < 50 ? time : time - 6e4`,
+	} {
+		// The page's clocks run 2 ms behind the events, however fast those are played.
+		tab.Go(s.page(`data-token="ann" data-start="false"`, field))
+		tab.Run(`let now = 1, i = 0; const pressed = {};
+			performance.now = Date.now = () => now;
+			for (const type of ["keydown", "keyup"]) addEventListener(type, (event) => {
+				const {code, timeStamp: time} = event;
+				Object.defineProperty(event, "timeStamp", {value: ` + stamp + `});
+				if (type === "keydown") pressed[code] = time;
+				now = time + 2, i++;
+			}, true);
+			Tactus.start(); text.focus()`)
+		tab.Send(played...)
+		if got := streamsOf(s.collect(tab)); !sameStreams(got, []stream{want}) {
+			t.Errorf("%s: got %v", name, got)
+		}
 	}
 }
 

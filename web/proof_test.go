@@ -122,7 +122,7 @@ func TestAReloadHidesNeitherUndeliveredNorDroppedInput(t *testing.T) {
 	}
 
 	s.answerAlways(http.StatusUnprocessableEntity)
-	browsertest.Wait(t, "the refusals", func() bool { flush(tab); return !strings.Contains(stored(tab), "keys") })
+	browsertest.Wait(t, "the refusals", func() bool { flush(tab); return !storesBatches(tab) })
 	s.answerAlways(http.StatusNoContent)
 	again := prove(tab)
 	if tab.Reload(); again != "" || prove(tab) != "" {

@@ -13,6 +13,8 @@ func stored(tab *browsertest.Tab) string {
 	return browsertest.Eval[string](tab, `Object.values(sessionStorage).join()`)
 }
 
+func storesBatches(tab *browsertest.Tab) bool { return strings.Contains(stored(tab), "stream") }
+
 func TestOnlyTypingBetweenStartAndStopIsSent(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
@@ -219,7 +221,7 @@ func TestTheNextPageResendsWhatDidNotArrive(t *testing.T) {
 	s.visit(tab, "")
 	browsertest.Wait(t, "both pages' attempts", func() bool { return len(s.received()) >= 2 })
 	s.answerAlways(http.StatusNoContent)
-	if got := keysOf(s.collect(tab)); len(got) != 5 || strings.Contains(stored(tab), "keys") {
+	if got := keysOf(s.collect(tab)); len(got) != 5 || storesBatches(tab) {
 		t.Errorf("got %v, and the tab still stores %s", got, stored(tab))
 	}
 }

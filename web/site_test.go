@@ -80,7 +80,9 @@ type site struct {
 func newSite(tb testing.TB) *site {
 	s := &site{tb: tb, bodies: map[string]string{}}
 	mux := http.NewServeMux()
-	for path, script := range map[string][]byte{"/tactus.js": web.Collector, "/tactus.mjs": web.CollectorModule} {
+	for path, script := range map[string][]byte{
+		"/tactus.js": web.Collector, "/tactus.mjs": web.CollectorModule, "/tactus-debug.js": web.CollectorDebug,
+	} {
 		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", "text/javascript")
 			_, _ = w.Write(script)
@@ -97,7 +99,7 @@ func newSite(tb testing.TB) *site {
 		w.Header().Set("Content-Type", "text/html")
 		w.Header().Set("Set-Cookie", "login=private")
 		w.Header().Set("Content-Security-Policy", fmt.Sprintf(
-			"default-src 'none'; script-src %[1]s; connect-src %[1]s; require-trusted-types-for 'script'", s.tactus.URL))
+			"default-src 'none'; script-src %[1]s; connect-src %[1]s; frame-src 'self'; require-trusted-types-for 'script'", s.tactus.URL))
 		_, _ = io.WriteString(w, "<!doctype html>"+r.FormValue("html"))
 	}))
 	tb.Cleanup(s.tactus.Close)

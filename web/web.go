@@ -21,6 +21,11 @@ var CollectorModule []byte
 //go:embed dist/tactus.d.ts
 var CollectorTypes []byte
 
+// CollectorDebug explains the collector in a browser's console, and is served as /tactus-debug.js.
+//
+//go:embed dist/tactus-debug.js
+var CollectorDebug []byte
+
 // Keyboard is the ES module that defines <tactus-keyboard>, served as /tactus-keyboard.mjs.
 //
 //go:embed dist/tactus-keyboard.mjs

@@ -18,6 +18,7 @@ var bundles = []struct {
 }{
 	{"collector/script.ts", "tactus.js", api.FormatIIFE},
 	{"collector/module.ts", "tactus.mjs", api.FormatESModule},
+	{"collector/debug.ts", "tactus-debug.js", api.FormatIIFE},
 	{"keyboard/element.ts", "tactus-keyboard.mjs", api.FormatESModule},
 	{"demo/main.ts", "demo.js", api.FormatIIFE},
 	{"demo/keyboard.ts", "demo-keyboard.js", api.FormatIIFE},
@@ -30,10 +31,9 @@ var bundles = []struct {
 // collectorProperties are shortened in the collector, which has a limit on its size. None may be a
 // name that the browser, the wire format, storage or another bundle also uses.
 var collectorProperties = []string{
-	"abandon", "addEntry", "addStep", "awaitReleases", "closed", "down", "drain", "dropped", "emptied",
-	"endStream", "focus", "forget", "fullness", "heading", "held", "identify", "indirect", "keystroke", "keystrokes",
-	"kind", "latest", "leave", "origin", "press", "queued", "refused", "release", "reset",
-	"retry", "rush", "secret", "seen", "send", "sendProof", "sendSoon", "stamped",
+	"addEntry", "addKey", "addStep", "down", "drain", "dropped", "emptied", "endStream", "finish", "hasRoom",
+	"heading", "held", "identify", "keystrokes", "latest", "leave", "press", "queued", "refused", "release",
+	"reset", "retry", "rush", "seen", "send", "sendProof", "sendSoon",
 }
 
 func main() {

@@ -33,6 +33,7 @@ func (s *Server) routePage() {
 	s.mux.HandleFunc("OPTIONS /v1/presses", preflight)
 	s.mux.Handle("GET /tactus.js", script(web.Collector, "text/javascript"))
 	s.mux.Handle("GET /tactus.mjs", script(web.CollectorModule, "text/javascript"))
+	s.mux.Handle("GET /tactus-debug.js", script(web.CollectorDebug, "text/javascript"))
 	s.mux.Handle("GET /tactus.d.ts", script(web.CollectorTypes, "text/plain"))
 }
 

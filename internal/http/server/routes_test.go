@@ -76,7 +76,7 @@ var routes = map[string]access{
 	"GET /readyz":  {"", 200, 0, 503},
 
 	"GET /openapi.json": open, "GET /openapi.yaml": open, "GET /openapi-3.0.json": open, "GET /openapi-3.0.yaml": open,
-	"GET /tactus.js": open, "GET /tactus.mjs": open, "GET /tactus.d.ts": open,
+	"GET /tactus.js": open, "GET /tactus.mjs": open, "GET /tactus.d.ts": open, "GET /tactus-debug.js": open,
 	"GET /tactus-keyboard.mjs": open, "GET /tactus-keyboard.wasm": open,
 
 	"GET /console/console.js": open, "GET /console/console.css": open, "GET /console/icon.svg": open,

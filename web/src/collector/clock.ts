@@ -1,30 +1,31 @@
-// Remote desktops deliver close events slightly out of order.
-const reorderTolerance = 100;
-const sleepTolerance = 1000;
+import { reorderTolerance, sleepTolerance } from "./limits";
+
+/** Rounds milliseconds to the tenths in which they are sent. */
+export const tenths = (time: number): number => Math.round(time * 10) / 10;
 
 /**
- * Returns a function that gives an event's time to 0.1 ms, having first called onJump if that time
- * cannot be compared with the ones before it.
+ * Returns a function that gives an event's time, having first called onSleep if the machine has
+ * slept since the last one.
+ *
+ * Events arrive in order, so a timestamp from before an earlier event is wrong. Under fcitx5 a
+ * press can have that of the key's previous press, and some versions of iOS give zero. Such an
+ * event is timed from the last good one, by when each was handled.
  */
-export function createClock(onJump: () => void): (event: { timeStamp: number }) => number {
-  let last: { time: number; origin: number; stamped: boolean } | undefined;
+export const createClock = (onSleep: () => void): ((timeStamp: number) => number) => {
+  let good = 0;
+  let handled = 0;
+  let origin = NaN;
 
-  return ({ timeStamp }) => {
+  return (timeStamp) => {
     const now = performance.now();
-    // Some versions of iOS give every key event a timestamp of zero.
-    const stamped = Boolean(timeStamp);
-    const time = Math.round((stamped ? timeStamp : now) * 10) / 10;
     // On most systems the page's clock stops during sleep, while the wall clock runs on.
-    const origin = Date.now() - now;
-    if (
-      last &&
-      (stamped !== last.stamped ||
-        time < last.time - reorderTolerance ||
-        Math.abs(origin - last.origin) > sleepTolerance)
-    ) {
-      onJump();
+    const previous = origin;
+    origin = Date.now() - now;
+    if (Math.abs(origin - previous) > sleepTolerance) onSleep();
+    if (timeStamp > Math.max(good - reorderTolerance, 0)) {
+      good = timeStamp;
+      handled = now;
     }
-    last = { time, origin, stamped };
-    return time;
+    return tenths(good + now - handled);
   };
-}
+};

@@ -1,37 +1,44 @@
-import { isSecret } from "./secrets";
+import { maybeSecret } from "./secrets";
 
 /** Where a key event landed: in a timed field, in one that must not be timed, or in no field. */
 export type Place = "text" | "private" | "elsewhere";
 
-// A closed shadow root shows only its host, which is none of these.
-const field = "input,textarea,[contenteditable]:not([contenteditable=false])";
-const textType = /^(text|textarea|search|email|url|tel|number)$/;
+type Field = HTMLInputElement & { editContext?: object };
 
-let lastTarget: EventTarget | undefined;
-let lastPlace: Place = "elsewhere";
+/**
+ * Reports whether text can be typed in an element. A closed shadow root shows only its host, so
+ * merely lying in an editable region is not enough: the host may hide a password.
+ */
+const takesText = (target: Field): boolean =>
+  !!target.editContext ||
+  (target.isContentEditable && target.matches("html,body,[contenteditable]")) ||
+  (target.matches?.("input,textarea") &&
+    /^(text|search|email|url|tel|number|password)/.test(target.type));
 
-/** Classifies the true target of an event, which may lie inside open shadow roots. */
-export function placeOf(event: Event): Place {
-  const path = event.composedPath();
-  // Looking at a field is most of an event's cost, so a release trusts the press before it,
-  // unless that press turned the field into a password.
-  const target = path[0] as HTMLInputElement;
-  if (event.type === "keydown" || target !== lastTarget || target.type === "password") {
-    lastPlace = classify(path);
-  }
-  lastTarget = target;
-  return lastPlace;
-}
+export const isExcluded = (node: EventTarget): boolean =>
+  (node as Element).hasAttribute?.("data-tactus-ignore");
 
 /** Classifies the first of a path of nodes, each of which holds the one before. */
-export function classify(path: EventTarget[]): Place {
-  const [target] = path;
-  if (!(target instanceof Element && target.matches(field))) return "elsewhere";
-  if (isSecret(target) || path.some(isExcluded)) return "private";
-  const { type = "text", readOnly } = target as Partial<HTMLInputElement>;
-  return textType.test(type) && !readOnly ? "text" : "elsewhere";
-}
+export const classify = (path: EventTarget[]): Place => {
+  const field = path[0] as Field | undefined;
+  if (!field || !takesText(field)) return "elsewhere";
+  if (maybeSecret(field) || path.some(isExcluded)) return "private";
+  return field.readOnly ? "elsewhere" : "text";
+};
 
-export function isExcluded(node: EventTarget): boolean {
-  return node instanceof Element && node.hasAttribute("data-tactus-ignore");
-}
+/** Returns a node and its ancestors, through shadow roots. */
+export const pathOf = (node?: Node | null): Node[] =>
+  node ? [node, ...pathOf(node instanceof ShadowRoot ? node.host : node.parentNode)] : [];
+
+/** Returns the element that has the focus, which may lie inside open shadow roots. */
+export const focused = (root: DocumentOrShadowRoot = document): Element | null => {
+  const element = root.activeElement;
+  return (element?.shadowRoot && focused(element.shadowRoot)) || element;
+};
+
+/** Returns the true target of an event, which may lie inside open shadow roots. */
+export const targetOf = (event: Event): HTMLInputElement =>
+  event.composedPath()[0] as HTMLInputElement;
+
+/** Returns the name under which an element's typing is an entry, if the site has marked it. */
+export const entryName = (field: HTMLElement): string | undefined => field.dataset?.tactusField;

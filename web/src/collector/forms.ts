@@ -1,14 +1,14 @@
-import { guard, later } from "./guard";
+import { guard, later, listen } from "./guard";
 
 /**
  * Puts a proof in a form's input marked data-tactus-proof whenever the form is submitted. It holds
  * the submit back meanwhile, so the page's own handlers see one submit, with the proof in place.
  */
-export function fillProofs(proof: () => Promise<string | null>): void {
+export const fillProofs = (proof: () => Promise<string | null>): void => {
   const waiting = new WeakSet<HTMLFormElement>();
   let resubmitting = false;
 
-  const onSubmit = (event: SubmitEvent): void => {
+  listen("submit", (event) => {
     const form = event.target as HTMLFormElement;
     const input = form.querySelector<HTMLInputElement>("[data-tactus-proof]");
     if (!input || resubmitting || !event.isTrusted) return;
@@ -29,6 +29,5 @@ export function fillProofs(proof: () => Promise<string | null>): void {
       // A form ignores requestSubmit until the task of its submit event has ended.
       later(resubmit, 0);
     });
-  };
-  addEventListener("submit", guard(onSubmit), true);
-}
+  });
+};

@@ -1,131 +1,146 @@
 import type { Place } from "./fields";
-import { until } from "./guard";
-import { releaseWait } from "./limits";
-import { Repeats } from "./repeats";
+import { listen, until } from "./guard";
+import {
+  injectedTextCode,
+  inputMethodCode,
+  longestIndirectHold,
+  longestRepeatDelay,
+  maxHold,
+  releaseWait,
+} from "./limits";
+import { createRepeats } from "./repeats";
 
-/** The longest hold that counts as typing, as timeline.MaxHold. */
-export const maxHold = 10_000;
-
-// No system waits longer than this before it repeats a held key.
-const longestRepeatDelay = 2000;
-
-const inputMethodCode = 229;
-const injectedTextCode = 231;
 const modifier =
   /^(Shift|Control|Alt|Meta|OS|Super|Hyper|Fn|Symbol|ContextMenu|(Caps|Num|Scroll)Lock)/;
-const command = /^(Meta|OS)/;
 
-/** One press of a key, with no trace of which. */
+/** One press of a key. */
 export interface Keystroke {
   press: number;
-  /** Unset while the key is down, and for good if the release was lost. */
+  /** Unset until it comes. Where none need come, as from an input method, it starts as the press. */
   release?: number;
   down: boolean;
-  /** From a virtual keyboard or an input method, which give no hold times. */
-  indirect: boolean;
 }
 
-/** Reports whether an event came from a key. Autofill sends trusted ones that are not key events. */
-export function isFromKey(event: Event): boolean {
-  return event.isTrusted && event instanceof KeyboardEvent;
+/** A keystroke, and what it takes to find its release. */
+interface Pending extends Keystroke {
+  code: string;
+  key: string;
+  /** The time of its press, or of its latest repeat. */
+  seen: number;
 }
 
-/** Pairs key events into keystrokes, and hands them on in the order of their presses. */
-export class Keyboard {
-  readonly #emit: (keystroke: Required<Keystroke>) => void;
-  readonly #held = new Map<string, { keystroke: Keystroke; seen: number }>();
-  readonly #repeats = new Repeats();
-  readonly #waiting: Keystroke[] = [];
-  #afterDeadKey = false;
+export type Keyboard = ReturnType<typeof createKeyboard>;
 
-  constructor(emit: (keystroke: Required<Keystroke>) => void) {
-    this.#emit = emit;
-  }
+/** Listens for events that came from a key. Autofill sends trusted ones that are not key events. */
+export const listenToKeys = (
+  type: "keydown" | "keyup",
+  handler: (event: KeyboardEvent) => void,
+  signal: AbortSignal,
+): void =>
+  listen(
+    type,
+    (event) => event.isTrusted && event instanceof KeyboardEvent && handler(event),
+    signal,
+  );
 
-  /** Gives the keys that are down a moment to come up, and returns what was waiting for them. */
-  async awaitReleases(): Promise<Keystroke[]> {
-    const waiting = [...this.#waiting];
-    await until(() => !waiting.some(({ down }) => down), releaseWait);
-    return waiting;
-  }
+/** Returns an event's physical key, which some layouts, input methods and privacy modes hide. */
+const codeOf = ({ code }: KeyboardEvent): string => (code === "Unidentified" ? "" : code);
+
+const isModifier = (event: KeyboardEvent): boolean =>
+  modifier.test(event.keyCode === inputMethodCode ? event.code : event.key);
+
+/** Pairs key events into keystrokes, and hands their times on in the order of their presses. */
+export const createKeyboard = (emit?: (press: number, release: number) => void) => {
+  const held = new Map<string, Pending>();
+  const waiting: Pending[] = [];
+  const repeats = createRepeats();
+
+  const advance = (now: number): void => {
+    for (let first = waiting[0]; first; first = waiting[0]) {
+      const { down, press, release } = first;
+      if (down && now - press <= (release ? longestIndirectHold : maxHold)) return;
+      first.down = false;
+      waiting.shift();
+      if (release) emit?.(press, release);
+    }
+  };
+
+  /** Ends a keystroke at a time, or with no release. */
+  const close = (keystroke?: Pending, time = -1): void => {
+    if (!keystroke) return;
+    const { code, down, press } = keystroke;
+    if (down && time >= press && time - press <= maxHold) keystroke.release = time;
+    keystroke.down = false;
+    held.delete(code);
+  };
+
+  /** Stops waiting for the releases of some keystrokes. No release is ever invented. */
+  const abandon = (keystrokes: Keystroke[]): void => {
+    for (const keystroke of keystrokes) keystroke.down = false;
+    advance(0);
+  };
+
+  /** Abandons all keys that are down, and forgets which they were. */
+  const reset = (): void => {
+    held.clear();
+    repeats.reset();
+    abandon(waiting);
+  };
+
+  /** Gives the keys that are down a moment to come up, and then abandons them. */
+  const finish = async (): Promise<void> => {
+    const keystrokes = [...waiting];
+    await until(() => !keystrokes.some(({ down }) => down), releaseWait);
+    abandon(keystrokes);
+  };
 
   /** Returns the keystroke that a press begins, if it begins one. */
-  press(event: KeyboardEvent, time: number, place: Place): Keystroke | undefined {
-    let keystroke: Keystroke | undefined;
-    const { code, key, keyCode } = event;
-    const held = this.#held.get(code);
+  const press = (event: KeyboardEvent, time: number, place: Place): Keystroke | undefined => {
+    let keystroke: Pending | undefined;
+    const { key, keyCode } = event;
+    const code = codeOf(event);
+    const earlier = held.get(code);
+    const indirect = !code || keyCode === inputMethodCode || event.isComposing;
     if (event.metaKey) {
       // macOS sends no release for a key let go while Command is down.
-      this.reset();
+      reset();
     } else if (place !== "text") {
-      this.#close(code);
-    } else if (held && time - held.seen <= maxHold) {
+      close(earlier);
+    } else if (earlier && !earlier.release && time - earlier.seen <= maxHold) {
       // A repeat, whatever its flag says. After a long silence it may instead be a new press, with
       // the release of the earlier one lost. Neither can then be timed.
-      if (time - held.seen > longestRepeatDelay) held.keystroke.down = false;
-      held.seen = time;
+      if (time - earlier.seen > longestRepeatDelay) earlier.down = false;
+      earlier.seen = time;
     } else if (
       !event.repeat &&
       keyCode !== injectedTextCode &&
-      !modifier.test(keyCode === inputMethodCode ? code : key) &&
-      !this.#repeats.press(code, time)
+      !isModifier(event) &&
+      !repeats.press(code, time)
     ) {
-      keystroke = this.#open(event, time);
+      close(earlier);
+      const release = indirect ? time : undefined;
+      keystroke = { code, key, press: time, seen: time, release, down: true };
+      if (code) held.set(code, keystroke);
+      waiting.push(keystroke);
+      waiting.sort((a, b) => a.press - b.press);
     }
-    this.#advance(time);
+    advance(time);
     return keystroke;
-  }
+  };
 
-  release({ code }: KeyboardEvent, time: number, place: Place): void {
-    if (command.test(code)) this.reset();
-    this.#repeats.release(code, time);
-    this.#close(code, place === "private" ? undefined : time);
-    this.#advance(time);
-  }
+  const release = (event: KeyboardEvent, time: number, place: Place): void => {
+    const code = codeOf(event);
+    if (/^(Meta|OS)/.test(code)) reset();
+    repeats.release(code, time);
+    advance(time);
+    // A press without a code is found by its key's name, or else taken to come up in its turn.
+    const uncoded = waiting.filter(({ code, down }) => down && !code && !isModifier(event));
+    const keystroke = held.get(code) ?? uncoded.find(({ key }) => key === event.key) ?? uncoded[0];
+    // A virtual keyboard makes up a release for each edit, which says nothing of the finger.
+    const madeUp = !code && event.keyCode === inputMethodCode;
+    close(keystroke, madeUp || place === "private" ? undefined : time);
+    advance(time);
+  };
 
-  /** Drops those of the keystrokes that are still down. No release is ever invented. */
-  abandon(keystrokes: Keystroke[]): void {
-    for (const keystroke of keystrokes) keystroke.down = false;
-    this.#advance(-Infinity);
-  }
-
-  /** Abandons all keys that are down, and forgets which they were. */
-  reset(): void {
-    this.#held.clear();
-    this.#repeats.forget();
-    this.abandon(this.#waiting);
-  }
-
-  #open({ code, key, keyCode, isComposing }: KeyboardEvent, press: number): Keystroke {
-    // macOS composes accents as an input method would, but from ordinary typing.
-    const accent = key === "Dead" || this.#afterDeadKey;
-    this.#afterDeadKey = key === "Dead";
-    const indirect =
-      !code || code === "Unidentified" || (!accent && (isComposing || keyCode === inputMethodCode));
-    const keystroke = { press, release: indirect ? press : undefined, down: !indirect, indirect };
-    this.#close(code);
-    if (!indirect) this.#held.set(code, { keystroke, seen: press });
-    this.#waiting.push(keystroke);
-    this.#waiting.sort((a, b) => a.press - b.press);
-    return keystroke;
-  }
-
-  #close(code: string, time?: number): void {
-    const keystroke = this.#held.get(code)?.keystroke;
-    this.#held.delete(code);
-    if (!keystroke?.down) return;
-    keystroke.down = false;
-    if (time !== undefined && time >= keystroke.press && time - keystroke.press <= maxHold) {
-      keystroke.release = time;
-    }
-  }
-
-  #advance(now: number): void {
-    for (let first = this.#waiting[0]; first; first = this.#waiting[0]) {
-      if (first.down && now - first.press <= maxHold) return;
-      first.down = false;
-      this.#waiting.shift();
-      if (first.release !== undefined) this.#emit(first as Required<Keystroke>);
-    }
-  }
-}
+  return { press, release, reset, finish };
+};

@@ -1,105 +1,67 @@
 import { later, until } from "./guard";
 import {
   capacity,
+  deliveryWait,
   firstBackoff,
   longestBackoff,
   longestRetryAfter,
   requestTimeout,
 } from "./limits";
+import { shared } from "./shared";
 
-const sessionGone = [401, 403, 404, 410];
+export type Outbox = ReturnType<typeof createOutbox>;
 
 /** What an outbox tells its session. */
-export interface OutboxEvents {
+interface OutboxEvents {
   queued(): void;
   emptied(): void;
   dropped(): void;
   refused(): void;
 }
 
-/** Delivers request bodies in order, and retries each until the server has answered for it. */
-export class Outbox {
+/**
+ * Delivers request bodies in order, and retries each until the server has answered for it. Once
+ * the signal is aborted, it drops what is unsent and whatever is added.
+ */
+export const createOutbox = (endpoint: string, events: OutboxEvents, signal: AbortSignal) => {
   /** The bodies that the server has not yet acknowledged, oldest first. */
-  unsent: string[] = [];
-
-  readonly #endpoint: string;
-  readonly #events: OutboxEvents;
+  const unsent: string[] = [];
   /** The bodies on their way, and whether each request can outlive the page. */
-  readonly #inFlight = new Map<string, boolean>();
-  #failures = 0;
-  #retry = 0;
-  #toldToWait = false;
-  #closed = false;
+  const inFlight = new Map<string, boolean>();
+  let failures = 0;
+  let pause = 0;
+  let toldToWait = false;
 
-  constructor(endpoint: string, events: OutboxEvents) {
-    this.#endpoint = endpoint;
-    this.#events = events;
-  }
+  const hasRoom = (limit: number): boolean =>
+    unsent.reduce((size, { length }) => size + length, 0) <= limit;
 
-  /** The share of the queue that is in use. */
-  get fullness(): number {
-    return this.unsent.reduce((size, { length }) => size + length, 0) / capacity;
-  }
-
-  /** Queues a body, unless the queue is full. */
-  add(body: string): boolean {
-    if (this.#closed) return false;
-    const fits = this.fullness + body.length / capacity <= 1;
-    if (fits) {
-      this.unsent.push(body);
-      this.#events.queued();
-    } else {
-      this.#events.dropped();
-    }
-    this.#next();
-    return fits;
-  }
-
-  /** Sends everything at once, for a page that may get no later chance. */
-  rush(): void {
-    for (const body of this.unsent) {
-      if (!this.#inFlight.get(body)) void this.#post(body, true);
-    }
-  }
-
-  /** Tries again now, unless the server has asked for a pause. */
-  retry(): void {
-    if (!this.#toldToWait) this.#resume();
-  }
-
-  /** Reports whether the bodies queued so far all left the queue within limit ms. */
-  drain(limit: number): Promise<boolean> {
-    const awaited = [...this.unsent];
-    this.retry();
-    return until(() => !awaited.some((body) => this.unsent.includes(body)), limit);
-  }
-
-  /** Drops what is unsent, and whatever is added later. */
-  close(): void {
-    this.#closed = true;
-    this.unsent = [];
-    this.#resume();
-  }
-
-  #resume(): void {
-    clearTimeout(this.#retry);
-    this.#retry = 0;
-    this.#next();
-  }
-
-  #next(): void {
-    const [body] = this.unsent;
-    if (!body || this.#retry || this.#inFlight.has(body)) return;
+  const next = (): void => {
+    const [body] = unsent;
     // The page may have used up the quota for keepalive, so every other retry goes without.
-    void this.#post(body, this.#failures % 2 === 0);
-  }
+    if (body && !pause && !inFlight.has(body)) void post(body, failures % 2 === 0);
+  };
 
-  async #post(body: string, keepalive: boolean): Promise<void> {
-    this.#inFlight.set(body, keepalive);
+  const resume = (): void => {
+    clearTimeout(pause);
+    pause = 0;
+    next();
+  };
+
+  const backOff = (retryAfter: string): void => {
+    const asked = Number(retryAfter) * 1000 || Date.parse(retryAfter) - Date.now() || 0;
+    const backoff = Math.min(firstBackoff * 2 ** failures++, longestBackoff);
+    const delay = Math.max(Math.min(asked, longestRetryAfter), backoff * (0.5 + Math.random() / 2));
+    toldToWait = asked > 0;
+    pause = later(resume, delay);
+  };
+
+  const post = async (body: string, keepalive: boolean): Promise<void> => {
+    if (signal.aborted) return;
+    inFlight.set(body, keepalive);
     let response: Response | undefined;
     try {
       // A string goes as text/plain, which needs no preflight.
-      response = await fetch(this.#endpoint, {
+      response = await fetch(endpoint, {
         method: "POST",
         body,
         keepalive,
@@ -110,31 +72,62 @@ export class Outbox {
     } catch {
       // A network error is retried like a server's.
     }
-    this.#inFlight.delete(body);
-    if (!this.unsent.includes(body)) return;
+    inFlight.delete(body);
+    shared.onAnswer?.(body, response);
+    if (signal.aborted || !unsent.includes(body)) return;
 
     const status = response?.status ?? 0;
-    if (sessionGone.includes(status)) {
-      this.#events.refused();
+    if ([401, 403, 404, 410].includes(status)) {
+      events.refused();
     } else if (status === 204 || (status >= 400 && status < 500 && status !== 429)) {
-      if (status !== 204) this.#events.dropped();
-      this.#failures = 0;
-      this.#toldToWait = false;
-      this.unsent = this.unsent.filter((other) => other !== body);
-      if (this.unsent.length) this.#next();
-      else this.#events.emptied();
-    } else if (!this.#retry) {
-      this.#backOff(response?.headers.get("Retry-After") ?? "");
+      if (status !== 204) events.dropped();
+      failures = 0;
+      toldToWait = false;
+      unsent.splice(unsent.indexOf(body), 1);
+      if (unsent.length) next();
+      else events.emptied();
+    } else if (!pause) {
+      backOff(response?.headers.get("Retry-After") ?? "");
     }
-  }
+  };
 
-  #backOff(retryAfter: string): void {
-    const asked = /^\d*$/.test(retryAfter)
-      ? Number(retryAfter) * 1000
-      : Date.parse(retryAfter) - Date.now() || 0;
-    const backoff = Math.min(firstBackoff * 2 ** this.#failures++, longestBackoff);
-    const delay = Math.max(Math.min(asked, longestRetryAfter), backoff * (0.5 + Math.random() / 2));
-    this.#toldToWait = asked > 0;
-    this.#retry = later(() => this.#resume(), delay);
-  }
-}
+  /** Tries again now, unless the server has asked for a pause. */
+  const retry = (): void => {
+    if (!toldToWait) resume();
+  };
+
+  return {
+    unsent,
+    hasRoom,
+    retry,
+
+    /** Queues a body, and reports false if the queue had no room for it. */
+    add(body: string): boolean {
+      if (signal.aborted || unsent.includes(body)) return true;
+      const fits = hasRoom(capacity - body.length);
+      if (fits) {
+        unsent.push(body);
+        events.queued();
+      } else {
+        events.dropped();
+      }
+      next();
+      return fits;
+    },
+
+    /** Sends everything at once, for a page that may get no later chance. */
+    rush(): void {
+      for (const body of unsent) if (!inFlight.get(body)) void post(body, true);
+    },
+
+    /** Reports whether the bodies queued so far all left the queue in time. */
+    drain(): Promise<boolean> {
+      const awaited = [...unsent];
+      retry();
+      return until(
+        () => signal.aborted || !awaited.some((body) => unsent.includes(body)),
+        deliveryWait,
+      );
+    },
+  };
+};

@@ -1,97 +1,102 @@
-import { classify, isExcluded } from "./fields";
-import { listen } from "./guard";
-import { longestDistance, longestGap, mostHeldSteps, nearClick } from "./limits";
+import { classify, focused, isExcluded, pathOf, targetOf } from "./fields";
+import { later, listen } from "./guard";
+import {
+  buttonDown,
+  buttonUp,
+  longestDistance,
+  longestGap,
+  longestGroup,
+  mostHeldSteps,
+  nearClick,
+  unknownGap,
+} from "./limits";
 import { isKeyboard } from "./secrets";
-
-const unknownGap = -1;
-const buttonDown = -1;
-const buttonUp = -2;
 
 /** A mouse event with no position or heading. Distance and turn are on coarse logarithmic scales. */
 export type Step = [gap: number, distance: number, turn: number];
 
-/** Turns the events of a mouse or trackpad into steps. */
-export class Pointer {
-  /** Takes a step, and reports whether there was room for it. */
-  readonly #emit: (step: Step) => boolean;
-  #last?: { time: number; x: number; y: number; heading?: number };
+const isUntimed = (target: Element): boolean =>
+  pathOf(target).some((node) => isExcluded(node) || isKeyboard(node));
+
+/**
+ * Turns the events of a mouse or trackpad into steps, and gives them to emit, which reports whether
+ * there was room. The function that it returns emits those that are waiting.
+ *
+ * Events wait in groups, since code that runs once a frame is several times slower than in a loop.
+ * The focus, and the target inside any shadow root, are looked at only for a group's first event,
+ * so every button and change of focus begins a new group.
+ */
+export const recordPointer = (emit: (step: Step) => boolean, signal: AbortSignal): (() => void) => {
+  const group: PointerEvent[] = [];
+  let groupIsSecret = false;
+  let last: { time: number; x: number; y: number; heading?: number } | undefined;
   /** The latest click, and the steps since then, for as long as the pointer stays near it. */
-  #click?: { x: number; y: number; held: Step[] };
-  #dropped = false;
-  #place?: { target?: EventTarget; focus: Element | null; secret: boolean };
+  let click: { x: number; y: number; held: Step[] } | undefined;
+  let dropped = false;
 
-  constructor(emit: (step: Step) => boolean, signal: AbortSignal) {
-    this.#emit = emit;
-    for (const type of ["pointermove", "pointerdown", "pointerup"] as const) {
-      listen(type, (event) => this.#record(event), signal);
-    }
-  }
+  const send = (step: Step): void => {
+    if (dropped) step[0] = unknownGap;
+    dropped = !emit(step);
+  };
 
-  #record(event: PointerEvent): void {
-    if (!event.isTrusted || event.pointerType !== "mouse") return;
-    if (this.#isSecret(event)) {
-      this.#last = this.#click = undefined;
-      return;
-    }
-    const { type, clientX: x, clientY: y } = event;
-    const step = this.#measure(type, Math.round(event.timeStamp), x, y);
-
-    // The way between two clicks close together is never sent: on a PIN pad it would tell the keys.
-    const click = this.#click;
-    if (!click || Math.hypot(x - click.x, y - click.y) > nearClick) {
-      for (const held of click?.held ?? []) this.#send(held);
-      this.#click = undefined;
-    } else if (type !== "pointermove" || click.held.length >= mostHeldSteps) {
-      step[0] = unknownGap;
-      click.held = [];
-      if (type !== "pointermove") this.#click = undefined;
-    }
-    if (this.#click) this.#click.held.push(step);
-    else this.#send(step);
-    if (type === "pointerup") this.#click = { x, y, held: [] };
-  }
-
-  #measure(type: string, time: number, x: number, y: number): Step {
-    const last = this.#last;
-    const gap = last ? Math.min(Math.max(time - last.time, 0), longestGap) : unknownGap;
-    this.#last = { time, x, y };
+  const measure = (type: string, time: number, x: number, y: number): Step => {
+    const from = last;
+    const gap = from ? Math.min(Math.max(time - from.time, 0), longestGap) : unknownGap;
+    last = { time, x, y };
     if (type !== "pointermove") return [gap, type === "pointerdown" ? buttonDown : buttonUp, 0];
-    if (!last) return [gap, 0, 0];
+    if (!from) return [gap, 0, 0];
 
-    const distance = Math.hypot(x - last.x, y - last.y);
-    const heading = distance ? Math.atan2(y - last.y, x - last.x) : last.heading;
-    this.#last.heading = heading;
-    const turn = Math.abs((heading ?? 0) - (last.heading ?? heading ?? 0));
+    const distance = Math.hypot(x - from.x, y - from.y);
+    const heading = distance ? Math.atan2(y - from.y, x - from.x) : from.heading;
+    last.heading = heading;
+    const turn = Math.abs((heading ?? 0) - (from.heading ?? heading ?? 0));
     return [
       gap,
       Math.min(Math.round(3 * Math.log2(1 + distance)), longestDistance),
       Math.round(Math.log2(1 + 16 * Math.min(turn, 2 * Math.PI - turn))),
     ];
-  }
+  };
 
-  #send(step: Step): void {
-    if (this.#dropped) step[0] = unknownGap;
-    this.#dropped = !this.#emit(step);
-  }
-
-  /** Reports whether a secret field has the focus, or the pointer is where it must not be timed. */
-  #isSecret(event: PointerEvent): boolean {
-    const path = event.composedPath();
-    const [target] = path;
-    let focus = document.activeElement;
-    while (focus?.shadowRoot?.activeElement) focus = focus.shadowRoot.activeElement;
-    // Looking at a field is slow, so moves trust the last look until something changes.
-    let place = this.#place;
-    if (!place || place.target !== target || place.focus !== focus || event.button >= 0) {
-      const secret =
-        classify(pathOf(focus)) === "private" || path.some(isExcluded) || path.some(isKeyboard);
-      place = this.#place = { target, focus, secret };
+  const record = ({ type, timeStamp, clientX: x, clientY: y }: PointerEvent): void => {
+    const step = measure(type, Math.round(timeStamp), x, y);
+    // The way between two clicks close together is never sent: on a PIN pad it would tell the keys.
+    if (!click || Math.hypot(x - click.x, y - click.y) > nearClick) {
+      click?.held.forEach(send);
+      click = undefined;
+    } else if (type !== "pointermove" || click.held.length >= mostHeldSteps) {
+      step[0] = unknownGap;
+      click.held = [];
+      if (type !== "pointermove") click = undefined;
     }
-    return place.secret;
-  }
-}
+    if (click) click.held.push(step);
+    else send(step);
+    if (type === "pointerup") click = { x, y, held: [] };
+  };
 
-/** Returns a node and its ancestors, through shadow roots. */
-function pathOf(node?: Node | null): Node[] {
-  return node ? [node, ...pathOf(node instanceof ShadowRoot ? node.host : node.parentNode)] : [];
-}
+  const endGroup = (): void => {
+    for (const event of group.splice(0)) {
+      if (!event.isTrusted || event.pointerType !== "mouse") continue;
+      if (groupIsSecret || isUntimed(event.target as Element)) last = click = undefined;
+      else record(event);
+    }
+  };
+
+  const onMove = (event: PointerEvent): void => {
+    if (group.push(event) > 1) return;
+    groupIsSecret = classify(pathOf(focused())) === "private" || isUntimed(targetOf(event));
+    later(endGroup, longestGroup);
+  };
+
+  const onButton = (event: PointerEvent): void => {
+    endGroup();
+    onMove(event);
+    endGroup();
+  };
+
+  listen("pointermove", onMove, signal);
+  listen("pointerdown", onButton, signal);
+  listen("pointerup", onButton, signal);
+  listen("focus", endGroup, signal);
+  listen("blur", endGroup, signal);
+  return endGroup;
+};

@@ -4,7 +4,8 @@ import type { Collector, StartOptions } from "./module";
 
 guard(() => {
   const { src, dataset } = document.currentScript as HTMLScriptElement;
-  const { token, endpoint, collect, start } = dataset;
+  const { token, endpoint, collect, start, debug } = dataset;
+  if (debug !== undefined) import(`${new URL("tactus-debug.js", src)}`).catch(console.error);
 
   const shared = pageCollector(src);
   const collector: Collector = {

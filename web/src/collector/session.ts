@@ -1,215 +1,203 @@
-import { Batcher, type Touch } from "./batcher";
-import { createClock } from "./clock";
-import { covers, type Kind } from "./consent";
+import { createBatcher, type Touch } from "./batcher";
+import { createClock, tenths } from "./clock";
+import { covers } from "./consent";
 import { nonce } from "./encoding";
-import { Entries, entryName } from "./entry";
-import { placeOf } from "./fields";
-import { guard, later, listen } from "./guard";
-import { isFromKey, Keyboard, maxHold } from "./keyboard";
-import { deliveryWait, dropMemory, idleCheck, idleDelay } from "./limits";
-import { Outbox } from "./outbox";
-import { Pointer, type Step } from "./pointer";
+import { recordEntries } from "./entry";
+import { type Deliver, deliverPage, pageSessions } from "./frames";
+import { later, listen } from "./guard";
+import { createKeyboard } from "./keyboard";
+import { dropMemory, idleDelay, maxHold } from "./limits";
+import { createOutbox } from "./outbox";
+import { recordPointer, type Step } from "./pointer";
+import type { Recorder } from "./shared";
 import { forget, load, type Saved, save } from "./storage";
 import { allDelivered, markUndelivered, unmark } from "./tabs";
+import { recordTyping } from "./typing";
 
-/** Records this document's input under one token, from its construction until close. */
-export class Session {
-  readonly token: string;
-  readonly endpoint: string;
-  readonly kinds: Kind[];
+/** Records this document's input under one token, and sends it. */
+export const recordSession = (start: Saved): Recorder => {
+  const { token, endpoint, kinds } = start;
+  const listening = new AbortController();
+  const { signal } = listening;
+  let { droppedAt } = start;
+  /** The latest drop that a flush has reported. */
+  let reported = droppedAt;
+  /** The bodies in storage that are this document's to deliver. The rest are its frames'. */
+  let stored: string[] = [];
+  /** When the last input came, or zero if that is so long ago that no key can still be down. */
+  let lastInput = 0;
 
-  readonly #listening = new AbortController();
-  readonly #outbox: Outbox;
-  readonly #batcher: Batcher;
-  readonly #entries?: Entries;
-  readonly #identified?: Promise<unknown>;
-  readonly #keyboard = new Keyboard((keystroke) => this.#batcher.add(keystroke));
-  readonly #timeOf = createClock(() => this.#endStream());
-  #idle = 0;
-  #quiet = 0;
-  #drops = 0;
-  #reportedDrops = 0;
-  #droppedAt?: number;
+  const close = (): void => {
+    listening.abort();
+    withdraw();
+  };
 
-  constructor(saved: Saved) {
-    this.token = saved.token;
-    this.endpoint = saved.endpoint;
-    this.kinds = saved.kinds;
-    this.#outbox = new Outbox(this.endpoint, {
-      queued: () => markUndelivered(this.token),
-      emptied: () => {
-        unmark();
-        this.#save();
-      },
-      dropped: () => this.#noteDrop(),
-      refused: () => {
-        this.close();
-        if (load()?.token === this.token) forget();
-      },
-    });
-    this.#batcher = new Batcher(this.token, this.#outbox);
-    this.#takeOver(saved);
-    save(saved);
-
-    const { signal } = this.#listening;
-    if (this.kinds.includes("browser")) this.#identified = this.#batcher.identify();
-    if (this.kinds.includes("pointer")) new Pointer((step) => this.#addStep(step), signal);
-    if (this.kinds.includes("keys")) {
-      this.#entries = new Entries((entry) => this.#batcher.addEntry(entry), signal);
-      listen("keydown", (event) => this.#record(event), signal);
-      listen("keyup", (event) => this.#record(event), signal);
-    }
-    listen("submit", () => this.#submit(), signal);
-    listen("blur", (event) => event.target === window && this.#blur(), signal);
-    listen("online", () => this.#outbox.retry(), signal);
-    listen("visibilitychange", () => document.hidden && this.leave(), signal);
-    listen("pagehide", () => this.#sleep(), signal);
-    listen("pageshow", (event) => event.persisted && this.#wake(), signal);
-    listen("storage", (event) => event.storageArea === sessionStorage && this.#follow(), signal);
-  }
-
-  get closed(): boolean {
-    return this.#listening.signal.aborted;
-  }
-
-  /** Reports whether all input was delivered, with none dropped since the last flush. */
-  async flush(): Promise<boolean> {
-    const reported = this.#reportedDrops;
-    await this.#finishKeys();
-    this.#batcher.send();
-    const delivered = await this.#outbox.drain(deliveryWait);
-    this.#reportedDrops = this.#drops;
-    return delivered && this.#drops === reported && !this.closed;
-  }
-
-  async proof(): Promise<string | null> {
-    const proof = nonce();
-    await Promise.all([this.#entries?.flush(), this.#finishKeys()]);
-    await this.#batcher.sendProof(proof);
-    const [here, inOtherTabs] = await Promise.all([
-      this.#outbox.drain(deliveryWait),
-      allDelivered(this.token, deliveryWait),
-    ]);
-    const dropped = Date.now() - (this.#droppedAt ?? 0) < dropMemory;
-    return here && inOtherTabs && !dropped && !this.closed ? proof : null;
-  }
-
-  /** Adds a finished press on a drawn keyboard. Presses must come in the order of their landing. */
-  addTouch(timeStamp: number, hold: number, touch: Touch): void {
-    if (this.closed || !this.kinds.includes("keys") || hold < 0 || hold > maxHold) return;
-    const press = this.#timeOf({ timeStamp });
-    const release = Math.round((press + hold) * 10) / 10;
-    this.#batcher.add({ press, release, down: false, indirect: false }, touch);
-    this.#noteInput();
-  }
-
-  /** Sends all there is, and keeps a copy for the next page in case it does not arrive. */
-  leave(): void {
-    this.#keyboard.reset();
-    this.#batcher.send();
-    this.#outbox.rush();
-    this.#save();
-  }
-
-  /** Stops recording, and drops what is unsent. */
-  close(): void {
-    this.#listening.abort();
-    clearTimeout(this.#idle);
-    this.#outbox.close();
+  /** Stops speaking for this document to other tabs and frames. */
+  const withdraw = (): void => {
     unmark();
-  }
+    pageSessions().delete(deliver);
+  };
 
-  #record(event: KeyboardEvent): void {
-    if (!isFromKey(event)) return;
-    // A marked field's keystrokes go only as its entry.
-    let place = placeOf(event);
-    if (place === "text" && entryName(event.composedPath()[0])) place = "elsewhere";
-    const time = this.#timeOf(event);
-    if (event.type === "keydown") this.#keyboard.press(event, time, place);
-    else this.#keyboard.release(event, time, place);
-    // The time at which a batch is sent must not reveal typing in untimed places.
-    if (place === "text") this.#noteInput();
-  }
+  const noteDrop = (): void => {
+    droppedAt = Date.now();
+  };
 
-  #addStep(step: Step): boolean {
-    const added = this.#batcher.addStep(step);
-    if (added) this.#noteInput();
-    else this.#noteDrop();
+  /** Returns what the tab has stored, unless it has stopped, replaced or narrowed the session. */
+  const loadOwn = (): Saved | undefined => {
+    const saved = load();
+    return saved?.token === token && covers(saved.kinds, kinds) ? saved : undefined;
+  };
+
+  const store = (): void => {
+    const saved = loadOwn();
+    if (!saved) return;
+    const others = saved.unsent.filter((body) => !stored.includes(body));
+    stored = [...outbox.unsent];
+    droppedAt = Math.max(droppedAt, saved.droppedAt);
+    save({ ...saved, unsent: [...others, ...stored], droppedAt });
+  };
+
+  /** Takes on what another page or frame of this tab left undelivered, or stops if that has. */
+  const follow = (saved = loadOwn()): void => {
+    if (saved) {
+      stored = saved.unsent;
+      droppedAt = Math.max(droppedAt, saved.droppedAt);
+      stored.forEach(outbox.add);
+      pageSessions().add(deliver);
+    } else {
+      close();
+    }
+  };
+
+  const outbox = createOutbox(
+    endpoint,
+    {
+      queued: () => markUndelivered(token),
+      emptied() {
+        unmark();
+        store();
+      },
+      dropped: noteDrop,
+      refused() {
+        close();
+        if (load()?.token === token) forget();
+      },
+    },
+    signal,
+  );
+  const batcher = createBatcher(token, outbox);
+  const keyboard = createKeyboard(batcher.addKey);
+
+  const endStream = (): void => {
+    keyboard.reset();
+    batcher.endStream();
+  };
+  const timeOf = createClock(endStream);
+
+  /** Runs on one timer while there is input, since a timer for each event is slow. */
+  const checkIdle = (): void => {
+    const quiet = performance.now() - lastInput;
+    if (quiet > maxHold) {
+      keyboard.reset();
+      lastInput = 0;
+    } else {
+      later(checkIdle, idleDelay - (quiet % idleDelay));
+    }
+    if (quiet >= idleDelay) batcher.sendSoon();
+  };
+
+  const noteInput = (): void => {
+    if (!lastInput) later(checkIdle, idleDelay);
+    lastInput = performance.now();
+  };
+
+  const addStep = (step: Step): boolean => {
+    const added = batcher.addStep(step);
+    if (added) noteInput();
+    else noteDrop();
     return added;
-  }
+  };
 
-  #noteDrop(): void {
-    this.#drops++;
-    this.#droppedAt = Date.now();
-  }
+  const addTouch = (timeStamp: number, hold: number, touch: Touch): void => {
+    if (!kinds.includes("keys") || hold < 0 || hold > maxHold) return;
+    const press = timeOf(timeStamp);
+    batcher.addKey(press, tenths(press + hold), touch);
+    noteInput();
+  };
 
-  #noteInput(): void {
-    this.#quiet = 0;
-    this.#idle ||= later(() => this.#checkIdle(), idleCheck);
-  }
+  /** Waits briefly for the keys that are down and for the browser's key, and sends all input. */
+  const finish = async (last?: boolean): Promise<void> => {
+    await Promise.all([last && finishEntry?.(), keyboard.finish(), identified]);
+    finishSteps?.();
+    batcher.send();
+  };
 
-  /** Runs on one repeating timer while there is input, since a timer for each event is slow. */
-  #checkIdle(): void {
-    this.#quiet += idleCheck;
-    if (this.#quiet > maxHold) this.#keyboard.reset();
-    if (this.#quiet >= idleDelay) this.#batcher.sendSoon();
-    this.#idle = this.#quiet > maxHold ? 0 : later(() => this.#checkIdle(), idleCheck);
-  }
+  const deliver: Deliver = async (last) => {
+    await finish(last);
+    return (await outbox.drain()) ? droppedAt : Infinity;
+  };
 
-  /** Sends finished keystrokes at once, and then the submitting Enter if it comes up in time. */
-  #submit(): void {
-    this.#batcher.sendSoon();
-    void this.#keyboard.awaitReleases().then(guard(() => this.#batcher.sendSoon()));
-  }
+  const flush = async (): Promise<boolean> => {
+    const known = reported;
+    const lost = await deliverPage();
+    reported = lost < Infinity ? lost : droppedAt;
+    return lost <= known && !signal.aborted;
+  };
 
-  /** Waits briefly for the keys that are down, and for the browser's key. */
-  async #finishKeys(): Promise<void> {
-    this.#keyboard.abandon(await this.#keyboard.awaitReleases());
-    await this.#identified;
-  }
+  const proof = async (): Promise<string | null> => {
+    const value = nonce();
+    await finish(true);
+    await batcher.sendProof(value);
+    const [lost, otherTabs] = await Promise.all([deliverPage(true), allDelivered(token)]);
+    return Date.now() - lost >= dropMemory && otherTabs && !signal.aborted ? value : null;
+  };
+
+  const leave = (): void => {
+    keyboard.reset();
+    finishSteps?.();
+    batcher.send();
+    outbox.rush();
+    store();
+  };
+
+  /** Sends finished input at once, and then the submitting Enter if it comes up in time. */
+  const onSubmit = (): void => {
+    batcher.sendSoon();
+    void finish();
+  };
 
   /** Sends at once, since the window that now has the focus may be about to ask for a proof. */
-  #blur(): void {
-    this.#keyboard.reset();
-    this.#batcher.sendSoon();
-  }
+  const onBlur = (event: FocusEvent): void => {
+    if (event.target !== window) return;
+    keyboard.reset();
+    batcher.sendSoon();
+  };
 
-  #endStream(): void {
-    this.#keyboard.reset();
-    this.#batcher.endStream();
-  }
-
-  #sleep(): void {
-    this.leave();
+  const onPageHide = (): void => {
+    leave();
     // A page that holds a lock is kept out of the back/forward cache.
-    unmark();
-  }
+    withdraw();
+  };
 
-  #wake(): void {
-    this.#endStream();
-    this.#follow();
-    const saved = this.#saved();
-    if (saved) this.#takeOver(saved);
-  }
+  const onPageShow = (event: PageTransitionEvent): void => {
+    if (!event.persisted) return;
+    endStream();
+    follow();
+  };
 
-  /** Takes on what another page of this tab left undelivered. */
-  #takeOver({ unsent, droppedAt }: Saved): void {
-    this.#droppedAt = droppedAt;
-    for (const body of unsent) if (!this.#outbox.unsent.includes(body)) this.#outbox.add(body);
-  }
+  save(start);
+  follow(start);
+  const identified = kinds.includes("browser") && batcher.identify();
+  const finishSteps = kinds.includes("pointer") ? recordPointer(addStep, signal) : undefined;
+  const finishEntry = kinds.includes("keys") ? recordEntries(batcher.addEntry, signal) : undefined;
+  if (kinds.includes("keys")) recordTyping(keyboard, timeOf, noteInput, signal);
+  listen("submit", onSubmit, signal);
+  listen("blur", onBlur, signal);
+  listen("online", outbox.retry, signal);
+  listen("visibilitychange", () => document.hidden && leave(), signal);
+  listen("pagehide", onPageHide, signal);
+  listen("pageshow", onPageShow, signal);
+  listen("storage", (event) => event.storageArea === sessionStorage && follow(), signal);
 
-  /** Closes if another page or frame of this tab has stopped, replaced or narrowed the session. */
-  #follow(): void {
-    if (!this.#saved()) this.close();
-  }
-
-  #saved(): Saved | undefined {
-    const saved = load();
-    return saved?.token === this.token && covers(saved.kinds, this.kinds) ? saved : undefined;
-  }
-
-  #save(): void {
-    const saved = this.#saved();
-    if (saved) save({ ...saved, unsent: this.#outbox.unsent, droppedAt: this.#droppedAt });
-  }
-}
+  return { token, kinds, signal, proof, close, flush, leave, addTouch };
+};

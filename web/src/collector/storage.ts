@@ -1,30 +1,27 @@
 import type { Kind } from "./consent";
 import { guard } from "./guard";
 
-const name = "tactus";
-
-/** What one page hands to the next in the same tab. */
+/** What one page hands to the next in the same tab, and shares with its frames. */
 export interface Saved {
   token: string;
   endpoint: string;
-  /** Request bodies that were not acknowledged when the page went away. */
+  /** Request bodies that were not acknowledged when their page went away. */
   unsent: string[];
-  /** Stored only if it is not the default. */
   kinds: Kind[];
   /** When input was last dropped, in Unix milliseconds. */
-  droppedAt?: number;
+  droppedAt: number;
 }
 
 // Storage may be full or forbidden. The collector then works for one page at a time.
 
 export const load = guard((): Saved | null => {
-  const saved = JSON.parse(sessionStorage.getItem(name) ?? "null");
-  return saved && { kinds: ["keys"], ...saved };
+  const saved = JSON.parse(sessionStorage.getItem("tactus") ?? "null");
+  // The first release stored neither of these.
+  return saved && { kinds: ["keys"], droppedAt: 0, ...saved };
 });
 
-export const save = guard((saved: Saved) => {
-  const kinds = saved.kinds.join() === "keys" ? undefined : saved.kinds;
-  sessionStorage.setItem(name, JSON.stringify({ ...saved, kinds }));
-});
+export const save = guard((saved: Saved) =>
+  sessionStorage.setItem("tactus", JSON.stringify(saved)),
+);
 
-export const forget = guard(() => sessionStorage.removeItem(name));
+export const forget = guard(() => sessionStorage.removeItem("tactus"));

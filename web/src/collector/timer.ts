@@ -1,21 +1,20 @@
 import { later } from "./guard";
-
-// A slice of work is a number of readings, since the timer under test cannot time it. It takes
-// about 1 ms.
-const readingsPerSlice = 10_000;
-const slicesToRuleOutFine = 16;
-const mostSlices = 200;
-const leastCoarseStep = 2;
-const frozenStep = 1000;
+import {
+  frozenStep,
+  leastCoarseStep,
+  mostSlices,
+  readingsPerSlice,
+  slicesToRuleOutFine,
+} from "./limits";
 
 /**
- * Starts measuring the step of the browser's timer, and returns a function that gives it in
- * milliseconds.
+ * Starts measuring the step of the browser's timer, in slices of about 1 ms, and returns a function
+ * that gives it in milliseconds.
  *
  * The step is the smallest change between readings. Load can only lengthen a change, and jitter
  * moves when the timer ticks but not how far, so neither affects the smallest.
  */
-export function measureTimer(): () => number {
+export const measureTimer = (): (() => number) => {
   let step = frozenStep;
   let slices = 0;
   let previous = performance.now();
@@ -38,4 +37,4 @@ export function measureTimer(): () => number {
     while (step >= leastCoarseStep && slices < slicesToRuleOutFine) slice();
     return Math.max(Math.round(step * 1000), 1) / 1000;
   };
-}
+};

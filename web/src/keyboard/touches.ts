@@ -30,6 +30,6 @@ export function keylessSender(): (press: Press) => void {
     if (cap.width === 1 && recent.push(own) > offsetsKept) recent.shift();
     const offset = [blur(within(x, 0.5)), blur(within(y, 0.5))];
     const drift = [blur(within(driftX * cap.width, 1)), blur(driftY)];
-    shared.addTouch?.(time, hold, [...offset, pressure, size, ...drift]);
+    shared.recorder?.addTouch?.(time, hold, [...offset, pressure, size, ...drift]);
   };
 }
