@@ -93,3 +93,68 @@ func TestAuthorshipWithoutEvidenceIsUncertain(t *testing.T) {
 		t.Errorf("an unknown account gave %v", err)
 	}
 }
+
+func TestASessionHasTheAuthorshipOfItsRecordingEvenAfterItEnds(t *testing.T) {
+	engine, ctx := openIn(t, tactus.Config{}), t.Context()
+	must.Have(engine.Enroll(ctx, "ann", crowd.Session(0, 0, 900)))(t)
+	// It is long enough for its first windows to be in the history while it is live.
+	essay := splice(crowd.Session(0, 1, 500), crowd.Session(1, 1, 400), crowd.Session(0, 2, 2100))
+	want := must.Have(engine.Authorship(ctx, tactus.Sample{Account: "ann", Typing: essay}))(t)
+	if keystrokesIn(want, tactus.Match, 550, 850) > 0 || keystrokesIn(want, tactus.Match, 900, 3000) < 1500 {
+		t.Fatalf("the recording has %+v", want.Stretches)
+	}
+
+	s, keys := must.Have(engine.StartSession(ctx, "ann", false))(t), essay.Segments[0]
+	pasted := tactus.Batch{Keys: keys[:1010], Pasted: 1200}
+	for _, batch := range []tactus.Batch{pasted, pasted, {Seq: 1, Keys: keys[1010:]}} {
+		must.Succeed(t, engine.AddBatch(ctx, s.Token, batch))
+	}
+	for _, when := range []string{"live", "ended"} {
+		got := must.Have(engine.SessionAuthorship(ctx, s.ID))(t)
+		same := slices.EqualFunc(got.Stretches, want.Stretches, func(a, b tactus.Stretch) bool {
+			return a.To == b.To && a.Verdict == b.Verdict && math.Abs(a.Score-b.Score) < 0.1
+		})
+		if !same || got.Account != "ann" || len(got.Pastes) != 1 || got.Pastes[0].After != 1010 || got.Pastes[0].Characters != 1200 {
+			t.Errorf("%s, it has %+v and %+v; want %+v", when, got.Stretches, got.Pastes, want.Stretches)
+		}
+		_ = engine.EndSession(ctx, s.ID)
+	}
+	must.Succeed(t, engine.Erase(ctx, "ann"))
+	_, err := engine.SessionAuthorship(ctx, s.ID)
+	wantErr(t, err, tactus.ErrNoSession)
+}
+
+func TestASessionIsNotTheOwnersForBeingLikeItselfOrARecording(t *testing.T) {
+	engine, ctx, keys := openIn(t, tactus.Config{}), t.Context(), splice(crowd.Session(0, 0, 810)).Segments[0]
+	for _, reason := range []tactus.Reason{tactus.ThinProfile, tactus.Replay} {
+		s := must.Have(engine.StartSession(ctx, "ann", true))(t)
+		must.Succeed(t, engine.AddBatch(ctx, s.Token, tactus.Batch{Keys: keys}))
+		a := must.Have(engine.SessionAuthorship(ctx, s.ID))(t)
+		if keystrokesIn(a, tactus.Uncertain, 0, 810) != 810 || !slices.Contains(a.Reasons, reason) {
+			t.Errorf("want only doubt, for %s; got %+v for %v", reason, a.Stretches, a.Reasons)
+		}
+		must.Succeed(t, engine.EndSession(ctx, s.ID))
+	}
+}
+
+func TestPastesAreTimedFromTheFirstInput(t *testing.T) {
+	engine := openIn(t, tactus.Config{})
+	must.Have(engine.Enroll(t.Context(), "ann", crowd.Session(0, 0, 300)))(t)
+	typing := timeline.Timeline{Segments: []timeline.Segment{{{Press: 5000, Release: 5080}, {Press: 9000, Release: 9080}}}}
+	for _, c := range []struct {
+		typing timeline.Timeline
+		want   []tactus.Paste
+	}{
+		{typing, []tactus.Paste{{After: 0, Seconds: 0, Characters: 7}, {After: 1, Seconds: 6, Characters: 40}}},
+		{timeline.Timeline{}, []tactus.Paste{{After: 0, Seconds: 0, Characters: 7}, {After: 0, Seconds: 6, Characters: 40}}},
+	} {
+		sample := tactus.Sample{Account: "ann", Typing: c.typing, Pastes: []timeline.Paste{c.typing.PasteAt(8000, 40), c.typing.PasteAt(2000, 7)}}
+		if got := must.Have(engine.Authorship(t.Context(), sample))(t).Pastes; !slices.Equal(got, c.want) {
+			t.Errorf("got %+v, want %+v", got, c.want)
+		}
+	}
+	for _, bad := range []timeline.Paste{{}, {Time: math.NaN(), Characters: 1}, {After: 3, Characters: 1}, {After: -1, Characters: 1}} {
+		_, err := engine.Authorship(t.Context(), tactus.Sample{Account: "ann", Typing: typing, Pastes: []timeline.Paste{bad}})
+		wantErr(t, err, tactus.ErrInvalid)
+	}
+}

@@ -28,6 +28,7 @@ type Batch struct {
 	Keys    []timeline.Keystroke // raw; those that timeline.New drops are ignored
 	Touches []timeline.Touch     // nil, or one for each of Keys
 	Input   Input
+	Pasted  int // characters that arrived without typing, after the keys
 
 	TimerStep float64 // of the page's timer in milliseconds, if it was measured
 	Automated bool    // whether the browser says that a program controls it
@@ -46,6 +47,8 @@ func (b Batch) Check() error {
 		return invalid("seq must be from 0 to %d", math.MaxInt32)
 	case len(b.Keys) > MaxBatchKeys:
 		return invalid("keys has %d keystrokes, and a batch may have %d", len(b.Keys), MaxBatchKeys)
+	case b.Pasted < 0 || b.Pasted > timeline.MaxPaste:
+		return invalid("pasted must be from 0 to %d", timeline.MaxPaste)
 	case !(b.TimerStep >= 0 && b.TimerStep <= maxTimerStep):
 		return invalid("timer_step must be from 0 to %d ms", maxTimerStep)
 	case err != nil:
@@ -84,7 +87,7 @@ func (e *Engine) AddBatch(ctx context.Context, token string, b Batch) error {
 	}
 	return e.accounts.AddBatch(ctx, token, key, session.Batch{
 		Stream: b.Stream, Seq: uint32(b.Seq), Proof: b.Proof, Input: sample.Input, TimerStep: b.TimerStep, Automated: b.Automated,
-		Events: events, Checksum: b.checksum(),
+		Pasted: b.Pasted, Events: events, Checksum: b.checksum(),
 	})
 }
 
@@ -102,6 +105,9 @@ func (b Batch) checksum() uint32 {
 	}
 	for _, channel := range slices.Sorted(maps.Keys(b.Input)) {
 		content = append(content, b.Input[channel]...)
+	}
+	if b.Pasted > 0 {
+		content = binary.AppendUvarint(content, uint64(b.Pasted))
 	}
 	return crc32.ChecksumIEEE(append(content, b.Proof...))
 }

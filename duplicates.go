@@ -7,8 +7,8 @@ import (
 	"github.com/tactus-auth/tactus/internal/decide/duplicates"
 )
 
-// Duplicates are the pairs of accounts that are probably one person, best first. Up to
-// about one in ten are strangers who type alike.
+// Duplicates are the pairs of accounts that are probably one person, best first. Roughly
+// one in ten are strangers who type alike.
 type Duplicates struct {
 	Time     time.Time       `json:"searched_at"`
 	Compared int             `json:"compared"` // the accounts that had enough typing

@@ -26,6 +26,7 @@ const (
 	EventReject  EventType = "reject"
 	EventEnd     EventType = "end"
 	EventFraud   EventType = "fraud" // see [Engine.MarkFraud]
+	EventPaste   EventType = "paste" // text arrived without typing
 )
 
 // A HistoryEvent is one thing that happened in a session, with the session's state just after
@@ -59,6 +60,8 @@ type HistoryEvent struct {
 
 	Cause string `json:"cause,omitempty" enum:"site,admin,expired,displaced"` // of an end
 	Actor string `json:"actor,omitempty"`                                     // who, as an admin, ended the session or marked it
+
+	Characters int `json:"characters,omitempty"` // of a paste
 }
 
 func newEvent(e account.Event) HistoryEvent {
@@ -66,6 +69,7 @@ func newEvent(e account.Event) HistoryEvent {
 		Cursor: strconv.FormatInt(e.Number, 10), Time: e.Time, Type: EventType(e.Type), Session: e.Session, Result: newResult(e.Account, e.Result),
 		Action: Action(e.Action), Recommended: Action(e.Action), Visitor: e.Visitor, Vouched: e.Vouched, Trusted: e.Trusted, Flagged: e.Flagged,
 		Level: Level(e.Level), Proof: e.Proof, Support: e.Support, Label: e.Label, Context: e.Context, Cause: e.Cause, Actor: e.Actor,
+		Characters: e.Characters,
 	}
 	if event.Browser = e.Browser; !e.Evidence.IsZero() {
 		event.LastEvidence = &e.Evidence

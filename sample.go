@@ -21,6 +21,7 @@ type Sample struct {
 	Account string
 	Typing  timeline.Timeline
 	Input   Input
+	Pastes  []timeline.Paste // which only [Engine.Authorship] reads
 }
 
 // Input holds that of any channels besides typing and touch, as the fields that the

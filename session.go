@@ -198,12 +198,13 @@ type Window struct {
 	Time    time.Time `json:"time"`
 	Visitor int       `json:"visitor,omitempty"` // numbers the session's browsers from zero
 	Result
+	Typing *TypingWindow `json:"typing,omitempty"`
 }
 
 func newWindow(w history.Window) Window {
 	r := newResult("", w.Result)
 	r.Browser = "" // It is not kept.
-	return Window{w.Time, w.Visitor, r}
+	return Window{w.Time, w.Visitor, r, newTypingWindow(w.Typing)}
 }
 
 // SessionHistory returns a session's state and its latest 200 windows, oldest

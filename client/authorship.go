@@ -14,6 +14,7 @@ type Authorship struct {
 	OtherShare float64    `json:"other_share"` // of the keystrokes, in stretches that mismatch
 	Stretches  []Stretch  `json:"stretches"`
 	Reasons    []string   `json:"reasons"`
+	Pastes     []Paste    `json:"pastes"`
 	Progress   []Progress `json:"progress"`
 }
 
@@ -34,10 +35,35 @@ type Progress struct {
 	Score      *float64 `json:"score"` // nil if the keystrokes since the last point were not judged
 }
 
-// Authorship finds who typed which part of a sample. It must not decide who gets into an account.
-func (c *Client) Authorship(ctx context.Context, account string, sample Sample) (Authorship, error) {
-	sample.Keys = orEmpty(sample.Keys)
-	return call[Authorship](ctx, c, http.MethodPost, accountPath(account)+"/authorship", sample)
+// A Paste is text that arrived without typing, after some keystrokes.
+type Paste struct {
+	After      int     `json:"after"`
+	Seconds    float64 `json:"at_s"`
+	Characters int     `json:"characters"`
+}
+
+// An Essay is a recording of some writing.
+type Essay struct {
+	Keys    []Keystroke  `json:"keys"`
+	Touches []Touch      `json:"touches,omitempty"` // none, or one for each of Keys
+	Pastes  []EssayPaste `json:"pastes,omitempty"`
+}
+
+// An EssayPaste came at a time in milliseconds, by the clock of the keys.
+type EssayPaste struct {
+	Time       float64 `json:"time_ms"`
+	Characters int     `json:"characters"`
+}
+
+// Authorship finds who typed which part of an essay. It must not decide who gets into an account.
+func (c *Client) Authorship(ctx context.Context, account string, essay Essay) (Authorship, error) {
+	essay.Keys = orEmpty(essay.Keys)
+	return call[Authorship](ctx, c, http.MethodPost, accountPath(account)+"/authorship", essay)
+}
+
+// SessionAuthorship is [Client.Authorship] for a session, live or ended. It needs the scope history.
+func (c *Client) SessionAuthorship(ctx context.Context, id string) (Authorship, error) {
+	return call[Authorship](ctx, c, http.MethodGet, sessionPath(id)+"/authorship", nil)
 }
 
 // Duplicates are the pairs of accounts that are probably one person, best first.

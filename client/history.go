@@ -13,7 +13,7 @@ import (
 type HistoryEvent struct {
 	Cursor  string    `json:"cursor"` // continues after this event
 	Time    time.Time `json:"time"`
-	Type    string    `json:"type"` // "start", "verdict", "check", "confirm", "reject", "end" or "fraud"
+	Type    string    `json:"type"` // "start", "verdict", "check", "confirm", "reject", "end", "fraud" or "paste"
 	Session string    `json:"session"`
 	Result
 
@@ -33,6 +33,8 @@ type HistoryEvent struct {
 	Context map[string]string `json:"context"`
 	Cause   string            `json:"cause"` // of an end: "site", "admin", "expired" or "displaced"
 	Actor   string            `json:"actor"`
+
+	Characters int `json:"characters"` // of a paste
 }
 
 // A HistoryQuery picks events. Each field that is set narrows it.

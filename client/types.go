@@ -142,6 +142,7 @@ type Batch struct {
 	Touches   []Touch     `json:"touches,omitempty"` // none, or one for each of Keys
 	Entries   []Entry     `json:"entries,omitempty"`
 	Pointer   []Step      `json:"pointer,omitempty"`
+	Pasted    int         `json:"pasted,omitempty"` // characters that arrived without typing, after the keys
 	TimerStep float64     `json:"timer_step,omitempty"`
 	Automated bool        `json:"automated,omitempty"`
 

@@ -39,6 +39,9 @@ func (c *authorshipCmd) Run(ctx context.Context, a *app) error {
 			if len(found.Stretches) == 0 {
 				a.out.row(from, found.Account, 0, 0, "-", reasonsCell(found.Reasons))
 			}
+			for _, p := range found.Pastes {
+				a.out.row(from, found.Account, p.After, p.After, "pasted "+counted(p.Characters, "character"), "-")
+			}
 			writings = append(writings, ui.Writing{Title: from.String(), Authorship: found})
 		})
 	})

@@ -21,7 +21,7 @@ func (duplicatesCmd) Run(ctx context.Context, a *app) error {
 			a.out.record(p, p.Accounts[0], p.Accounts[1], fmt.Sprintf("%.1f", p.Score), ui.Chance(p.ByChance))
 		}
 		if !a.JSON {
-			a.out.note("found %s among %s with enough typing; up to about one in ten are strangers who type alike",
+			a.out.note("found %s among %s with enough typing; roughly one pair in ten is strangers who type alike",
 				counted(len(found.Pairs), "pair"), counted(found.Compared, "account"))
 		}
 		return nil

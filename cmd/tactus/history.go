@@ -17,7 +17,7 @@ type historyCmd struct {
 	Session string             `placeholder:"ID" help:"Only this session's."`
 	Since   moment             `placeholder:"TIME" help:"Only from this time on: a UTC day such as 2030-01-15, an RFC 3339 time, or how long ago, such as 36h or 7d."`
 	Until   moment             `placeholder:"TIME" help:"Only before this time."`
-	Type    []tactus.EventType `placeholder:"TYPE" enum:"start,verdict,check,confirm,reject,end,fraud" help:"Only these: ${enum}."`
+	Type    []tactus.EventType `placeholder:"TYPE" enum:"start,verdict,check,confirm,reject,end,fraud,paste" help:"Only these: ${enum}."`
 	Verdict []tactus.Verdict   `placeholder:"VERDICT" enum:"match,uncertain,mismatch,insufficient,learning" help:"Only these: ${enum}."`
 	Action  []tactus.Action    `placeholder:"ACTION" enum:"allow,challenge,deny" help:"Only these, as recommended: ${enum}."`
 	Cursor  string             `placeholder:"CURSOR" help:"Continue after the event that has this cursor, which --json prints."`
@@ -70,6 +70,9 @@ func details(e tactus.HistoryEvent) string {
 	}
 	if word := cmp.Or(string(e.Level), e.Cause); word != "" {
 		words = append(words, word)
+	}
+	if e.Characters > 0 {
+		words = append(words, counted(e.Characters, "character"))
 	}
 	for _, reason := range e.Reasons {
 		words = append(words, string(reason))

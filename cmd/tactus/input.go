@@ -78,7 +78,7 @@ func checkStdin(paths ...string) error {
 
 // sampleOf returns all of a table's sample that the channels can use, as the service would get it.
 func sampleOf(account string, s table.Sample) tactus.Sample {
-	sample := tactus.Sample{Account: account, Typing: s.Timeline}
+	sample := tactus.Sample{Account: account, Typing: s.Timeline, Pastes: s.Pastes}
 	if len(s.Entries) > 0 {
 		sample.Input = sample.Input.WithEntries(s.Entries...)
 	}

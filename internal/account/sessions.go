@@ -87,7 +87,9 @@ func (s *Service) AddBatch(ctx context.Context, token string, key browser.Key, b
 			return err
 		}
 		tx.flush(live)
-		tx.add(live, batch)
+		if tx.add(live, batch); batch.Pasted > 0 {
+			tx.recordPaste(live, batch.Pasted)
+		}
 		return nil
 	})
 }

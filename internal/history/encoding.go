@@ -105,7 +105,7 @@ var words = []string{
 	"no_typing", "too_few_keystrokes", "timer_too_coarse", "thin_profile", "different_person", "different_device",
 	"new_device", "new_input_mode", "weak_evidence", "too_short_to_match", "no_hold_times", "coarse_timer",
 	"touch_keyboard", "replay", "automation", "too_many_attempts", "rejected", "relearning", "stale_evidence",
-	"new_browser", "bad_proof", "forced", "ip", "address", "country", "user_agent",
+	"new_browser", "bad_proof", "forced", "ip", "address", "country", "user_agent", "paste",
 }
 
 var wordCodes = func() map[string]uint64 {
@@ -178,6 +178,8 @@ func (e *Event) code(c *codec) {
 		c.score(&e.Support)
 	case End, Fraud:
 		text(c, &e.Cause, &e.Actor)
+	case Paste:
+		c.counts(&e.Characters)
 	}
 	keys := slices.Sorted(maps.Keys(e.Context))
 	list(c, &keys, func(key *string) {
@@ -206,6 +208,14 @@ func (c *codec) windows(windows *[]Window, previous time.Time) {
 		c.time(&w.Time, previous)
 		c.counts(&w.Visitor)
 		c.result(&w.Result)
+		if c.counts(&w.Typing.To); w.Typing.To > 0 {
+			c.counts(&w.Typing.From)
+			c.flags(&w.Typing.Compared)
+			text(c, &w.Typing.Barred)
+			for _, x := range []*float64{&w.Typing.Score, &w.Typing.Person, &w.Typing.Slow} {
+				c.score(x)
+			}
+		}
 		previous = w.Time
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/decide/authorship"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
@@ -20,7 +21,8 @@ var (
 		Type: Check, Time: noon, Result: result, Action: "deny", Observed: true, Visitor: 1, Browser: "new", Evidence: noon.Add(-time.Millisecond),
 		Flagged: true, Level: "high", Proof: "good", Support: 4.5, Label: "transfer", Context: map[string]string{"ip": "192.0.2.1", "": "\x00<é>"},
 	}
-	windows = []Window{{noon.Add(-time.Hour), 0, result}, {noon, 2, decide.Abstain(decide.Learning)}}
+	windows = []Window{{noon.Add(-time.Hour), 0, result, typing}, {Time: noon, Visitor: 2, Result: decide.Abstain(decide.Learning)}}
+	typing  = authorship.Window{From: 400, To: 500, Score: -7.5, Person: -3, Slow: 0.25, Compared: true, Barred: decide.Replay}
 	summary = Summary{
 		Notes: Notes{AllMarks, noon, "transfer", []Span{{3, 0, 600}, {1, 0, 0}}},
 		ID:    "tEspF6UCtEspF6UCtEspF6UCtEspF6UCtEspF6-_", Started: noon, Ended: noon.Add(time.Hour), Verdict: decide.Match, Keystrokes: 9, Browser: "none",

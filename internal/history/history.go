@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/decide/authorship"
 )
 
 // A Type says what happened.
@@ -22,10 +23,11 @@ const (
 	Reject  Type = "reject"
 	End     Type = "end"
 	Fraud   Type = "fraud"
+	Paste   Type = "paste"
 )
 
 // Types lists them all. Their positions are stored.
-var Types = []Type{Start, Verdict, Check, Confirm, Reject, End, Fraud}
+var Types = []Type{Start, Verdict, Check, Confirm, Reject, End, Fraud, Paste}
 
 // Actions lists what a check can recommend. Their positions are stored.
 var Actions = []string{"allow", "challenge", "deny"}
@@ -63,6 +65,8 @@ type Event struct {
 
 	Cause string // of an end
 	Actor string // who ended the session as an admin, or marked it as fraud
+
+	Characters int // of a paste
 }
 
 // A Window is a visitor's verdict at the end of one window of their input. Each of its
@@ -72,6 +76,9 @@ type Window struct {
 	Time    time.Time
 	Visitor int
 	decide.Result
+
+	// Typing is zero unless the window is of keystrokes. Its Seconds are not kept.
+	Typing authorship.Window
 }
 
 // Events are searched by tags, which have a byte each for the type, the verdict and the action.

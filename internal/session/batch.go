@@ -44,6 +44,8 @@ type Batch struct {
 	TimerStep float64 // of the page's timer, if it was measured
 	Automated bool    // whether the browser says that a program controls it
 
+	Pasted int // characters that arrived without typing, after the input
+
 	// Events and Checksum are of the input as it was sent, before any cleaning.
 	Events   int
 	Checksum uint32

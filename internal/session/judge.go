@@ -151,7 +151,7 @@ func (v *Visitor) judge(env Env, t *track) {
 	}
 	r = v.describe(r)
 	r.Keystrokes = v.session.Keystrokes()
-	v.session.addWindow(history.Window{Time: env.Now, Visitor: v.Number, Result: r})
+	v.session.addWindow(history.Window{Time: env.Now, Visitor: v.Number, Result: r, Typing: v.typingWindow(t)})
 }
 
 // limitAttempts counts the visitor as a failed attempt until they have been shown

@@ -136,8 +136,8 @@ func (l *log) readEntries(data []byte) bool {
 }
 
 // A packed window is its time, its position, three pairs of verdict and score, and
-// its reasons, each followed by a space. After a zero byte come its visitor and any
-// channels' parts.
+// its reasons, each followed by a space. After a zero byte come its visitor, its
+// typing and any channels' parts.
 const windowHeader = 8 + 4 + 3*5
 
 func packWindow(w history.Window) string {
@@ -150,7 +150,7 @@ func packWindow(w history.Window) string {
 	for _, reason := range w.Reasons {
 		b = append(append(b, reason...), ' ')
 	}
-	b = varint.AppendNumbers(append(b, 0), w.Visitor)
+	b = appendTyping(varint.AppendNumbers(append(b, 0), w.Visitor), w.Typing)
 	for _, part := range w.Parts {
 		b = varint.AppendNumbers(varint.AppendBytes(b, part.Channel), part.Count)
 		b = binary.AppendUvarint(b, uint64(math.Float32bits(float32(part.Score))))
@@ -171,9 +171,9 @@ func unpackWindow(packed string) history.Window {
 		r.Reasons = append(r.Reasons, decide.Reason(reason))
 	}
 	in := varint.Reader{Rest: []byte(parts)}
-	visitor := in.Number()
+	visitor, typing := in.Number(), readTyping(&in, r.Keystrokes)
 	for len(in.Rest) > 0 {
 		r.Parts = append(r.Parts, decide.Part{Channel: string(in.Bytes()), Count: in.Number(), Score: score(uint32(in.UpTo(math.MaxUint32)))})
 	}
-	return history.Window{Time: time.UnixMilli(int64(binary.LittleEndian.Uint64(b))).UTC(), Visitor: visitor, Result: r}
+	return history.Window{Time: time.UnixMilli(int64(binary.LittleEndian.Uint64(b))).UTC(), Visitor: visitor, Result: r, Typing: typing}
 }

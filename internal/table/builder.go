@@ -40,6 +40,7 @@ type part struct {
 	events  []timeline.Event
 	touches []Touch
 	pointer []timeline.PointerEvent
+	pastes  []timeline.Paste
 }
 
 // overhead is about the memory that a sample, a part or a label takes, besides its text.
@@ -101,6 +102,7 @@ func (d *sampleBuilder) finish(report *Report, variable map[string]bool) Sample 
 			s.addEntry(p, t, report)
 			t = timeline.Timeline{}
 		}
+		s.addPastes(p, t)
 		report.Keystrokes += t.Len()
 		s.Timeline.Segments = append(s.Timeline.Segments, t.Segments...)
 		for i := 0; touched > 0 && i < t.Len(); i++ {

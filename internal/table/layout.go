@@ -230,7 +230,7 @@ func (l *layout) chooseKind() error {
 	switch {
 	case l.start != rolePress:
 		l.index[roleRelease] = -1
-		unused = append(unused, roleRelease, roleTime, roleType)
+		unused = append(unused, roleRelease, roleTime, roleType, rolePasted)
 	case l.has(rolePress) && l.has(roleTime) && l.has(roleType):
 	case l.has(rolePress):
 		unused = append(unused, roleTime, roleType)
@@ -240,7 +240,7 @@ func (l *layout) chooseKind() error {
 		return misfit{cause: errNoTimes}
 	}
 	if l.isWide() { // Each row is an entry, with no room for its keys.
-		unused = append(unused, roleKey, roleKeyCode, roleTime, roleType)
+		unused = append(unused, roleKey, roleKeyCode, roleTime, roleType, rolePasted)
 	} else if !l.has(roleField) || !l.has(roleEntry) {
 		unused = append(unused, roleField, roleEntry)
 	}

@@ -37,15 +37,16 @@ type outputRow struct {
 	segment   int
 	field     string
 	entry     float64 // NaN outside an entry
+	pasted    float64 // NaN but for a paste, whose time is in Press
 }
 
 // A survey is what a first pass finds that the columns must hold.
 type survey struct {
-	labels                    map[string]bool
-	sessions, steps, segments bool
-	keys, touches, pointer    bool
-	entries, fractions        bool
-	measures                  [measureCount]bool
+	labels                     map[string]bool
+	sessions, steps, segments  bool
+	keys, touches, pointer     bool
+	entries, pastes, fractions bool
+	measures                   [measureCount]bool
 }
 
 func takeSurvey(samples iter.Seq[Sample]) (survey, error) {
@@ -62,7 +63,7 @@ func takeSurvey(samples iter.Seq[Sample]) (survey, error) {
 		}
 		v.sessions, v.steps = v.sessions || s.Session != "", v.steps || s.Timeline.TimerStep > 0
 		v.keys, v.touches, v.pointer = v.keys || s.Timeline.Len() > 0, v.touches || s.Touches != nil, v.pointer || len(s.Pointer) > 0
-		v.entries = v.entries || len(s.Entries) > 0
+		v.entries, v.pastes = v.entries || len(s.Entries) > 0, v.pastes || len(s.Pastes) > 0
 		for r := range segments.rows(&s) {
 			v.segments = v.segments || r.segment > 1
 			v.fractions = v.fractions || hasFraction(r.Press) || hasFraction(r.Release) || hasFraction(r.time)
@@ -90,7 +91,7 @@ func newOutput(samples iter.Seq[Sample]) (*output, error) {
 			t.fields = append(t.fields, &f)
 		}
 	}
-	whole, keys := !v.fractions, v.keys || v.entries || !v.pointer
+	whole, keys := !v.fractions, v.keys || v.entries || v.pastes || !v.pointer
 	add(true, roleSubject, field{text: func(r *outputRow) string { return r.Subject }})
 	add(v.sessions, roleSession, field{text: func(r *outputRow) string { return r.Session }})
 	add(v.segments, roleSegment, field{number: func(r *outputRow) float64 { return float64(r.segment) }, whole: true})
@@ -102,6 +103,7 @@ func newOutput(samples iter.Seq[Sample]) (*output, error) {
 	add(v.pointer, roleTime, field{number: func(r *outputRow) float64 { return r.time }, whole: whole})
 	add(v.pointer, roleType, field{text: func(r *outputRow) string { return r.eventType }})
 	add(v.steps, roleTimerStep, field{number: func(r *outputRow) float64 { return r.Timeline.TimerStep }})
+	add(v.pastes, rolePasted, field{number: func(r *outputRow) float64 { return r.pasted }, whole: true})
 	for i, measured := range v.measures {
 		add(measured, roleX+role(i), field{number: func(r *outputRow) float64 { return *r.touch.measures()[i] }})
 	}
@@ -146,13 +148,13 @@ func (t *output) rows() iter.Seq[*outputRow] {
 // the same subject and session, since they will be read as one.
 type segmentCounter map[[2]string]struct{ segments, entries int }
 
-// rows yields a sample's keystrokes, its entries and then its pointer's events.
+// rows yields a sample's keystrokes, its pastes, its entries and then its pointer's events.
 func (c segmentCounter) rows(s *Sample) iter.Seq[*outputRow] {
 	return func(yield func(*outputRow) bool) {
 		name := [2]string{s.Subject, s.Session}
 		count := c[name]
 		first, touches := count.segments+1, s.Touches
-		r := &outputRow{Sample: s, time: math.NaN(), entry: math.NaN(), touch: &noTouch}
+		r := &outputRow{Sample: s, time: math.NaN(), entry: math.NaN(), pasted: math.NaN(), touch: &noTouch}
 		for i, segment := range s.Timeline.Segments {
 			r.segment = first + i
 			for _, r.Keystroke = range segment {
@@ -165,9 +167,17 @@ func (c segmentCounter) rows(s *Sample) iter.Seq[*outputRow] {
 			}
 		}
 		last, place := r.segment, noTouch
+		r.Release, r.touch = math.NaN(), &noTouch
+		for _, p := range s.Pastes {
+			r.segment, r.Press, r.pasted = first+max(len(s.Timeline.Head(p.After).Segments)-1, 0), p.Time, float64(p.Characters)
+			if !yield(r) {
+				return
+			}
+		}
+		r.pasted = math.NaN()
 		for _, e := range s.Entries {
 			count.entries++
-			r.segment, r.field, r.entry, r.touch = first, e.Field, float64(count.entries), &noTouch
+			r.segment, r.field, r.entry = first, e.Field, float64(count.entries)
 			for _, r.Keystroke = range e.Keys {
 				if !yield(r) {
 					return

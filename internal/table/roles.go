@@ -25,6 +25,7 @@ const (
 	roleFlight
 	roleTime
 	roleTimerStep
+	rolePasted
 	roleX
 	roleY
 	rolePressure
@@ -39,7 +40,7 @@ const (
 
 var roleNames = [roleCount]string{
 	"subject", "session", "segment", "field", "entry", "type", "key", "keycode",
-	"press_ms", "release_ms", "hold_ms", "gap_ms", "flight_ms", "time_ms", "timer_step_ms",
+	"press_ms", "release_ms", "hold_ms", "gap_ms", "flight_ms", "time_ms", "timer_step_ms", "pasted_chars",
 	"x", "y", "pressure", "size", "gravity_x", "gravity_y", "gravity_z",
 }
 

@@ -10,14 +10,16 @@ import (
 
 // addRows adds keystrokes and events. A table may have the columns of both.
 func (r *reader) addRows(p *part, from, to int) {
-	if !r.layout.has(roleTime) {
+	if !r.layout.has(roleTime) && !r.layout.has(rolePasted) {
 		r.addKeystrokes(p, from, to)
 		return
 	}
 	for row := from; row < to; row++ {
-		if math.IsNaN(r.number(rolePress, row)) {
+		switch {
+		case r.addPaste(p, row):
+		case r.layout.has(roleTime) && math.IsNaN(r.number(rolePress, row)):
 			r.addEvent(p, row)
-		} else {
+		default:
 			r.addKeystrokes(p, row, row+1)
 		}
 	}

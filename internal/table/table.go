@@ -47,6 +47,9 @@ type Sample struct {
 
 	// Pointer is the move, scroll and button events, in order.
 	Pointer []timeline.PointerEvent
+
+	// Pastes are the rows that have a count of pasted characters.
+	Pastes []timeline.Paste
 }
 
 // A Touch is where and how a finger landed. What was not measured is NaN.

@@ -30,14 +30,11 @@ type Window struct {
 }
 
 // NewWindow returns the window of some typing that ends at a position, given how it
-// was weighed and any signs of forgery. The caller sets its Seconds.
-func NewWindow(end int, typing timeline.Timeline, weight decide.Weight, forged ...decide.Reason) Window {
+// was weighed. The caller sets its Seconds, and bars it if it is forged.
+func NewWindow(end int, typing timeline.Timeline, weight decide.Weight) Window {
 	w := Window{From: end - typing.Len(), To: end, Compared: weight.Compared(), Barred: weight.Abstained}
 	if slices.Contains(weight.Notes, decide.NewInputMode) {
 		w.Barred = decide.NewInputMode
-	}
-	if len(forged) > 0 {
-		w.Barred = forged[0]
 	}
 	if w.Compared {
 		w.Score, w.Person, w.Slow = weight.Owner(decide.Tuning.AlarmNewDeviceOdds), weight.Person(), slowShare(typing)

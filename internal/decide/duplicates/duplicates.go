@@ -16,8 +16,8 @@ const (
 	// Neighbours is how many of its nearest accounts each account must bring.
 	Neighbours = 16
 
-	// falseShare is the share of listed pairs that are expected to be strangers.
-	falseShare = 0.1
+	// falseShare bounds the expected share of strangers among the listed pairs.
+	falseShare = 0.15
 
 	// minAccounts is the fewest on which the power law can be measured.
 	minAccounts = 13
@@ -61,35 +61,59 @@ func measure(nearest map[string][]Neighbour) powerLaw {
 	if len(nearest) < minAccounts {
 		return builtIn
 	}
-	at := func(rank int) (share, distance float64) {
-		distances := make([]float64, 0, len(nearest))
-		for _, neighbours := range nearest {
-			if len(neighbours) >= rank {
-				distances = append(distances, max(neighbours[rank-1].Distance, leastDistance))
-			}
-		}
-		if slices.Sort(distances); len(distances) > 0 {
-			distance = distances[len(distances)/2]
-		}
-		// The median of the k-th smallest of n uniform numbers is near (k - 1/3)/n.
-		return (float64(rank) - 1.0/3) / float64(len(nearest)-1), distance
-	}
-	nearShare, near := at(2)
-	farShare, far := at(min(Neighbours, (len(nearest)-1)/2))
+	// The median of the k-th smallest of n uniform numbers is near (k - 1/3)/n.
+	share := func(rank int) float64 { return (float64(rank) - 1.0/3) / float64(len(nearest)-1) }
+	const nearRank = 2
+	farRank := min(Neighbours, (len(nearest)-1)/2)
+	near, far := medianDistance(nearest, nearRank), medianDistance(nearest, farRank)
 	if far <= near { // most accounts are copies of one another
 		return builtIn
 	}
-	return powerLaw{nearShare, near, math.Log(farShare/nearShare) / math.Log(far/near)}
+	return powerLaw{share(nearRank), near, math.Log(share(farRank)/share(nearRank)) / math.Log(far/near)}
+}
+
+// medianDistance is that from an account to its neighbour of some rank, counting from one.
+func medianDistance(nearest map[string][]Neighbour, rank int) float64 {
+	distances := make([]float64, 0, len(nearest))
+	for _, neighbours := range nearest {
+		if len(neighbours) >= rank {
+			distances = append(distances, max(neighbours[rank-1].Distance, leastDistance))
+		}
+	}
+	if len(distances) == 0 {
+		return 0
+	}
+	slices.Sort(distances)
+	return distances[len(distances)/2]
+}
+
+// crowding returns a function that says how many times nearer an account's neighbours are
+// than is usual. People on one kind of keyboard crowd together, so their distances mean
+// less. It is bounded, or one person's many accounts would hide one another.
+func crowding(nearest map[string][]Neighbour) func(account string) float64 {
+	const most = 2
+	rank := min(Neighbours/2, (len(nearest)-1)/2)
+	if len(nearest) < minAccounts {
+		return func(string) float64 { return 1 }
+	}
+	usual := medianDistance(nearest, rank)
+	return func(account string) float64 {
+		if len(nearest[account]) < rank { // It was enrolled or erased during the search.
+			return 1
+		}
+		return min(max(usual/max(nearest[account][rank-1].Distance, leastDistance), 1), most)
+	}
 }
 
 // Find returns the likely pairs, best first, given each account's neighbours, nearest first.
 func Find(nearest map[string][]Neighbour) []Pair {
-	law, accounts := measure(nearest), float64(len(nearest))
+	law, crowded, accounts := measure(nearest), crowding(nearest), float64(len(nearest))
 	scores := map[[2]string]float64{}
 	for account, neighbours := range nearest {
 		for _, n := range neighbours {
+			score := law.score(n.Distance * math.Sqrt(crowded(account)*crowded(n.Account)))
 			// There are fewer discoveries than accounts, which rules out most pairs.
-			if score := law.score(n.Distance); math.Exp(-score)*(accounts-1)/2 <= falseShare {
+			if math.Exp(-score)*(accounts-1)/2 <= falseShare {
 				names := [2]string{min(account, n.Account), max(account, n.Account)}
 				scores[names] = max(scores[names], score)
 			}

@@ -88,6 +88,7 @@ func (c *console) routes() []route {
 		{"GET /console/{$}", Viewer, c.overview},
 		{"GET /console/sessions", Viewer, c.sessions},
 		{"GET /console/sessions/{alias}", Viewer, c.session},
+		{"GET /console/sessions/{alias}/authorship", Viewer, c.authorship},
 		{"GET /console/accuracy", Viewer, c.accuracy},
 		{"GET /console/tuning", Viewer, c.tuning},
 		{"GET /console/accounts", Viewer, c.accounts},

@@ -111,20 +111,21 @@ func links(page, prefix string) (found []string) {
 func TestEveryRouteChecksItsCaller(t *testing.T) {
 	// Written out, so that a route cannot be added or opened up unnoticed.
 	statuses := map[string]struct{ viewer, admin int }{
-		"POST /console/sign-out":              {303, 303},
-		"GET /console/{$}":                    {200, 200},
-		"GET /console/sessions":               {200, 200},
-		"GET /console/sessions/{alias}":       {200, 200},
-		"GET /console/tuning":                 {200, 200},
-		"GET /console/accuracy":               {200, 200},
-		"GET /console/accounts":               {200, 200},
-		"GET /console/duplicates":             {403, 200},
-		"GET /console/account":                {200, 200},
-		"POST /console/account/export":        {403, 200},
-		"GET /console/account/erase":          {403, 200},
-		"POST /console/account/erase":         {403, 200},
-		"GET /console/account/remove-device":  {403, 200},
-		"POST /console/account/remove-device": {403, 303},
+		"POST /console/sign-out":                   {303, 303},
+		"GET /console/{$}":                         {200, 200},
+		"GET /console/sessions":                    {200, 200},
+		"GET /console/sessions/{alias}":            {200, 200},
+		"GET /console/tuning":                      {200, 200},
+		"GET /console/sessions/{alias}/authorship": {200, 200},
+		"GET /console/accuracy":                    {200, 200},
+		"GET /console/accounts":                    {200, 200},
+		"GET /console/duplicates":                  {403, 200},
+		"GET /console/account":                     {200, 200},
+		"POST /console/account/export":             {403, 200},
+		"GET /console/account/erase":               {403, 200},
+		"POST /console/account/erase":              {403, 200},
+		"GET /console/account/remove-device":       {403, 200},
+		"POST /console/account/remove-device":      {403, 303},
 	}
 	for _, route := range new(console).routes() {
 		if route.needs == anyone {

@@ -41,5 +41,5 @@ func (c *console) session(r request) error {
 		return a.Verdict == b.Verdict && slices.Equal(a.Reasons, b.Reasons)
 	})
 	slices.Reverse(changes)
-	return r.show(http.StatusOK, "session", "Session", map[string]any{"State": state, "Chart": ui.Evidence(windows, tactus.MinProfile, 0), "Changes": changes})
+	return r.show(http.StatusOK, "session", "Session", map[string]any{"Alias": r.PathValue("alias"), "State": state, "Chart": ui.Evidence(windows, tactus.MinProfile, 0), "Changes": changes})
 }

@@ -56,6 +56,7 @@ type events struct {
 	Seq       *int    `json:"seq" nullable:"false" minimum:"0" doc:"Counts the stream's batches from 0."`
 	Keys      Keys    `json:"keys" required:"false"`
 	Touches   Touches `json:"touches,omitempty"`
+	Pasted    int     `json:"pasted,omitempty" minimum:"0" doc:"How many characters arrived without typing, after the keys."`
 	TimerStep float64 `json:"timer_step,omitempty" minimum:"0" doc:"The measured step of the page's timer, in milliseconds."`
 	Automated bool    `json:"automated,omitempty" doc:"Whether the browser says that a program controls it."`
 	Browser   string  `json:"browser,omitempty" doc:"The browser's raw P-256 public key, in base64url."`
@@ -94,7 +95,7 @@ func (s *Server) addEvents(ctx context.Context, data []byte) error {
 	}
 	batch := tactus.Batch{
 		Stream: body.Stream, Seq: *body.Seq, Browser: body.Browser, Proof: body.Proof, Signature: body.Signature,
-		Keys: body.Keys, Touches: body.Touches, TimerStep: body.TimerStep, Automated: body.Automated,
+		Keys: body.Keys, Touches: body.Touches, Pasted: body.Pasted, TimerStep: body.TimerStep, Automated: body.Automated,
 	}
 	if batch.Input, err = s.otherInput(body.Keys, data); err != nil {
 		return err

@@ -24,7 +24,7 @@ func defineEnums(r huma.Registry) {
 	defineEnum(r, tactus.Match, tactus.Uncertain, tactus.Mismatch, tactus.Insufficient, tactus.Learning)
 	defineEnum(r, tactus.Allow, tactus.Challenge, tactus.Deny)
 	defineEnum(r, tactus.Low, tactus.Normal, tactus.High)
-	defineEnum(r, tactus.EventStart, tactus.EventVerdict, tactus.EventCheck, tactus.EventConfirm, tactus.EventReject, tactus.EventEnd, tactus.EventFraud)
+	defineEnum(r, tactus.EventStart, tactus.EventVerdict, tactus.EventCheck, tactus.EventConfirm, tactus.EventReject, tactus.EventEnd, tactus.EventFraud, tactus.EventPaste)
 	defineEnum(r,
 		tactus.NoTyping, tactus.TooFewKeystrokes, tactus.TimerTooCoarse, tactus.ThinProfile, tactus.DifferentPerson, tactus.DifferentDevice,
 		tactus.NewDevice, tactus.NewInputMode, tactus.WeakEvidence, tactus.TooShortToMatch, tactus.NoHoldTimes, tactus.CoarseTimer,

@@ -114,7 +114,7 @@ func TestEveryBodyIsAsDescribed(t *testing.T) {
 	exchange(200, "POST /v1/sessions/{id}/checks", object{"proof": nil})
 	exchange(200, "POST /v1/sessions/{id}/confirm", object{"proof": b.proof(session)})
 	exchange(200, "PUT /v1/sessions/{id}/verdict", object{"verdict": "uncertain"})
-	for _, path := range []string{"/v1/sessions", "/v1/sessions/{id}", "/v1/sessions/{id}/history", "/v1/history", "/v1/accounts/{name}", "/healthz", "/readyz"} {
+	for _, path := range []string{"/v1/sessions", "/v1/sessions/{id}", "/v1/sessions/{id}/history", "/v1/sessions/{id}/authorship", "/v1/history", "/v1/accounts/{name}", "/healthz", "/readyz"} {
 		exchange(200, "GET "+path, nil)
 	}
 	export, _ := s.want(200, "GET /v1/accounts/ann/export", "", withKey...)

@@ -75,6 +75,8 @@ func (w Writing) Headline() string {
 		return "Some of the typing seems to come from a program."
 	case other > 0:
 		return percent(other, w.Keystrokes) + " of the typing is unlike the owner's."
+	case w.Keystrokes == 0:
+		return "Nothing was typed."
 	case owner == 0:
 		return "The typing does not show who typed it."
 	case owner < w.Keystrokes:
@@ -84,11 +86,29 @@ func (w Writing) Headline() string {
 }
 
 // Duration is that of the writing, in seconds.
-func (w Writing) Duration() float64 {
-	if len(w.Stretches) == 0 {
-		return 0
+func (w Writing) Duration() (seconds float64) {
+	for _, s := range w.Stretches {
+		seconds = max(seconds, s.End)
 	}
-	return w.Stretches[len(w.Stretches)-1].End
+	for _, p := range w.Pastes {
+		seconds = max(seconds, p.Seconds)
+	}
+	return seconds
+}
+
+// Pasted counts the characters that arrived without typing.
+func (w Writing) Pasted() (n int) {
+	for _, p := range w.Pastes {
+		n += p.Characters
+	}
+	return n
+}
+
+// LongestPastes returns as many as a page has room for, longest first.
+func (w Writing) LongestPastes() []tactus.Paste {
+	const most = 20
+	longest := slices.SortedStableFunc(slices.Values(w.Pastes), func(a, b tactus.Paste) int { return b.Characters - a.Characters })
+	return longest[:min(len(longest), most)]
 }
 
 // Sureness puts the evidence in a stretch into words.
@@ -123,6 +143,9 @@ func (w Writing) Timeline() Chart {
 		if s.Verdict == tactus.Mismatch || s.End-s.Start > duration/25 { // or the symbols would crowd one another
 			c.Points = append(c.Points, Point{x((s.Start + s.End) / 2), -6, s.Verdict})
 		}
+	}
+	for _, p := range w.LongestPastes() {
+		c.Rules = append(c.Rules, Label{X: x(p.Seconds)})
 	}
 	line := Shape{Class: "line strong"}
 	line.Line(0, 100)
