@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/evidence/pointer"
 	"github.com/tactus-auth/tactus/internal/table"
 )
 
@@ -83,6 +84,10 @@ func (c *exportCmd) Run(ctx context.Context, a *app) error {
 		}
 		var samples []table.Sample
 		for _, d := range export.Devices {
+			if d.Channel == pointer.Name {
+				a.out.note("device %d is a pointer, whose steps have no positions to write as a table; leave out -o to get them as JSON", d.ID)
+				continue
+			}
 			s := table.Sample{Subject: export.Name, Session: strconv.Itoa(d.ID), Entries: d.Entries}
 			s.SetKeyless(d.Typing)
 			samples = append(samples, s)
