@@ -37,7 +37,7 @@ type Provenance struct {
 	Rate  float64 `json:"rate"`
 	Seed  uint64  `json:"seed"`
 
-	// Benchmark means that the nets were not taught to tell person from device.
+	// Benchmark means that the nets were not trained to tell person from device.
 	Benchmark bool `json:"benchmark,omitempty"`
 
 	// Base is the model that this one was fine-tuned from.

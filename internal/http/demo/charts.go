@@ -59,13 +59,13 @@ func pointerChart(distances []float64) ui.Chart {
 
 // entryChart draws the gaps between the keys of the owner's latest entries, and of one more.
 func entryChart(learnt []timeline.Segment, latest timeline.Segment) ui.Chart {
-	const shortest, longest, most = 25, 1200.0, 8
+	const shortest, longest = 25, 1200.0
 	y := func(ms float64) ui.Percent {
 		return ui.Share(1 - math.Log(max(ms, shortest)/shortest)/math.Log(longest/shortest))
 	}
 	c := ui.Chart{
 		XTitle:      "ms from each key of the sign-in to the next",
-		Description: fmt.Sprintf("The rhythm of %d learnt sign-ins, and of the latest.", len(learnt)),
+		Description: fmt.Sprintf("The rhythm of %d earlier sign-ins, and of this one.", len(learnt)),
 	}
 	for _, ms := range []float64{50, 200, 800} {
 		c.YTicks = append(c.YTicks, ui.Label{Y: y(ms), Text: fmt.Sprint(ms)})
@@ -77,7 +77,7 @@ func entryChart(learnt []timeline.Segment, latest timeline.Segment) ui.Chart {
 		}
 		c.Shapes = append(c.Shapes, line)
 	}
-	for _, keys := range learnt[max(len(learnt)-most, 0):] {
+	for _, keys := range learnt {
 		draw(keys, "line learnt")
 	}
 	if draw(latest, "line strong"); len(learnt)+len(latest) == 0 {

@@ -10,16 +10,18 @@ import (
 )
 
 const (
-	shownKeys  = 1500
-	shownSteps = 300
-	clockEvery = 20 // keystrokes between searches for clocks
+	shownKeys    = 1500
+	shownSteps   = 300
+	shownEntries = 8
+	clockEvery   = 20 // keystrokes between searches for clocks
 )
 
 // A recording is a copy of a visitor's input for the charts, since the engine does not
 // give out a session's timings.
 type recording struct {
 	// What the profile has learnt.
-	entries    []timeline.Segment
+	signIns    int
+	entries    []timeline.Segment // the latest
 	enrollment timeline.Timeline
 
 	// The present session's.
@@ -34,7 +36,13 @@ type recording struct {
 }
 
 func (r *recording) clearSession() {
-	*r = recording{entries: r.entries, enrollment: r.enrollment}
+	*r = recording{signIns: r.signIns, entries: r.entries, enrollment: r.enrollment}
+}
+
+// keepEntry counts the present session's sign-in as learnt.
+func (r *recording) keepEntry() {
+	r.signIns++
+	r.entries = append(r.entries[max(len(r.entries)+1-shownEntries, 0):], r.entry)
 }
 
 // record keeps a batch that the engine has accepted.

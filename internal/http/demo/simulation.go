@@ -36,7 +36,7 @@ const (
 var people = simulate.Population{Seed: 1}
 
 // newSimulation takes the first pair of people whom the model tells apart clearly,
-// or failing that the last.
+// or failing that the last. The owner's keyboard must have a clock to show.
 func newSimulation(ctx context.Context, dir string, model *tactus.Model) (s simulation, err error) {
 	now := time.Now()
 	engine, err := openEngine(ctx, dir, Config{Model: model, Now: func() time.Time { return now }})
@@ -48,8 +48,12 @@ func newSimulation(ctx context.Context, dir string, model *tactus.Model) (s simu
 		return s, err
 	}
 	for pair := range maxPairs {
+		owner := siteAccounts + 2*pair
+		if len(spectrumOf(people.Session(owner, 0, writtenKeys)).Clocks) == 0 {
+			continue
+		}
 		p := player{visitor: newVisitor(engine)}
-		isClear := p.play(ctx, siteAccounts+2*pair, siteAccounts+2*pair+1)
+		isClear := p.play(ctx, owner, owner+1)
 		if s = p.simulation; isClear || p.err != nil {
 			return s, p.err
 		}

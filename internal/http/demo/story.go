@@ -37,7 +37,7 @@ func (v view) Story() story {
 	case v.Phase == welcome:
 		return story{
 			"It knows you by your rhythm.",
-			"A thief can steal a password, but not the way you type it in and move the mouse. Tactus goes by when and how input happens, never by what you enter.",
+			"A thief may have your password, but types and moves the mouse in their own way. Tactus goes by when and how input happens, never by what you enter.",
 			tryIt, watchIt,
 		}
 	case v.Phase == finished:
@@ -77,7 +77,7 @@ func (v view) obstacleStory() story {
 	case tactus.Automation:
 		return story{"This reads as a program", "The input is too fast or too even for a person, or a program controls this browser. Tactus learns nothing from it.", watchIt, retry}
 	}
-	return story{"This reads as a recording", "Tactus has seen these timings before, and nobody repeats themselves so exactly. It learns nothing from them.", watchIt, retry}
+	return story{"This reads as a recording", "Tactus has seen these timings before, and nobody repeats themselves so exactly. It learns nothing from them.", retry, watchIt}
 }
 
 func (v view) ownerVisitStory() story {
@@ -129,7 +129,7 @@ func (v view) friendVisitStory() story {
 	case tactus.Mismatch:
 		return story{"It knew that was not you", "The password was right and the browser was yours, but the rhythm was not. The site asks for a second factor, which a thief does not have.", next, again}
 	case tactus.Match:
-		return story{"It took your friend for you", "That happens to a few strangers in a hundred, and more while a profile is new. It is a risk signal, not a password. More input tells people apart better.", next, again}
+		return story{"It took your friend for you", "That can happen, most often while a profile is new. Tactus is a risk signal, not a password. More input tells people apart better.", next, again}
 	}
 	return story{"Not sure, so not let in", "No evidence is never a match. The rhythm did not show that this is you, so the site asks for a second factor, which a thief does not have.", next, again}
 }

@@ -43,7 +43,7 @@ type habits struct {
 const evidenceSpan = 2*writtenKeys + batchKeys
 
 func (v *visitor) view(ctx context.Context) (shown view, err error) {
-	shown = view{Phase: v.phase, SignIns: len(v.entries), Steps: v.steps, Goal: v.goal}
+	shown = view{Phase: v.phase, SignIns: v.signIns, Steps: v.steps, Goal: v.goal}
 	if v.finished {
 		shown.Phase = finished
 	}
@@ -59,8 +59,9 @@ func (v *visitor) view(ctx context.Context) (shown view, err error) {
 		state.Result, windows = tactus.Result{Verdict: tactus.Learning, Keystrokes: state.Keystrokes, Browser: state.Browser}, nil
 	}
 
-	if shown.Picture, shown.Caption = pointerChart(v.distances), "Move the mouse. Steps are sent, but no positions."; v.steps == 0 {
-		shown.showKeys(timeline.New(v.entry), "That is all that was sent. Now move a mouse.")
+	const fewSteps = 30 // as from a click or a tap
+	if shown.Picture, shown.Caption = pointerChart(v.distances), "Move the mouse. Steps are sent, but no positions."; v.steps < fewSteps {
+		shown.showKeys(timeline.New(v.entry), "Your keys, as they were sent. Now move a mouse.")
 	}
 	if v.entry != nil || v.goal == 0 {
 		shown.Chart = entryChart(v.entries, v.entry)

@@ -114,7 +114,7 @@ func (v *visitor) end(ctx context.Context) error {
 			return err
 		}
 		if state.Verdict != tactus.Mismatch && obstacle(state) == "" {
-			v.entries = append(v.entries, v.entry)
+			v.keepEntry()
 		}
 	}
 	if err := v.engine.EndSession(ctx, v.session.ID); err != nil {
@@ -133,7 +133,7 @@ func (v *visitor) signIn(ctx context.Context, proof string) error {
 	}
 	keys, err := v.entryIn(proof)
 	if err == nil {
-		err = v.begin(ctx, v.phase, len(v.entries) < tactus.MinEntries, proof)
+		err = v.begin(ctx, v.phase, v.signIns < tactus.MinEntries, proof)
 	}
 	if err != nil {
 		return err
@@ -152,7 +152,7 @@ func (v *visitor) entryIn(proof string) (timeline.Segment, error) {
 		return nil, refusal("That sign-in was refused. Check that this device's clock and the server's agree.")
 	case json.Unmarshal(signIn.Fields[entry.Field], &entries) != nil || len(entries) != 1 || entries[0].Check() != nil:
 		return nil, errNoEntry
-	case len(v.entries) > 0 && len(entries[0].Keys) != len(v.entries[0]):
+	case v.signIns > 0 && len(entries[0].Keys) != len(v.entries[0]):
 		return nil, errOtherEntry
 	case len(entries[0].Keys) < minEntryKeys:
 		return nil, errShortEntry

@@ -21,7 +21,8 @@ export function ignoreEarlyClicks(controls: HTMLElement): void {
     event.preventDefault();
     event.stopPropagation();
   };
-  controls.addEventListener("click", block, true);
+  // Blocking mousedown too keeps the focus where the first click sent it.
+  for (const type of ["mousedown", "click"]) controls.addEventListener(type, block, true);
 }
 
 /** Makes the Erase button ask first. */

@@ -9,6 +9,7 @@ import { draw, measure, type Touch, type Touches, withTouch } from "./touches";
 type SimulatedPress = Touch & Pick<Judgement, "verdict" | "score"> & { key: string };
 
 const account = "tactus-demo";
+const vouchEvery = 300_000;
 const noTouches: Touches = { learnt: [], latest: [] };
 
 const keyboard = element("keyboard", HTMLElement) as TactusKeyboard;
@@ -23,6 +24,7 @@ let state: State = { phase: "welcome" };
 let touches = noTouches;
 /** The presses given for learning so far. The model learns each one some presses later. */
 let given = 0;
+let vouched = 0;
 let simulation: Promise<SimulatedPress[][]> | undefined;
 let player = 0;
 let unplayed: SimulatedPress[] = [];
@@ -89,6 +91,12 @@ async function proceed(isOwner: boolean): Promise<void> {
   touches = { learnt: ownTouches.value?.learnt ?? [], latest: [] };
 }
 
+/** Loads the model, to which another tab may have added, and carries on from it. */
+async function resume(): Promise<void> {
+  await keyboard.start({ account, onDevice: true, send: "nothing" });
+  await proceed(false);
+}
+
 function loadSimulation(): Promise<SimulatedPress[][]> {
   simulation ??= fetch("keyboard/simulation").then((answer) => answer.json());
   return simulation.catch((error) => {
@@ -146,10 +154,9 @@ async function welcome(): Promise<void> {
 const actions = {
   async start() {
     actions.skip();
-    await keyboard.start({ account, onDevice: true, send: "nothing" });
-    started.value = true;
     typing.value = "";
-    await proceed(false);
+    await resume();
+    started.value = true;
   },
   simulate: () => playScene(0),
   next: () => playScene((scenes as readonly string[]).indexOf(state.phase) + 1),
@@ -184,6 +191,12 @@ keyboard.addEventListener("tactus-verdict", ({ detail: { verdict, score, learnt 
     });
   }
 });
+// A vouch expires, and an enrolment may be left half done for longer than that.
+keyboard.addEventListener("pointerdown", ({ timeStamp }) => {
+  if (state.phase !== "enrolling" || timeStamp - vouched < vouchEvery) return;
+  vouched = timeStamp;
+  keyboard.vouch().catch(report);
+});
 keyboard.addEventListener("pointerup", ({ pointerType }) => {
   if (state.phase === "welcome") {
     say(
@@ -199,7 +212,7 @@ keyboard.addEventListener("pointerup", ({ pointerType }) => {
 keyboard.addEventListener("tactus-error", ({ detail }) => report(detail));
 // The keyboard's trust ends when the page is hidden.
 document.addEventListener("visibilitychange", () => {
-  if (!document.hidden && isLive()) run(() => proceed(false));
+  if (!document.hidden && isLive()) run(resume);
 });
 ignoreEarlyClicks(controls);
 onErase(() => run(erase));

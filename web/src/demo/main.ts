@@ -53,9 +53,9 @@ const call = (name: string, body?: URLSearchParams) => request(name, { method: "
 
 /** Runs the collector only while the visitor has started and has something to do. */
 function follow(): void {
-  const { phase, stage, token, simulated } = visit();
+  const { phase, stage, token, simulated, signIns } = visit();
   element("erase", HTMLButtonElement).disabled = simulated === "true";
-  if (phase === "welcome") expected.value = undefined;
+  if (phase === "welcome" || (stage === "sign-in" && signIns === "0")) expected.value = undefined;
   say("expected", expected.value ? `Type ${expected.value}` : "");
   if (simulated === "true" || stage === "code") window.Tactus?.stop();
   else if (window.Tactus) window.Tactus.start({ token, endpoint: "v1/events", collect });
@@ -104,7 +104,8 @@ async function act(name: string): Promise<void> {
   say("problem", "");
   await (actions[name] ?? send)(name);
   acting = false;
-  address.value = "";
+  // An entry is typed into an empty field, but one that never arrived can be sent again.
+  if (!unreachable) address.value = "";
   focus();
 }
 
