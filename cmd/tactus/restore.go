@@ -22,7 +22,7 @@ import (
 type restoreCmd struct {
 	File     string `arg:"" help:"The backup, or - for standard input. If it was made under another key than the store's, set TACTUS_BACKUP_KEY."`
 	Replace  bool   `help:"Erase what the store holds, if it is not empty."`
-	Erasures string `placeholder:"FILE" help:"Output of \"tactus log --json\", whose erasures and other removals are repeated, as well as those in the store's own log."`
+	Erasures string `placeholder:"FILE" help:"Output of \"tactus log --removals --json\", whose erasures and other removals are repeated, as well as those in the store's own log."`
 }
 
 func (c *restoreCmd) Run(ctx context.Context, a *app) (err error) {

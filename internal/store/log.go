@@ -9,6 +9,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/lib/must"
@@ -36,8 +37,8 @@ const (
 	DamageRemoved Action = "remove_damaged"
 )
 
-// removals are the actions that a restore repeats, if they came after its backup.
-var removals = [5]Action{Erased, DeviceRemoved, Rejected, FraudMarked, KeyRevoked}
+// Removals are the actions that a restore repeats, if they came after its backup.
+var Removals = []Action{Erased, DeviceRemoved, Rejected, FraudMarked, KeyRevoked}
 
 // An Item says which part of an account an entry is about, if it is about one. The JSON
 // names are stored.
@@ -224,8 +225,11 @@ func (s *Store) accountOf(ctx context.Context, subject string) (string, error) {
 // PruneLog deletes the entries before a time. Removals stay, so that any backup can be
 // restored without undoing them.
 func (s *Store) PruneLog(ctx context.Context, before time.Time) error {
+	var kept []string
+	for _, action := range Removals {
+		kept = append(kept, "'"+string(action)+"'")
+	}
 	return s.write(ctx, nil, func(tx transaction, _ *keyring) error {
-		return tx.exec(ctx, `DELETE FROM tactus_log WHERE time < $1 AND action NOT IN ($2, $3, $4, $5, $6)`,
-			before.UnixMicro(), removals[0], removals[1], removals[2], removals[3], removals[4])
+		return tx.exec(ctx, `DELETE FROM tactus_log WHERE time < $1 AND action NOT IN (`+strings.Join(kept, ", ")+`)`, before.UnixMicro())
 	})
 }

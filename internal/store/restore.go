@@ -169,7 +169,7 @@ func (l *loader) readLog(ctx context.Context, given []Entry) error {
 	}
 	return logPages(ctx, l.tx, startOfLog, func(rows []logRow) error {
 		for _, r := range rows {
-			if !slices.Contains(removals[:], r.action) {
+			if !slices.Contains(Removals, r.action) {
 				continue
 			}
 			e, _ := l.keys.openEntry(r) // A damaged one has no subject, and is reported.
