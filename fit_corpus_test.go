@@ -10,9 +10,8 @@ import (
 	"github.com/tactus-auth/tactus/timeline"
 )
 
-// enrollTable enrols each subject's first 900 keystrokes, and returns their last 300.
-func enrollTable(t *testing.T, name string) (_ *tactus.Engine, probes []tactus.Sample) {
-	var enrolments []tactus.Sample
+// splitTable returns each subject's first 900 keystrokes, and their last 300.
+func splitTable(t *testing.T, name string) (enrolments, probes []tactus.Sample) {
 	for _, sessions := range table.BySubject(corpustest.Read(t, name)) {
 		var all timeline.Timeline
 		for _, s := range sessions {
@@ -23,6 +22,11 @@ func enrollTable(t *testing.T, name string) (_ *tactus.Engine, probes []tactus.S
 			probes = append(probes, tactus.Sample{Account: sessions[0].Subject, Typing: all.Slice(n-300, n)})
 		}
 	}
+	return enrolments, probes
+}
+
+func enrollTable(t *testing.T, name string) (*tactus.Engine, []tactus.Sample) {
+	enrolments, probes := splitTable(t, name)
 	engine := openIn(t, tactus.Config{})
 	must.Have(engine.EnrollAll(t.Context(), enrolments))(t)
 	return engine, probes

@@ -78,12 +78,15 @@ func Join(parts ...Timeline) Timeline {
 // remote desktops send a press and its release together or nearly so.
 const shortestRealHold = 10
 
+// HasHold reports whether k carries a real hold time.
+func (k Keystroke) HasHold() bool { return k.Hold() >= shortestRealHold }
+
 // HasHolds reports whether most keystrokes carry a real hold time.
 func (t Timeline) HasHolds() bool {
 	held := 0
 	for _, segment := range t.Segments {
 		for _, k := range segment {
-			if k.Hold() >= shortestRealHold {
+			if k.HasHold() {
 				held++
 			}
 		}

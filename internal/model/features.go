@@ -48,6 +48,7 @@ type Extractor struct {
 	typing     timeline.Timeline
 	count      int
 	hasHolds   bool
+	holds      []float64
 	keystrokes []float32
 	length     [1]float32
 	lags       *lagFeatures
@@ -111,21 +112,36 @@ const (
 	longestTrained = 900    // longer timelines must not take the nets outside what they know
 	longestPause   = 10_000 // ms; beyond it the typist has simply left
 	segmentPause   = 1_000  // ms; stands in for the unknown gap after a segment
+	shortSegment   = 50     // keystrokes; with less on average, that gap is left out
 )
 
 // keystrokeRows describes each keystroke by its hold and by the down-down,
 // up-down and up-up times to the next. Four columns are on a log-like scale;
 // two more resolve the holds and the key overlaps of fluent typing.
+//
+// The nets would take a stand-in that recurs for a habit, and so find any two
+// people who share it alike. A missing hold therefore becomes the typist's usual
+// one, and the ends of many short segments are left out.
 func (e *Extractor) keystrokeRows() []float32 {
 	rows := slices.Grow(e.keystrokes[:0], max(e.count, maxWindow)*keystrokeWidth)
+	fill := e.fill()
+	holdOf := func(k timeline.Keystroke) float64 {
+		if e.hasHolds && k.HasHold() {
+			return k.Hold()
+		}
+		return fill
+	}
+	fragmented := e.count < shortSegment*(len(e.typing.Segments)-1)
+	seen := 0
 	for _, segment := range e.typing.Segments {
 		for i, k := range segment {
-			hold, downDown, nextHold := k.Hold(), float64(segmentPause), k.Hold()
+			seen++
+			hold := holdOf(k)
+			downDown, nextHold := float64(segmentPause), hold
 			if i+1 < len(segment) {
-				downDown, nextHold = min(segment[i+1].Press-k.Press, longestPause), segment[i+1].Hold()
-			}
-			if !e.hasHolds {
-				hold, nextHold = 0, 0
+				downDown, nextHold = min(segment[i+1].Press-k.Press, longestPause), holdOf(segment[i+1])
+			} else if fragmented || seen == e.count {
+				continue
 			}
 			upDown := downDown - hold
 			const unit = 1.0 / 50
@@ -134,8 +150,7 @@ func (e *Extractor) keystrokeRows() []float32 {
 				float32(clamp(upDown, -30, 30)*(1.0/15)), float32((clamp(hold, 0, 250)-100)*(1.0/100)))
 		}
 	}
-	// The last keystroke has no next, and a window always needs its rows.
-	rows = rows[:max(len(rows)-keystrokeWidth, 0)]
+	// A window always needs its rows.
 	for len(rows) < maxWindow*keystrokeWidth {
 		rows = append(rows, 0)
 	}
@@ -146,6 +161,27 @@ func (e *Extractor) keystrokeRows() []float32 {
 	}
 	e.keystrokes = rows
 	return rows
+}
+
+// fill returns the hold that stands in for a missing one: the median of the
+// others, or zero if most are missing.
+func (e *Extractor) fill() float64 {
+	if !e.hasHolds {
+		return 0
+	}
+	e.holds = e.holds[:0]
+	for _, segment := range e.typing.Segments {
+		for _, k := range segment {
+			if k.HasHold() {
+				e.holds = append(e.holds, k.Hold())
+			}
+		}
+	}
+	if len(e.holds) == e.count {
+		return 0 // Nothing is missing, and sorting would be most of the work.
+	}
+	slices.Sort(e.holds)
+	return e.holds[len(e.holds)/2]
 }
 
 // clamp is quicker than min and max, which must look out for NaN.

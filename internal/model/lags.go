@@ -125,7 +125,7 @@ func (f *lagFeatures) count(segment timeline.Segment, hasHolds bool) {
 	for _, k := range segment {
 		down := int64(k.Press - segment[0].Press + 0.5)
 		downs = append(downs, down)
-		if hasHolds {
+		if hasHolds && k.HasHold() {
 			up := int64(k.Release - segment[0].Press + 0.5)
 			tally(c.holds[:], up-down)
 			ups = insertSorted(ups, up)
