@@ -30,7 +30,8 @@ func WriteAuthorship(w io.Writer, writings []Writing) error {
 	}{template.CSS(web.ConsoleStyle), writings})
 }
 
-type verdictShare struct {
+// A VerdictShare is the share of the keystrokes that have a verdict.
+type VerdictShare struct {
 	Verdict tactus.Verdict
 	Share   string
 }
@@ -45,9 +46,9 @@ func (w Writing) keystrokesWith(verdict tactus.Verdict) (n int) {
 }
 
 // Shares returns that of each verdict.
-func (w Writing) Shares() (shares []verdictShare) {
+func (w Writing) Shares() (shares []VerdictShare) {
 	for _, verdict := range []tactus.Verdict{tactus.Match, tactus.Uncertain, tactus.Mismatch} {
-		shares = append(shares, verdictShare{verdict, percent(w.keystrokesWith(verdict), w.Keystrokes)})
+		shares = append(shares, VerdictShare{verdict, percent(w.keystrokesWith(verdict), w.Keystrokes)})
 	}
 	return shares
 }

@@ -17,7 +17,7 @@ func TestNeighboursAgreeWithASlowSearch(t *testing.T) {
 		}
 		set(t, x, key, all[key]...)
 	}
-	keys := append(x.Keys()[:150], "missing")
+	keys := slices.Concat(x.Keys()[:150], []string{"missing"})
 	for i, hits := range x.Neighbours(keys, top) {
 		best := map[string]float32{}
 		for other := range all {
