@@ -62,7 +62,7 @@ func TestThePointerInSessions(t *testing.T) {
 		s.enrollTyping(typed(0, 0, 900))
 		s.visit(false).types(typed(0, 1, 200)).want(tactus.Match, tactus.Allow).end()
 	})
-	as("a second mouse", func(t *testing.T) {
+	as("a second mouse", func(*testing.T) {
 		other := func(session, events int) []timeline.PointerEvent { return crowd.Pointer(21, session, events) }
 		v := s.visit(false).points(other(0, 2000)).want(tactus.Mismatch, tactus.Challenge)
 		v.confirm()

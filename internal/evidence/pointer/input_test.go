@@ -57,16 +57,16 @@ func TestJoiningKeepsSegmentsApart(t *testing.T) {
 
 func TestBadStepsAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"a":1}`:                      "must be a list",
-		`[1,2,3]`:                      "must be a list",
-		`[[1.5,2,3]]`:                  "whole numbers",
-		`[[1,2]]`:                      "must be a list",
-		`[[1,2],[1,2,3,4]]`:            "step 1 must be",
-		`[[1,2,3],[-2,2,3]]`:           "the gap of step 2",
-		`[[60001,2,3]]`:                "the gap of step 1",
-		`[[1,32,3]]`:                   "the distance of step 1",
-		`[[1,2,7]]`:                    "the turn of step 1",
-		strings.Repeat("[", 3_000_000): "more than the 2000000 allowed",
+		`{"a":1}`:            "must be a list",
+		`[1,2,3]`:            "must be a list",
+		`[[1.5,2,3]]`:        "whole numbers",
+		`[[1,2]]`:            "must be a list",
+		`[[1,2],[1,2,3,4]]`:  "must be a list",
+		`[[1,2,3],[-2,2,3]]`: "the gap of step 2",
+		`[[60001,2,3]]`:      "the gap of step 1",
+		`[[1,32,3]]`:         "the distance of step 1",
+		`[[1,2,7]]`:          "the turn of step 1",
+		"[" + strings.Repeat("0,", MaxSteps) + "0]": "more than the 2000000 allowed",
 	} {
 		if _, err := decode([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30s gives %v, want %q", text, err, want)

@@ -35,7 +35,8 @@ type channel struct {
 func New(nets *model.Model, population *touch.Population) evidence.Channel {
 	base := keystrokes.NewBase(keystrokes.Touch, keystrokes.Touch)
 	base.Spec().Uncached = true // A touch model is large, and depends on the population.
-	base.Spec().Fitting = &evidence.Fitting{Estimator: estimator{}, Example: 100, Drift: 0.2, Version: nets.Hash}
+	// Touches change more from one sitting to the next than other input does.
+	base.Spec().Fitting = &evidence.Fitting{Estimator: estimator{}, Example: 100, Drift: 0.3, Version: nets.Hash}
 	return channel{base, typing.New(nets), population}
 }
 

@@ -39,7 +39,9 @@ func TestPointerRecognisesSimulatedSubjects(t *testing.T) {
 // A fit that had seen the probes would learn even that these sessions belong together.
 func TestPointerNeverFitsOnWhatItJudges(t *testing.T) {
 	people := simulate.Population{Seed: 1}
-	p := measurePointer(t, func(subject, session int) []timeline.PointerEvent { return people.Pointer(2*subject+session, 1, 2400/session) })
+	p := measurePointer(t, func(subject, session int) []timeline.PointerEvent {
+		return people.Pointer(2*subject+session, 1, 2400/session)
+	})
 	if p.Both.EER < 0.35 {
 		t.Errorf("unrelated sessions have an EER of %.3f", p.Both.EER)
 	}
