@@ -158,15 +158,35 @@ type LogQuery struct {
 	Since   time.Time
 	Actions []Action
 	Account string // which may have been erased
+
+	// Latest yields the newest first, and then Before is where to begin, unless it is zero.
+	// Only its time and its ID count.
+	Latest bool
+	Before Entry
+}
+
+func (q LogQuery) pages(ctx context.Context, from reader, do func([]logRow) error) error {
+	if !q.Latest {
+		return logPages(ctx, from, logRow{time: q.Since.UnixMicro()}, do)
+	}
+	first := logRow{time: q.Before.Time.UnixMicro(), id: q.Before.ID}
+	if q.Before.Time.IsZero() {
+		first.time = math.MaxInt64
+	}
+	return pages(first, func(before logRow) ([]logRow, error) {
+		return queryAll(ctx, from, (*logRow).fields, `
+			SELECT time, id, action, body FROM tactus_log WHERE (time, id) < ($1, $2) AND time >= $3 ORDER BY time DESC, id DESC LIMIT $4`,
+			before.time, before.id, q.Since.UnixMicro(), rowsPerRead)
+	}, do)
 }
 
 var errStopped = errors.New("the caller has stopped reading")
 
-// Log yields entries of the audit log, oldest first.
+// Log yields entries of the audit log, by default the oldest first.
 func (s *Store) Log(ctx context.Context, q LogQuery) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		subject := s.keys.Load().subject(q.Account)
-		err := logPages(ctx, s.backend, logRow{time: q.Since.UnixMicro()}, func(rows []logRow) error {
+		err := q.pages(ctx, s.backend, func(rows []logRow) error {
 			for _, r := range rows {
 				if len(q.Actions) > 0 && !slices.Contains(q.Actions, r.action) {
 					continue

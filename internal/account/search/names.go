@@ -5,6 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/tactus-auth/tactus/internal/store"
 )
@@ -19,8 +25,8 @@ type Page struct {
 }
 
 // Find returns, in order, up to limit names that sort after the given one and
-// contain part in any letter case. The limit must be at least one. The first call
-// reads every name into memory.
+// contain part, whatever their letter case and accents. The limit must be at least one.
+// The first call reads every name into memory.
 func (x *Index) Find(ctx context.Context, part, after string, limit int) (Page, error) {
 	if limit < 1 {
 		return Page{}, fmt.Errorf("the limit must be at least 1, not %d", limit)
@@ -29,11 +35,22 @@ func (x *Index) Find(ctx context.Context, part, after string, limit int) (Page, 
 	err := x.names.feed.repeat(ctx, func() (bool, error) {
 		more, err := x.names.feed.applyNextPage(ctx)
 		if !more && err == nil {
-			page = x.names.find(strings.ToLower(part), after, limit)
+			page = x.names.find(fold(part), after, limit)
 		}
 		return more, err
 	})
 	return page, err
+}
+
+// plainLetters has those that Unicode does not split into a letter and an accent.
+var plainLetters = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ħ", "h", "ı", "i", "æ", "ae", "œ", "oe")
+
+func fold(name string) string {
+	if !strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return strings.ToLower(name)
+	}
+	folded, _, _ := transform.String(transform.Chain(norm.NFKD, runes.Remove(runes.In(unicode.Mn)), cases.Fold()), name) // which takes any bytes
+	return plainLetters.Replace(folded)
 }
 
 // A nameIndex holds the names of all accounts, in no order.
@@ -44,8 +61,8 @@ type nameIndex struct {
 }
 
 type nameEntry struct {
-	id          store.ID
-	name, lower string
+	id           store.ID
+	name, folded string
 }
 
 func newNameIndex(s *store.Store) *nameIndex {
@@ -63,7 +80,7 @@ func (n *nameIndex) apply(change store.Change) error {
 		delete(n.places, change.ID)
 	case !change.Erased && !listed:
 		n.places[change.ID] = len(n.entries)
-		n.entries = append(n.entries, nameEntry{change.ID, change.Name, strings.ToLower(change.Name)})
+		n.entries = append(n.entries, nameEntry{change.ID, change.Name, fold(change.Name)})
 	}
 	return nil
 }
@@ -78,7 +95,7 @@ func (n *nameIndex) find(part, after string, limit int) (page Page) {
 		}
 	}
 	for _, entry := range n.entries {
-		if !strings.Contains(entry.lower, part) {
+		if !strings.Contains(entry.folded, part) {
 			continue
 		}
 		if page.Total++; entry.name > after && (beyond == "" || entry.name < beyond) {

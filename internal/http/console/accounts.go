@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -19,6 +20,9 @@ var modes = map[string]string{
 	"coarse_timer":          "Physical keyboard, coarse timer",
 	"coarse_timer_no_holds": "On-screen keyboard, coarse timer",
 	"touch":                 "Drawn keyboard, with touches",
+	"entry":                 "Repeated field",
+	"entry_no_holds":        "Repeated field, on-screen keyboard",
+	"pointer":               "Mouse or trackpad",
 }
 
 func (c *console) accounts(r request) error {
@@ -44,12 +48,23 @@ func (c *console) accounts(r request) error {
 func (c *console) account(r request) error {
 	name := r.FormValue("name")
 	account, err := c.Engine.Account(r.Context(), name)
-	if errors.Is(err, tactus.ErrNotFound) && name != "" {
-		return r.show(http.StatusNotFound, "account", "Account", tactus.Account{Name: name})
-	} else if err != nil {
+	if name == "" || err != nil && !errors.Is(err, tactus.ErrNotFound) {
+		return cmp.Or(err, tactus.ErrNotFound)
+	}
+	account.Name = name
+	rows, pages, err := c.timeline(r, account)
+	if err != nil {
 		return err
 	}
-	return r.show(http.StatusOK, "account", "Account", account)
+	status := http.StatusOK
+	if account.Created.IsZero() && len(rows) == 0 {
+		status = http.StatusNotFound
+	}
+	return r.show(status, "account", "Account", struct {
+		tactus.Account
+		Timeline []timelineRow
+		Pages    pageLinks
+	}{account, rows, pages})
 }
 
 func (c *console) export(r request) error {
@@ -72,11 +87,13 @@ func (c *console) erase(r request) error {
 	if r.PostFormValue("confirm") != "erase" {
 		return r.show(http.StatusUnprocessableEntity, "erase", "Erase an account", map[string]any{"Name": name, "Unconfirmed": true})
 	}
-	if err := c.Engine.Erase(r.Context(), name); err != nil {
+	// The second of a double click finds nothing, and its answer is the one that shows.
+	if err := c.Engine.Erase(r.Context(), name); err == nil {
+		c.Log.Info("erased an account from the console", "address", r.RemoteAddr)
+	} else if !errors.Is(err, tactus.ErrNotFound) {
 		return err
 	}
-	c.Log.Info("erased an account from the console", "address", r.RemoteAddr)
-	return r.show(http.StatusOK, "message", "Erased", "The account's profile and sessions are gone from the store.")
+	return r.show(http.StatusOK, "message", "Erased", "The store holds no profile, sessions or history under that name.")
 }
 
 // A removal names a device or a browser of an account.
@@ -111,9 +128,10 @@ func (c *console) removeDevice(r request) error {
 	if err == nil {
 		err = c.Engine.RemoveDevice(r.Context(), unwanted.Name, unwanted.ID)
 	}
-	if err != nil {
+	if err == nil {
+		c.Log.Info("removed a "+unwanted.Kind+" from the console", "address", r.RemoteAddr)
+	} else if !errors.Is(err, tactus.ErrNotFound) { // which follows a double click
 		return err
 	}
-	c.Log.Info("removed a "+unwanted.Kind+" from the console", "address", r.RemoteAddr)
-	return r.redirect("account?name=" + url.QueryEscape(unwanted.Name))
+	return r.redirect("account?name=" + url.QueryEscape(r.FormValue("name")))
 }

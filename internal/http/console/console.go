@@ -86,9 +86,14 @@ func (c *console) routes() []route {
 		{"GET " + callbackPath, anyone, c.withProvider(c.returnFromProvider)},
 		{"POST /console/sign-out", Viewer, c.signOut},
 		{"GET /console/{$}", Viewer, c.overview},
-		{"GET /console/sessions", Viewer, c.sessions},
+		{"GET /console/sessions", Viewer, c.queue},
 		{"GET /console/sessions/{alias}", Viewer, c.session},
 		{"GET /console/sessions/{alias}/authorship", Viewer, c.authorship},
+		{"GET /console/sessions/{alias}/end", Admin, c.askAbout("end-session", "End a session")},
+		{"POST /console/sessions/{alias}/end", Admin, c.actOn("ended a session", c.endSession)},
+		{"GET /console/sessions/{alias}/fraud", Admin, c.askAbout("mark-fraud", "Mark a session as fraud")},
+		{"POST /console/sessions/{alias}/fraud", Admin, c.actOn("marked a session as fraud", c.markFraud)},
+		{"GET /console/audit", Viewer, c.audit},
 		{"GET /console/accuracy", Viewer, c.accuracy},
 		{"GET /console/tuning", Viewer, c.tuning},
 		{"GET /console/accounts", Viewer, c.accounts},
@@ -130,7 +135,7 @@ func (c *console) fail(r request, err error) {
 	}
 	switch {
 	case errors.Is(err, tactus.ErrNoSession):
-		err = r.refuse(http.StatusNotFound, "No such session", "It has ended or expired, and its evidence is deleted.")
+		err = r.refuse(http.StatusNotFound, "No such session", "Its account has been erased, or it is older than the history.")
 	case errors.Is(err, tactus.ErrNotFound):
 		err = r.refuse(http.StatusNotFound, "Not found", "There is no such account or device. It may have been erased.")
 	case errors.Is(err, tactus.ErrInvalid):
@@ -158,8 +163,14 @@ var pageFiles embed.FS
 
 var pages = sync.OnceValue(func() *template.Template {
 	return template.Must(ui.Templates().Funcs(template.FuncMap{
-		"day":     func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
-		"moment":  func(t time.Time) string { return t.UTC().Format("2 Jan 15:04:05") },
+		"day":    func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
+		"moment": func(t time.Time) string { return t.UTC().Format("2 Jan 15:04:05") },
+		"clock":  func(t time.Time) string { return t.UTC().Format(time.TimeOnly) },
+		"mark":   nameOfMark, "fullMark": fullNameOfMark,
+		"nth": func(visitor int) int { return visitor + 1 },
+		"browser": func(state string) string {
+			return map[string]string{"known": "Known", "new": "New", "none": "No key"}[state]
+		},
 		"percent": func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
 		"mode":    func(mode string) string { return cmp.Or(modes[mode], mode) },
 	}).ParseFS(pageFiles, "pages/*.html"))

@@ -41,6 +41,7 @@ type site struct {
 	session tactus.NewSession
 	device  int
 	ahead   atomic.Int64 // of the engine's clock
+	paused  atomic.Bool  // makes the server hang, for a browser
 }
 
 func newSite(tb testing.TB) *site {
@@ -116,8 +117,13 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 		"GET /console/sessions":                    {200, 200},
 		"GET /console/sessions/{alias}":            {200, 200},
 		"GET /console/tuning":                      {200, 200},
-		"GET /console/sessions/{alias}/authorship": {200, 200},
 		"GET /console/accuracy":                    {200, 200},
+		"GET /console/sessions/{alias}/authorship": {200, 200},
+		"GET /console/sessions/{alias}/end":        {403, 200},
+		"POST /console/sessions/{alias}/end":       {403, 303},
+		"GET /console/sessions/{alias}/fraud":      {403, 200},
+		"POST /console/sessions/{alias}/fraud":     {403, 303},
+		"GET /console/audit":                       {200, 200},
 		"GET /console/accounts":                    {200, 200},
 		"GET /console/duplicates":                  {403, 200},
 		"GET /console/account":                     {200, 200},
@@ -133,7 +139,7 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 		}
 		t.Run(route.pattern, func(t *testing.T) {
 			s := newSite(t)
-			session := links(s.page("/console/sessions"), "/console/sessions/")[0]
+			session := links(s.page(allSessions), "/console/sessions/")[0]
 			call := strings.NewReplacer("{$}", "", "/console/sessions/{alias}", session).Replace(route.pattern) + fmt.Sprint(named, "&device=", s.device)
 			expect := func(who string, status int, headers ...string) *httptest.ResponseRecorder {
 				w := s.send(call, "confirm=erase", headers...)
@@ -284,7 +290,7 @@ func TestWatching(t *testing.T) {
 	s.types(0, 200)
 	s.types(1, 300)
 	session := links(s.page("/console/sessions", hostile, "Mismatch"), "/console/sessions/")[0]
-	page := s.page(session, "Mismatch", "The rhythm is unlike the owner's.", "at keystroke 500")
+	page := s.page(session, "Mismatch", "The rhythm is unlike the owner's.", "500 keystrokes")
 	s.page(links(page, "/console/account?")[0], hostile, "Physical keyboard", "600")
 	s.page("/console/", "0.0%", "0 of 1 started") // looking is not a challenge
 	s.page("/console/sessions/"+s.session.ID, "No such session")
@@ -295,8 +301,8 @@ func TestWatching(t *testing.T) {
 	for range 3 {
 		must.Get(s.Engine.StartSession(ctx, "bob", true))
 	}
-	s.page("/console/", "0 of 3 started", "25.0%", "<td>15 Jan</td>", "100.0%")
-	s.page(session, "No such session")
+	s.page("/console/", "0 of 3 started", "25.0%", ">15 Jan</th>", "100.0%")
+	s.page(session, "Expired", "Mismatch", "500 keystrokes")
 }
 
 func TestPaging(t *testing.T) {
@@ -310,7 +316,7 @@ func TestPaging(t *testing.T) {
 		path, item string
 		want       int
 	}{
-		{"/console/sessions", "/console/sessions/", more + 1},
+		{allSessions, "/console/sessions/", more + 1},
 		{"/console/accounts", "/console/account?", more + 1},
 		{"/console/accounts?search=a%26b", "/console/account?", more},
 		{"/console/accounts?search=b+10", "/console/account?", 6},
@@ -337,10 +343,10 @@ func TestTheAdminsActions(t *testing.T) {
 	if err := json.Unmarshal(w.Body.Bytes(), &export); err != nil || export.Name != hostile || len(export.Devices[0].Runs) == 0 {
 		t.Errorf("exported %s, %v", w.Body, err)
 	}
-	for _, status := range []int{http.StatusSeeOther, http.StatusNotFound} {
+	for range 2 { // a double click
 		w := s.send(fmt.Sprint("POST /console/account/remove-device", named, "&device=", s.device), "", asAdmin...)
-		if w.Code != status || len(must.Get(s.Engine.Account(ctx, hostile)).Devices) != 0 {
-			t.Errorf("removing the device got %d, want %d", w.Code, status)
+		if w.Code != http.StatusSeeOther || len(must.Get(s.Engine.Account(ctx, hostile)).Devices) != 0 {
+			t.Errorf("removing the device got %d", w.Code)
 		}
 	}
 	if w := s.send("POST /console/account/erase"+named, "confirm=no", asAdmin...); w.Code != http.StatusUnprocessableEntity {
@@ -350,8 +356,10 @@ func TestTheAdminsActions(t *testing.T) {
 
 	must.Get(s.Engine.StartSession(ctx, "never enrolled", false))
 	s.page("/console/account?name=never+enrolled", "has no profile")
-	for _, query := range []string{named, "?name=never+enrolled"} {
-		s.send("POST /console/account/erase"+query, "confirm=erase", asAdmin...)
+	for _, query := range []string{named, named, "?name=never+enrolled"} {
+		if w := s.send("POST /console/account/erase"+query, "confirm=erase", asAdmin...); w.Code != http.StatusOK {
+			t.Errorf("erasing %s got %d", query, w.Code)
+		}
 	}
 	if _, err := s.Engine.Account(ctx, hostile); !errors.Is(err, tactus.ErrNotFound) {
 		t.Errorf("the account gives %v", err)
@@ -366,7 +374,7 @@ func TestTheAdminsActions(t *testing.T) {
 		t.Errorf("the audit log has only %v", logged)
 	}
 	s.page("/console/accounts", "No account has a profile")
-	s.page("/console/sessions", "no live sessions")
+	s.page(allSessions, "no such sessions")
 }
 
 func BenchmarkAccountsPageOf100000(b *testing.B) {

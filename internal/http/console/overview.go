@@ -3,6 +3,7 @@ package console
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"time"
 
@@ -11,48 +12,77 @@ import (
 	"github.com/tactus-auth/tactus/internal/http/ui"
 )
 
-const overviewDays = 30
+const (
+	overviewDays = 30
+	oneDay       = 24 * time.Hour
+)
 
-// A period is the counts of one or more days.
+// A period is the counts of the sessions that started on one or more UTC days.
 type period struct {
-	Name                string
-	Started, Challenged int
+	Name        string
+	first, last time.Time
+	counts      map[history.Mark]int
 }
 
-// share is capped at one, since a challenge may be counted a day later than its session.
-func (p period) share() float64 { return min(float64(p.Challenged)/float64(max(p.Started, 1)), 1) }
+// total adds up some days, of which the latest is first.
+func total(name string, days []period) period {
+	sum := period{name, days[len(days)-1].first, days[0].last, map[history.Mark]int{}}
+	for _, day := range days {
+		for m, n := range day.counts {
+			sum.counts[m] += n
+		}
+	}
+	return sum
+}
+
+// A figure is a count, and the address of the list of its sessions.
+type figure struct {
+	Count int
+	Link  string
+}
+
+// Figure returns that of a mark.
+func (p period) Figure(m history.Mark) figure {
+	query := url.Values{"show": {string(m)}, "from": {p.first.Format(time.DateOnly)}, "to": {p.last.Format(time.DateOnly)}}
+	return figure{p.counts[m], Path + "sessions?" + query.Encode()}
+}
+
+// share is capped at one, since the first release counted a challenge on its own day.
+func (p period) share() float64 {
+	return min(float64(p.counts[history.Challenged])/float64(max(p.counts[history.Started], 1)), 1)
+}
 
 // Share is for the template.
 func (p period) Share() string {
-	if p.Started == 0 {
+	if p.counts[history.Started] == 0 {
 		return "–"
 	}
 	return fmt.Sprintf("%.1f%%", 100*p.share())
 }
 
-func total(name string, days []period) period {
-	sum := period{Name: name}
-	for _, day := range days {
-		sum.Started += day.Started
-		sum.Challenged += day.Challenged
-	}
-	return sum
-}
-
 func (c *console) overview(r request) error {
 	days, now := make([]period, overviewDays), c.Engine.Now().UTC() // latest first
 	for i := range days {
-		day := now.Add(-24 * time.Hour * time.Duration(i))
+		day := now.Add(-oneDay * time.Duration(i))
 		counts, err := admin.Of(c.Engine).CountSessions(r.Context(), day)
 		if err != nil {
 			return err
 		}
-		days[i] = period{day.Format("2 Jan"), counts[history.Started], counts[history.Challenged]}
+		days[i] = period{day.Format("2 Jan"), day, day, counts}
+	}
+	today, week, month := total("Today", days[:1]), total("7 days", days[:7]), total("30 days", days)
+	groups := slices.Clone(markGroups)
+	for i, g := range groups {
+		groups[i].Parts = slices.DeleteFunc(slices.Clone(g.Parts), func(m history.Mark) bool { return month.counts[m] == 0 })
 	}
 	return r.show(http.StatusOK, "overview", "Overview", map[string]any{
-		"Totals":  []period{total("Today", days[:1]), total("7 days", days[:7]), total("30 days", days)},
+		"Week":    week,
+		"Totals":  []period{today, week, month},
+		"Periods": []period{today, total("Yesterday", days[1:2]), week, month},
+		"Groups":  groups,
+		"Unsplit": month.counts[history.Started] - month.counts[history.Trusted] - month.counts[history.Untrusted],
 		"Chart":   shareChart(days),
-		"Days":    slices.DeleteFunc(slices.Clone(days), func(p period) bool { return p.Started+p.Challenged == 0 }),
+		"Days":    slices.DeleteFunc(slices.Clone(days), func(p period) bool { return len(p.counts) == 0 }),
 		"Observe": c.Engine.Policy().Observe,
 	})
 }

@@ -21,7 +21,7 @@ func TestReplicasShareSignInsUntilThePasswordChanges(t *testing.T) {
 	}
 	one, two, changed, off := replica(passwords[Admin]), replica(passwords[Admin]), replica("another password"), replica("")
 	must.Get(one.Engine.StartSession(t.Context(), "ann", false))
-	session := "GET " + links(one.page("/console/sessions"), "/console/sessions/")[0]
+	session := "GET " + links(one.page(allSessions), "/console/sessions/")[0]
 	expect := func(what string, s *site, signIn []string, status int) {
 		t.Helper()
 		if got := s.send(session, "", signIn...).Code; got != status {

@@ -31,12 +31,13 @@ type access struct {
 }
 
 var (
-	open       = access{"", 200, 0, 200}
-	sessions   = access{"sessions", 401, 0, 503}
-	oneSession = access{"sessions", 401, 404, 503}
-	accounts   = access{"accounts", 401, 0, 503}
-	viewer     = access{"viewer", 303, 0, 503}
-	adminOnly  = access{"admin", 303, 0, 503}
+	open            = access{"", 200, 0, 200}
+	sessions        = access{"sessions", 401, 0, 503}
+	oneSession      = access{"sessions", 401, 404, 503}
+	accounts        = access{"accounts", 401, 0, 503}
+	viewer          = access{"viewer", 303, 0, 503}
+	adminOnASession = access{"admin", 303, 404, 503}
+	adminOnly       = access{"admin", 303, 0, 503}
 )
 
 // routes is written out, so that none can be added or opened up unnoticed.
@@ -87,8 +88,13 @@ var routes = map[string]access{
 	"GET /console/{$}":                         viewer,
 	"GET /console/sessions":                    viewer,
 	"GET /console/sessions/{alias}":            {"viewer", 303, 404, 503},
-	"GET /console/tuning":                      viewer,
 	"GET /console/sessions/{alias}/authorship": {"viewer", 303, 404, 503},
+	"GET /console/sessions/{alias}/end":        adminOnASession,
+	"POST /console/sessions/{alias}/end":       adminOnASession,
+	"GET /console/sessions/{alias}/fraud":      adminOnASession,
+	"POST /console/sessions/{alias}/fraud":     adminOnASession,
+	"GET /console/audit":                       viewer,
+	"GET /console/tuning":                      viewer,
 	"GET /console/accuracy":                    viewer,
 	"GET /console/oidc/start":                  {"", 404, 0, 503},
 	"GET /console/oidc/callback":               {"", 404, 0, 503},

@@ -63,11 +63,28 @@ func (s *Shape) Box(left, top, right, bottom Percent) {
 // Path returns the shape as SVG path data.
 func (s Shape) Path() string { return string(s.path) }
 
+// ScoreY places a score. Verdicts change near zero, so the scale is finest there.
+func ScoreY(score float64) Percent { return Share(0.5 - math.Asinh(score/4)/math.Asinh(30.0/4)/2) }
+
+// ScoreChart returns an empty chart that has that scale.
+func ScoreChart() (c Chart) {
+	for _, at := range []float64{-15, -5, 0, 5, 15} {
+		c.YTicks = append(c.YTicks, Label{Y: ScoreY(at), Text: strings.TrimSuffix(score(at), ".0")})
+	}
+	owner, other := Shape{Class: "zone match"}, Shape{Class: "zone mismatch"}
+	owner.Box(0, 0, 100, ScoreY(0))
+	other.Box(0, ScoreY(0), 100, 100)
+	c.Shapes = []Shape{owner, other}
+	c.Notes = []Label{{1.5, 8, "like the owner", "match"}, {1.5, 96, "like someone else", "mismatch"}}
+	return c
+}
+
 // Evidence charts a session's scores against its keystrokes, on an axis of at
 // least span keystrokes. A positive handover marks that keystroke.
 func Evidence(windows []tactus.Window, span, handover int) Chart {
 	from, to := 0, span
-	c := Chart{XTitle: "keystrokes", Description: "Evidence over time: none yet."}
+	c := ScoreChart()
+	c.XTitle, c.Description = "keystrokes", "Evidence over time: none yet."
 	if len(windows) > 0 {
 		first, last := windows[0], windows[len(windows)-1]
 		from, to = first.Keystrokes-first.Keystrokes%100, max(last.Keystrokes+25, span)
@@ -80,20 +97,12 @@ func Evidence(windows []tactus.Window, span, handover int) Chart {
 		c.XTicks = append(c.XTicks, Label{X: x(at), Text: count(at)})
 	}
 
-	// Verdicts change near zero, so the scale is finest there.
-	y := func(score float64) Percent { return Share(0.5 - math.Asinh(score/4)/math.Asinh(30.0/4)/2) }
-	for _, at := range []float64{-15, -5, 0, 5, 15} {
-		c.YTicks = append(c.YTicks, Label{Y: y(at), Text: strings.Replace(strings.TrimSuffix(score(at), ".0"), "+0", "0", 1)})
-	}
-	owner, other, line := Shape{Class: "zone match"}, Shape{Class: "zone mismatch"}, Shape{Class: "line"}
-	owner.Box(0, 0, 100, y(0))
-	other.Box(0, y(0), 100, 100)
+	line := Shape{Class: "line"}
 	for _, window := range windows {
-		line.Line(x(window.Keystrokes), y(window.Score))
-		c.Points = append(c.Points, Point{x(window.Keystrokes), y(window.Score), window.Verdict})
+		line.Line(x(window.Keystrokes), ScoreY(window.Score))
+		c.Points = append(c.Points, Point{x(window.Keystrokes), ScoreY(window.Score), window.Verdict})
 	}
-	c.Shapes = []Shape{owner, other, line}
-	c.Notes = []Label{{1.5, 8, "like the owner", "match"}, {1.5, 96, "like someone else", "mismatch"}}
+	c.Shapes = append(c.Shapes, line)
 	if handover > from {
 		c.Rules = []Label{{X: x(handover), Text: "handed over"}}
 	}

@@ -7,6 +7,7 @@ import (
 	_ "embed" // For the templates.
 	"fmt"
 	"html/template"
+	"math"
 	"net/http"
 	"strconv"
 	"strings"
@@ -20,7 +21,7 @@ var shared string
 // Templates returns a set that holds the shared templates and functions.
 func Templates() *template.Template {
 	return template.Must(template.New("ui").Funcs(template.FuncMap{
-		"verdict": VerdictWords, "reason": ReasonWords, "action": ActionWords, "score": score, "count": count,
+		"verdict": VerdictWords, "reason": ReasonWords, "explain": explain, "action": ActionWords, "score": score, "count": count,
 		"clock": clock, "chance": Chance,
 		"shownVerdicts": func() []tactus.Verdict { return []tactus.Verdict{tactus.Match, tactus.Uncertain, tactus.Mismatch} },
 	}).Parse(shared + authorshipTemplates))
@@ -76,7 +77,12 @@ func SetCookie(w http.ResponseWriter, r *http.Request, name, path, value string,
 	})
 }
 
-func score(s float64) string { return strings.Replace(fmt.Sprintf("%+.1f", s), "-", "−", 1) }
+func score(s float64) string {
+	if math.Abs(s) < 0.05 {
+		return "0.0"
+	}
+	return strings.Replace(fmt.Sprintf("%+.1f", s), "-", "−", 1)
+}
 
 func count(n int) string {
 	if n < 1000 {

@@ -52,3 +52,27 @@ func TestCount(t *testing.T) {
 		}
 	}
 }
+
+func TestExplanationsAgreeWithTheirScores(t *testing.T) {
+	for _, c := range []struct {
+		state        tactus.SessionState
+		want, refuse string
+	}{
+		{tactus.SessionState{Result: tactus.Result{
+			Verdict: tactus.Mismatch, Score: -6, Person: tactus.Finding{Verdict: tactus.Uncertain, Score: -0.01}, Reasons: []tactus.Reason{tactus.DifferentPerson},
+		}}, "the rhythm alone does not show", "−0.0"},
+		{tactus.SessionState{Result: tactus.Result{Verdict: tactus.Uncertain, Score: 6.4, Reasons: []tactus.Reason{tactus.WeakEvidence}}}, "is like the owner", "either way"},
+		{tactus.SessionState{Result: tactus.Result{Verdict: tactus.Uncertain, Score: 0.4, Reasons: []tactus.Reason{tactus.WeakEvidence}}}, "either way", "like the owner"},
+		{tactus.SessionState{Action: tactus.Allow, Recommended: tactus.Deny}, "<dd>Allow", "<dd>Deny"},
+	} {
+		var page strings.Builder
+		for _, name := range []string{"reasons", "findings"} {
+			if err := Templates().ExecuteTemplate(&page, name, c.state); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if !strings.Contains(page.String(), c.want) || strings.Contains(page.String(), c.refuse) {
+			t.Errorf("%+v is explained as %s", c.state, &page)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/decide"
 )
 
 var verdicts = map[tactus.Verdict]string{
@@ -53,3 +54,16 @@ func ActionWords(a tactus.Action) string { return cmp.Or(actions[a], string(a)) 
 
 // ReasonWords explains a reason in a sentence.
 func ReasonWords(r tactus.Reason) string { return cmp.Or(reasons[r], string(r)) }
+
+// explain is ReasonWords for a reason that is shown beside its scores, and must agree with them.
+func explain(r tactus.Reason, score float64, person tactus.Finding) string {
+	switch alone := decide.Classify(score); {
+	case r == tactus.DifferentPerson && person.Verdict != tactus.Mismatch:
+		return "The input is unlike the owner's on their own devices, though the rhythm alone does not show another person."
+	case r == tactus.WeakEvidence && alone == decide.Match:
+		return "The latest input is like the owner's, but the session's evidence does not yet add up to a match."
+	case r == tactus.WeakEvidence && alone == decide.Mismatch:
+		return "The latest input is unlike the owner's, but not yet enough so for a mismatch."
+	}
+	return ReasonWords(r)
+}

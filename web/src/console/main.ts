@@ -7,11 +7,13 @@ const stale = element("stale", HTMLElement);
 
 async function refresh(): Promise<void> {
   if (!refreshing.checked || document.hidden) return;
-  const answer = await fetch(location.href).catch(() => undefined);
-  // The sign-in has expired, or the session has ended: show the page that says so.
+  // A server that hangs must not leave the page looking current.
+  const answer = await fetch(location.href, { signal: AbortSignal.timeout(period) }).catch(() => undefined);
+  // The sign-in has expired, or the account is erased: show the page that says so.
   if (answer?.redirected || answer?.status === 404) return location.reload();
-  stale.textContent = answer?.ok ? "" : "The server does not answer, so this may be out of date.";
-  if (answer?.ok) update(await answer.text());
+  const page = answer?.ok ? await answer.text().catch(() => "") : "";
+  stale.textContent = page ? "" : "The server does not answer, so this may be out of date.";
+  if (page) update(page);
 }
 
 function repeat(): void {
