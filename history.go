@@ -173,6 +173,9 @@ func (q HistoryQuery) forStore() (store.EventQuery, error) {
 		HistoryFilter: store.HistoryFilter{Account: q.Account, Since: q.Since, Until: q.Until},
 		Backwards:     q.Latest, Limit: cmp.Or(q.Limit, MaxHistoryPage),
 	}
+	if err := checkName(q.Account); err != nil && q.Account != "" {
+		return query, err
+	}
 	var err error
 	if query.Cursor, err = strconv.ParseInt(cmp.Or(q.Cursor, "0"), 10, 64); err != nil || query.Cursor < 0 {
 		return query, invalid("the cursor is not one that the history gave")

@@ -18,6 +18,7 @@ import (
 
 type options struct {
 	sessions, rate, keys, enrolled, warm int
+	checks                               bool
 	trusted                              float64
 	duration                             time.Duration
 	dir, database                        string
@@ -30,6 +31,7 @@ func main() {
 	var o options
 	flag.IntVar(&o.sessions, "sessions", 10_000, "live sessions, each of its own account")
 	flag.IntVar(&o.rate, "rate", 3000, "batches a second")
+	flag.BoolVar(&o.checks, "checks", false, "send checks, each with a label and a context, in the place of batches")
 	flag.IntVar(&o.keys, "keys", 20, "keystrokes a batch")
 	flag.IntVar(&o.enrolled, "enrolled", 600, "keystrokes that enrol each account")
 	flag.IntVar(&o.warm, "warm", 300, "keystrokes that each session has at least had before the measurement")
@@ -81,8 +83,12 @@ func (o options) run(ctx context.Context, program meter.Program) (err error) {
 		return err
 	}
 
-	fmt.Printf("%d batches of %d keystrokes over %d sessions, %.0f a second\n", total, o.keys, o.sessions, float64(total)/took.Seconds())
+	sent := fmt.Sprintf("batches of %d keystrokes", o.keys)
+	if o.checks {
+		sent = "checks"
+	}
+	fmt.Printf("%d %s over %d sessions, %.0f a second\n", total, sent, o.sessions, float64(total)/took.Seconds())
 	fmt.Printf("latency: median %v, p99 %v, worst %v\n", rig.Quantile(latencies, 0.5), rig.Quantile(latencies, 0.99), rig.Quantile(latencies, 1))
-	fmt.Printf("server: %.0f µs of CPU a batch, %.0f MB resident\n", 1e6*(after.CPUSeconds-before.CPUSeconds)/float64(total), after.ResidentBytes/1e6)
+	fmt.Printf("server: %.0f µs of CPU each, %.0f MB resident\n", 1e6*(after.CPUSeconds-before.CPUSeconds)/float64(total), after.ResidentBytes/1e6)
 	return audit(ctx, server, visits)
 }

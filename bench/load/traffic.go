@@ -46,6 +46,12 @@ func startVisits(ctx context.Context, server *rig.Server, o options, batches int
 				return client.Batch{Token: session.Token, Stream: "page", Seq: seq, Keys: rig.Pairs(keys), TimerStep: 0.1}
 			}
 			for part := range slices.Chunk(keys[v.sent:], o.keys) {
+				if o.checks {
+					const check = `{"label": "transfer", "context": {"ip": "198.51.100.7"}}`
+					v.sizes, v.requests = append(v.sizes, 0), append(v.requests, fmt.Appendf(nil,
+						"POST /v1/sessions/%s/checks HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s", v.id, server.Address, server.Key, len(check), check))
+					continue
+				}
 				body, err := json.Marshal(batch(len(v.requests)+1, part))
 				if err != nil {
 					return err
@@ -114,8 +120,8 @@ func exchange(conn net.Conn, answers *bufio.Reader, request []byte) error {
 	if err != nil {
 		return err
 	}
-	if response.StatusCode != http.StatusNoContent {
-		return fmt.Errorf("a batch got %s", response.Status)
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return fmt.Errorf("a request got %s", response.Status)
 	}
 	return response.Body.Close()
 }

@@ -157,3 +157,22 @@ func TestBadSettingsAreRefusedUnquoted(t *testing.T) {
 		}
 	}
 }
+
+func TestChecksAndRejectsArePostedOnlyOnRequest(t *testing.T) {
+	r := newRig(t, http.StatusNoContent)
+	check := tactus.Check{Level: tactus.Low, Label: "transfer", Context: tactus.Context{"ip": "192.0.2.1"}}
+	must.Have(r.engine.Check(t.Context(), r.session.ID, check))(t)
+	r.after(0, 0)
+
+	r.cfg.Policy = tactus.Policy{NotifyOf: []tactus.EventType{tactus.EventCheck, tactus.EventReject}}
+	r.restart()
+	must.Have(r.engine.Check(t.Context(), r.session.ID, check))(t)
+	r.after(0, 1, Delivered)
+	if data := r.last.Data; r.last.Type != Checked || data.Level != tactus.Low || data.Label != "transfer" || data.Context["ip"] != "192.0.2.1" || data.Action != tactus.Challenge {
+		t.Errorf("got %+v", r.last)
+	}
+	must.Have(r.engine.RejectSession(t.Context(), r.session.ID))(t)
+	if r.after(0, 2, Delivered); r.last.Type != Rejected || r.last.Data.ID != r.session.ID {
+		t.Errorf("got %+v", r.last)
+	}
+}
