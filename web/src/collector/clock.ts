@@ -22,7 +22,7 @@ export const createClock = (onSleep: () => void): ((timeStamp: number) => number
     const previous = origin;
     origin = Date.now() - now;
     if (Math.abs(origin - previous) > sleepTolerance) onSleep();
-    if (timeStamp > Math.max(good - reorderTolerance, 0)) {
+    if (timeStamp > 0 && timeStamp > good - reorderTolerance) {
       good = timeStamp;
       handled = now;
     }

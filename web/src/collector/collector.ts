@@ -41,8 +41,7 @@ const createCollector = (source: string): Collector => {
     const saved = load();
     const goesOn = saved && saved.token === token && covers(kinds, saved.kinds);
     const earlier = goesOn ? saved : { unsent: [], droppedAt: 0 };
-    recorder?.close();
-    if (!token) forget();
+    stop();
     shared.recorder = token
       ? recordSession({ ...earlier, token, endpoint: `${url}`, kinds })
       : recordSignIn(kinds);

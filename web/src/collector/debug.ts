@@ -2,7 +2,7 @@
 // script of its own so that its words cost other visitors nothing.
 
 import { type Entry, recordEntries } from "./entry";
-import { classify, entryName, focused, isExcluded, pathOf } from "./fields";
+import { classify, entryName, focused, isExcluded, Place, pathOf } from "./fields";
 import { guard, later, listen } from "./guard";
 import { longestEntry, longestFieldName, shortestEntry } from "./limits";
 import {
@@ -46,8 +46,9 @@ const whyUntimed = (field: HTMLInputElement): string | undefined => {
   const place = classify(pathOf(field));
   const recorder = running();
   if (field.localName === "iframe") return "only a collector inside a frame sees typing there";
-  if (place === "private") return whyPrivate(field);
-  if (place === "elsewhere") return "it takes no text, is read-only, or is in a closed shadow root";
+  if (place === Place.Private) return whyPrivate(field);
+  if (place === Place.Elsewhere)
+    return "it takes no text, is read-only, or is in a closed shadow root";
   if (!recorder) return "the collector is not recording";
   if (!recorder.kinds.includes("keys")) return "collect does not include keys";
   if (!recorder.token && !entryName(field)) return "without a token, it needs data-tactus-field";

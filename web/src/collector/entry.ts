@@ -1,6 +1,6 @@
 import { createClock, tenths } from "./clock";
 import { utf8 } from "./encoding";
-import { classify, entryName, targetOf } from "./fields";
+import { classify, entryName, Place, targetOf } from "./fields";
 import { listen } from "./guard";
 import { createKeyboard, type Keystroke, listenToKeys } from "./keyboard";
 import { enterCode, longestEntry, longestFieldName, shortestEntry } from "./limits";
@@ -75,8 +75,8 @@ export const recordEntries = (
   const onPress = (event: KeyboardEvent): void => {
     const field = targetOf(event);
     if (field !== draft?.field || event.keyCode === enterCode) complete();
-    if (!entryName(field) || classify(event.composedPath()) !== "text") return;
-    const latest = keyboard.press(event, timeOf(event.timeStamp), "text");
+    if (!entryName(field) || classify(event.composedPath()) !== Place.Text) return;
+    const latest = keyboard.press(event, timeOf(event.timeStamp), Place.Text);
     if (field.value?.length === 0) draft = { field, keystrokes: [] };
     if (/^(Arrow|Page|Home|End)/.test(event.key)) discard();
     if (draft && latest) draft.latest = latest;
@@ -84,7 +84,7 @@ export const recordEntries = (
 
   const onRelease = (event: KeyboardEvent): void => {
     // The last character's key often comes up after Tab has moved on to the password.
-    keyboard.release(event, timeOf(event.timeStamp), "text");
+    keyboard.release(event, timeOf(event.timeStamp), Place.Text);
     emitReleased();
   };
 

@@ -1,7 +1,11 @@
 import { maybeSecret } from "./secrets";
 
 /** Where a key event landed: in a timed field, in one that must not be timed, or in no field. */
-export type Place = "text" | "private" | "elsewhere";
+export enum Place {
+  Text,
+  Private,
+  Elsewhere,
+}
 
 type Field = HTMLInputElement & { editContext?: object };
 
@@ -21,9 +25,9 @@ export const isExcluded = (node: EventTarget): boolean =>
 /** Classifies the first of a path of nodes, each of which holds the one before. */
 export const classify = (path: EventTarget[]): Place => {
   const field = path[0] as Field | undefined;
-  if (!field || !takesText(field)) return "elsewhere";
-  if (maybeSecret(field) || path.some(isExcluded)) return "private";
-  return field.readOnly ? "elsewhere" : "text";
+  if (!field || !takesText(field)) return Place.Elsewhere;
+  if (maybeSecret(field) || path.some(isExcluded)) return Place.Private;
+  return field.readOnly ? Place.Elsewhere : Place.Text;
 };
 
 /** Returns a node and its ancestors, through shadow roots. */

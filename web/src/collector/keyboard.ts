@@ -1,4 +1,4 @@
-import type { Place } from "./fields";
+import { Place } from "./fields";
 import { listen, until } from "./guard";
 import {
   injectedTextCode,
@@ -104,7 +104,7 @@ export const createKeyboard = (emit?: (press: number, release: number) => void) 
     if (event.metaKey) {
       // macOS sends no release for a key let go while Command is down.
       reset();
-    } else if (place !== "text") {
+    } else if (place !== Place.Text) {
       close(earlier);
     } else if (earlier && !earlier.release && time - earlier.seen <= maxHold) {
       // A repeat, whatever its flag says. After a long silence it may instead be a new press, with
@@ -115,6 +115,8 @@ export const createKeyboard = (emit?: (press: number, release: number) => void) 
       !event.repeat &&
       keyCode !== injectedTextCode &&
       !isModifier(event) &&
+      // WebKit reports twice the press that ends a composition.
+      !waiting.some((other) => other.key === key && other.press === time) &&
       !repeats.press(code, time)
     ) {
       close(earlier);
@@ -138,7 +140,7 @@ export const createKeyboard = (emit?: (press: number, release: number) => void) 
     const keystroke = held.get(code) ?? uncoded.find(({ key }) => key === event.key) ?? uncoded[0];
     // A virtual keyboard makes up a release for each edit, which says nothing of the finger.
     const madeUp = !code && event.keyCode === inputMethodCode;
-    close(keystroke, madeUp || place === "private" ? undefined : time);
+    close(keystroke, madeUp || place === Place.Private ? undefined : time);
     advance(time);
   };
 

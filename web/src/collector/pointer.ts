@@ -1,4 +1,4 @@
-import { classify, focused, isExcluded, pathOf, targetOf } from "./fields";
+import { classify, focused, isExcluded, Place, pathOf, targetOf } from "./fields";
 import { later, listen } from "./guard";
 import {
   buttonDown,
@@ -29,7 +29,8 @@ const isUntimed = (target: Element): boolean =>
 export const recordPointer = (emit: (step: Step) => boolean, signal: AbortSignal): (() => void) => {
   const group: PointerEvent[] = [];
   let groupIsSecret = false;
-  let last: { time: number; x: number; y: number; heading?: number } | undefined;
+  /** The latest event. Its heading is NaN until the pointer has moved. */
+  let last: { time: number; x: number; y: number; heading: number } | undefined;
   /** The latest click, and the steps since then, for as long as the pointer stays near it. */
   let click: { x: number; y: number; held: Step[] } | undefined;
   let dropped = false;
@@ -42,14 +43,13 @@ export const recordPointer = (emit: (step: Step) => boolean, signal: AbortSignal
   const measure = (type: string, time: number, x: number, y: number): Step => {
     const from = last;
     const gap = from ? Math.min(Math.max(time - from.time, 0), longestGap) : unknownGap;
-    last = { time, x, y };
+    last = { time, x, y, heading: NaN };
     if (type !== "pointermove") return [gap, type === "pointerdown" ? buttonDown : buttonUp, 0];
     if (!from) return [gap, 0, 0];
 
     const distance = Math.hypot(x - from.x, y - from.y);
-    const heading = distance ? Math.atan2(y - from.y, x - from.x) : from.heading;
-    last.heading = heading;
-    const turn = Math.abs((heading ?? 0) - (from.heading ?? heading ?? 0));
+    last.heading = distance ? Math.atan2(y - from.y, x - from.x) : from.heading;
+    const turn = Math.abs(last.heading - from.heading) || 0;
     return [
       gap,
       Math.min(Math.round(3 * Math.log2(1 + distance)), longestDistance),
@@ -83,7 +83,7 @@ export const recordPointer = (emit: (step: Step) => boolean, signal: AbortSignal
 
   const onMove = (event: PointerEvent): void => {
     if (group.push(event) > 1) return;
-    groupIsSecret = classify(pathOf(focused())) === "private" || isUntimed(targetOf(event));
+    groupIsSecret = classify(pathOf(focused())) === Place.Private || isUntimed(targetOf(event));
     later(endGroup, longestGroup);
   };
 

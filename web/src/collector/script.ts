@@ -5,7 +5,7 @@ import type { Collector, StartOptions } from "./module";
 guard(() => {
   const { src, dataset } = document.currentScript as HTMLScriptElement;
   const { token, endpoint, collect, start, debug } = dataset;
-  if (debug !== undefined) import(`${new URL("tactus-debug.js", src)}`).catch(console.error);
+  if (debug !== undefined) void import(new URL("tactus-debug.js", src).href);
 
   const shared = pageCollector(src);
   const collector: Collector = {

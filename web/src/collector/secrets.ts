@@ -84,7 +84,11 @@ export const watchSecrets = (): void => {
       attributeOldValue: true,
     });
     for (const field of root.querySelectorAll("input,textarea")) wasSecret(field);
-    for (const { shadowRoot } of root.querySelectorAll("*")) if (shadowRoot) survey(shadowRoot);
+    const elements = document.createTreeWalker(root, 1 satisfies typeof NodeFilter.SHOW_ELEMENT);
+    while (elements.nextNode()) {
+      const { shadowRoot } = elements.currentNode as Element;
+      if (shadowRoot) survey(shadowRoot);
+    }
   };
 
   survey(document);

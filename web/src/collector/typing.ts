@@ -1,4 +1,4 @@
-import { classify, entryName, type Place, targetOf } from "./fields";
+import { classify, entryName, Place, targetOf } from "./fields";
 import { type Keyboard, listenToKeys } from "./keyboard";
 
 /** Gives a keyboard the page's free typing, and calls onTyping for each event in a timed field. */
@@ -19,11 +19,11 @@ export const recordTyping = (
       field = targetOf(event);
       place = classify(event.composedPath());
       // A marked field's keystrokes go only as its entry.
-      if (place === "text" && entryName(field)) place = "elsewhere";
+      if (place === Place.Text && entryName(field)) place = Place.Elsewhere;
     }
     (pressed ? keyboard.press : keyboard.release)(event, timeOf(event.timeStamp), place);
     // The time at which a batch is sent must not reveal typing in untimed places.
-    if (place === "text") onTyping();
+    if (place === Place.Text) onTyping();
   };
   listenToKeys("keydown", record, signal);
   listenToKeys("keyup", record, signal);

@@ -1,4 +1,4 @@
-import { classify } from "../collector/fields";
+import { classify, Place, pathOf } from "../collector/fields";
 
 const editable =
   "input:read-write,textarea:read-write,[contenteditable]:not([contenteditable=false])";
@@ -29,12 +29,7 @@ export class Editor {
 
   /** Whether the field is one that the collector would time, and so holds no secret. */
   get ordinary(): boolean {
-    const path: Node[] = [];
-    for (let node: Node | null | undefined = this.#field; node; ) {
-      path.push(node);
-      node = node instanceof ShadowRoot ? node.host : node.parentNode;
-    }
-    return classify(path) === "text";
+    return classify(pathOf(this.#field)) === Place.Text;
   }
 
   /** Notes the field that is losing the focus to one of the keys. */
