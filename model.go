@@ -40,6 +40,7 @@ func (m *Model) WithTouchPopulation(population *touch.Population) *Model {
 type Embedding struct {
 	Person []float32 `json:"person"`
 	Device []float32 `json:"device"`
+	Both   []float32 `json:"both"` // for one typist on one device
 }
 
 // Embed returns the embedding of typing, or [ErrInvalid] if it has fewer than
@@ -52,7 +53,7 @@ func (m *Model) Embed(typing timeline.Timeline) (Embedding, error) {
 		return Embedding{}, invalid("%d keystrokes are too few to embed; it takes %d", n, MinKeystrokes)
 	}
 	e := m.models.Nets.Embed(typing)
-	return Embedding{e.Person, e.Device}, nil
+	return Embedding{e.Person, e.Device, e.Both}, nil
 }
 
 // Compare judges whether two pieces of typing are by one person on one device.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/research/audit"
 	"github.com/tactus-auth/tactus/internal/research/eval"
 	"github.com/tactus-auth/tactus/internal/table"
@@ -39,7 +38,7 @@ func (c *auditCmd) Run(ctx context.Context, a *app) error {
 	if c.Output != "" {
 		return c.writeDefended(a, samples)
 	}
-	m, err := model.Load(a.Model)
+	m, err := a.loadNets()
 	if err != nil {
 		return err
 	}
@@ -63,7 +62,7 @@ func (c *auditCmd) Run(ctx context.Context, a *app) error {
 	if cohort.Subjects < steadySubjects {
 		a.out.note("%d subjects give a refit little to learn from; a tracker with thousands would do better", cohort.Subjects)
 	}
-	return c.Report.write(page)
+	return c.Report.write(a.out, page)
 }
 
 // writeDefended leaves out touches and pointers, which the defence has not covered.

@@ -32,11 +32,7 @@ func collectOften() { debug.SetGCPercent(10) }
 // writeTable writes to a file and says so, or to standard output for "-".
 func (a *app) writeTable(path tableFile, samples iter.Seq[table.Sample]) error {
 	if path == "-" {
-		format := table.CSV
-		if a.JSON {
-			format = table.JSONL
-		}
-		return table.Write(a.out.stdout, format, samples)
+		return table.Write(a.out.stdout, a.streamFormat(), samples)
 	}
 
 	written := struct {

@@ -1,12 +1,13 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/research/report"
 	"github.com/tactus-auth/tactus/internal/table"
 )
@@ -25,11 +26,27 @@ func (f reportFile) Validate() error {
 	return checkDir(string(f))
 }
 
-func (f reportFile) write(page report.Page) error {
+// write adds to the page what it was made from.
+func (f reportFile) write(out *output, page report.Page) error {
+	const mostInputs = 12
 	if f == "" {
 		return nil
 	}
+	if page.Inputs = out.inputs; len(out.inputs) > mostInputs { // The last may be the columns.
+		more := fmt.Sprintf("… %d more …", len(out.inputs)-mostInputs)
+		page.Inputs = slices.Concat(out.inputs[:mostInputs-1], []string{more}, out.inputs[len(out.inputs)-1:])
+	}
+	page.Model, page.Program = cmp.Or(page.Model, out.model, "none"), "tactus "+version()
 	return page.WriteFile(string(f))
+}
+
+// loadNets returns the model of typing, and notes it for a report.
+func (a *app) loadNets() (*model.Model, error) {
+	m, err := model.Load(a.Model)
+	if err == nil {
+		a.out.model = fmt.Sprintf("%s (SHA-256 %s)", a.Model, m.Hash)
+	}
+	return m, err
 }
 
 // A tableFile is where a flag asks for a table, or "-" for standard output.
@@ -56,9 +73,25 @@ func (f tableFile) checkNotInput(inputs []string) error {
 		}
 		return err == nil && os.SameFile(input, output)
 	}) {
-		return errors.New("--output names a file that is read, whose original would be lost; choose another name")
+		return fmt.Errorf("%s is a file that is read, whose original would be lost; choose another name", f)
 	}
 	return nil
+}
+
+// writeSheet writes to the file, or to standard output for "-".
+func writeSheet[R any](a *app, f tableFile, sheet table.Sheet[R]) error {
+	if f == "-" {
+		return sheet.Write(a.out.stdout, a.streamFormat())
+	}
+	return sheet.WriteFile(string(f))
+}
+
+// streamFormat is that of a table on standard output.
+func (a *app) streamFormat() table.Format {
+	if a.JSON {
+		return table.JSONL
+	}
+	return table.CSV
 }
 
 func checkDir(path string) error {

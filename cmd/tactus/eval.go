@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/research/eval"
 	"github.com/tactus-auth/tactus/internal/research/report"
+	"github.com/tactus-auth/tactus/internal/table"
 )
 
 // splitFlags holds the flags that say which keystrokes enrol and which are judged.
@@ -30,82 +32,152 @@ type evalCmd struct {
 	Protocol string `default:"typing" enum:"typing,verify,takeover,entries,killourhy-maxion" help:"typing: error rates and ranks of the embeddings. verify: shares of each verdict. takeover: alarms in live sessions, by default enrolling 900 keystrokes and judging 1000. entries: error rates and verdicts of single entries. killourhy-maxion: their benchmark of entries. With --model pointer, mouse events are measured instead, and with --model touch, touches."`
 	splitFlags
 	touchFlags
-	Report reportFile `placeholder:"FILE.html" help:"Also write the figures and their plots as one page."`
+	Sweep    []int      `placeholder:"N" help:"With --protocol typing: also measure the same subjects with probes of these lengths, as in 20,50,100,300."`
+	By       string     `placeholder:"LABEL" help:"Also measure the samples with each value of this label on their own."`
+	Baseline bool       `help:"With --protocol typing or entries: also measure scaled Manhattan distance, a classic method."`
+	Scores   tableFile  `placeholder:"FILE" help:"Also write every comparison's scores, as .csv, .tsv, .jsonl or .parquet."`
+	Report   reportFile `placeholder:"FILE.html" help:"Also write the figures and their plots as one page."`
 }
 
 // pointerModel names no file. That model is fitted on the subjects at hand.
 const pointerModel = "pointer"
 
-// A measurement is the outcome of any protocol.
-type measurement interface{ Page() report.Page }
+// mostScored bounds the subjects whose every pair --scores writes.
+const mostScored = 10_000
+
+// A protocol measures some samples.
+type protocol func(context.Context, []table.Sample) (eval.Measurement, error)
+
+func (c *evalCmd) Validate() error {
+	switch {
+	case c.Scores == "-":
+		return errors.New("--scores needs a file, since the figures go to standard output")
+	case c.Scores != "" && c.Protocol == benchmarkProtocol:
+		return errors.New("the benchmark has no --scores; use --protocol entries")
+	}
+	return c.Scores.checkNotInput(c.Files)
+}
 
 func (c *evalCmd) Run(ctx context.Context, a *app) error {
-	measure := c.measureTyping
-	switch {
-	case slices.Contains(eval.TouchModels, a.Model):
-		measure = c.measureTouch
-	case c.touchFlags != touchFlags{}:
-		return errors.New("--window and --frr need --model touch, keysens-discriminant or keysens-generative")
-	case a.Model == pointerModel:
-		measure = c.measurePointer
+	collectOften()
+	measure, samples, err := c.prepare(a)
+	var groups []eval.Group
+	if err == nil && c.By != "" {
+		groups, err = eval.GroupBy(samples, c.By)
 	}
-	figures, err := measure(ctx, a)
 	if err != nil {
 		return err
 	}
-	page := figures.Page()
-	if !a.out.object(figures) {
-		printSummary(a.out, page)
+	figures, err := measure(ctx, samples)
+	if err != nil {
+		return err
 	}
-	return c.Report.write(page)
+	if c.Scores != "" {
+		if err := figures.Scores().Sheet().WriteFile(string(c.Scores)); err != nil {
+			return err
+		}
+	}
+	if err := eval.CheckSize(figures); err != nil && c.Scores == "" {
+		return fmt.Errorf("%w; --scores FILE writes their scores", err)
+	} else if err != nil {
+		a.out.note("wrote %s, and nothing else: %v", c.Scores, err)
+		return nil
+	}
+
+	page := figures.Page()
+	a.out.object(figures)
+	for i, g := range groups {
+		if g.Figures, err = measure(ctx, g.Samples); err == nil {
+			err = eval.CheckSize(g.Figures)
+		}
+		if err != nil {
+			g.Figures, g.Skipped = nil, err.Error()
+		}
+		groups[i] = g
+		a.out.object(g)
+	}
+	if groups != nil {
+		page.Blocks = slices.Insert(page.Blocks, 1, report.Block(eval.GroupTable(groups)))
+	}
+	printSummary(a.out, page)
+	return c.Report.write(a.out, page)
 }
 
-func (c *evalCmd) measureTyping(ctx context.Context, a *app) (measurement, error) {
-	collectOften()
-	m, err := model.Load(a.Model)
-	if err != nil {
-		return nil, err
+// prepare reads the files, and chooses the protocol for them.
+func (c *evalCmd) prepare(a *app) (measure protocol, samples []table.Sample, err error) {
+	switch {
+	case slices.Contains(eval.TouchModels, a.Model):
+		measure, err = c.touchProtocol(a)
+	case c.touchFlags != touchFlags{}:
+		err = errors.New("--window and --frr need --model touch, keysens-discriminant or keysens-generative")
+	case a.Model == pointerModel:
+		measure, err = c.pointerProtocol(a)
 	}
-	samples, err := c.samples(a.out)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		samples, err = c.readFiles(a.out, c.Files, measure == nil)
 	}
-	if c.measuresEntries(samples) {
-		return c.measureEntries(ctx, a, samples)
+	switch {
+	case err != nil || measure != nil:
+	case c.measuresEntries(samples):
+		measure, err = c.entriesProtocol(a)
+	default:
+		measure, err = c.typingProtocol(a)
 	}
+	return measure, samples, err
+}
+
+func (c *evalCmd) typingProtocol(a *app) (protocol, error) {
 	split := c.split(usualKeystrokes, usualKeystrokes)
-	if c.Protocol == "takeover" {
+	switch {
+	case c.Protocol != "typing" && (c.Sweep != nil || c.Baseline):
+		return nil, errors.New("--sweep and --baseline need --protocol typing")
+	case c.Protocol == "takeover":
 		split = c.split(900, 1000)
+	case c.Sweep != nil:
+		if split = c.split(usualKeystrokes, slices.Max(c.Sweep)); slices.Min(c.Sweep) < model.MinKeystrokes || slices.Max(c.Sweep) > split.Probe {
+			return nil, fmt.Errorf("--sweep takes lengths from %d up to that of --probe", model.MinKeystrokes)
+		}
 	}
-	cohort, err := eval.NewCohort(samples, split)
-	if err != nil {
-		return nil, err
-	}
-	progress := a.out.progress("evaluating")
-	switch c.Protocol {
-	case "verify":
-		return cohort.Verdicts(ctx, m, progress)
-	case "takeover":
-		return cohort.Takeover(ctx, m, progress)
-	}
-	return cohort.Disposable().Typing(ctx, m, progress)
+	m, err := a.loadNets()
+	return func(ctx context.Context, samples []table.Sample) (eval.Measurement, error) {
+		cohort, err := eval.NewCohort(samples, split)
+		progress := eval.Progress(a.out.progress("evaluating"))
+		switch {
+		case err != nil:
+			return nil, err
+		case c.Protocol == "verify":
+			return cohort.Verdicts(ctx, m, progress)
+		case c.Protocol == "takeover":
+			return cohort.Takeover(ctx, m, progress)
+		case c.Scores != "" && cohort.Subjects > mostScored:
+			return nil, fmt.Errorf("--scores writes every pair, so it takes at most %d subjects; for more, use embed", mostScored)
+		case c.Baseline:
+			cohort = cohort.WithBaseline()
+		}
+		sweep, err := cohort.Sweep(ctx, m, c.Sweep, a.out.progress("sweeping"))
+		if err != nil {
+			return nil, err
+		}
+		typing, err := cohort.Disposable().Typing(ctx, m, progress)
+		typing.Sweep = sweep
+		return typing, err
+	}, err
 }
 
 // splitsTyping reports whether any flag of the protocols for typing was given.
 func (c *evalCmd) splitsTyping() bool {
-	return c.Protocol != "typing" || c.splitFlags != splitFlags{ProbeFrom: string(eval.Next)}
+	return c.Protocol != "typing" || c.splitFlags != splitFlags{ProbeFrom: string(eval.Next)} || c.Sweep != nil || c.Baseline
 }
 
-func (c *evalCmd) measurePointer(ctx context.Context, a *app) (measurement, error) {
+const typingFlags = "--protocol, --enroll, --probe, --probe-from, --sweep and --baseline"
+
+func (c *evalCmd) pointerProtocol(a *app) (protocol, error) {
 	if c.splitsTyping() {
-		return nil, errors.New("--model pointer enrols the first session and judges the second; leave out --protocol, --enroll, --probe and --probe-from")
+		return nil, errors.New("--model pointer enrols the first session and judges the second; leave out " + typingFlags)
 	}
-	collectOften()
-	samples, err := c.readAny(a.out, c.Files...)
-	if err != nil {
-		return nil, err
-	}
-	return eval.MeasurePointer(ctx, samples, a.out.progress("evaluating"))
+	return func(ctx context.Context, samples []table.Sample) (eval.Measurement, error) {
+		return eval.MeasurePointer(ctx, samples, a.out.progress("evaluating"))
+	}, nil
 }
 
 // printSummary prints a page's summary and tables, without its plots.

@@ -21,18 +21,26 @@ func (c *evalCmd) measuresEntries(samples []table.Sample) bool {
 	return c.Protocol == entriesProtocol || c.Protocol == benchmarkProtocol || c.Protocol != "takeover" && hasEntries && !hasTyping
 }
 
-func (c *evalCmd) measureEntries(ctx context.Context, a *app, samples []table.Sample) (measurement, error) {
+func (c *evalCmd) entriesProtocol(a *app) (protocol, error) {
 	const usualEntries = 5
-	enroll, progress := c.split(usualEntries, 1).Enroll, a.out.progress("evaluating")
+	enroll := c.split(usualEntries, 1).Enroll
 	switch {
-	case c.Probe != nil || c.ProbeFrom != string(eval.Next):
-		return nil, errors.New("entries are judged one at a time; leave out --probe and --probe-from")
+	case c.Probe != nil || c.ProbeFrom != string(eval.Next) || c.Sweep != nil:
+		return nil, errors.New("entries are judged one at a time; leave out --probe, --probe-from and --sweep")
 	case c.Protocol == benchmarkProtocol && c.Enroll != nil:
 		return nil, errors.New("the benchmark fixes which entries enrol; leave out --enroll")
-	case c.Protocol == benchmarkProtocol:
-		return eval.MeasureBenchmark(ctx, samples, progress)
 	case enroll < tactus.MinEntries:
 		return nil, fmt.Errorf("--enroll must be at least %d entries", tactus.MinEntries)
 	}
-	return eval.MeasureEntries(ctx, samples, enroll, progress)
+	return func(ctx context.Context, samples []table.Sample) (eval.Measurement, error) {
+		progress := a.out.progress("evaluating")
+		if c.Protocol == benchmarkProtocol {
+			return eval.MeasureBenchmark(ctx, samples, progress)
+		}
+		entries, err := eval.MeasureEntries(ctx, samples, enroll, progress)
+		if err != nil || !c.Baseline {
+			return entries, err
+		}
+		return entries.WithBaseline(ctx)
+	}, nil
 }

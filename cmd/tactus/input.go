@@ -53,6 +53,7 @@ func (r inputFlags) readFiles(out *output, paths []string, needsTyping bool) ([]
 	var samples []table.Sample
 	fileOf, shared := map[source]string{}, false
 	for i, f := range parsed {
+		out.inputs = append(out.inputs, fmt.Sprintf("%s: %s, %s", paths[i], counted(len(f.samples), "sample"), f.report))
 		if samples = append(samples, f.samples...); f.report.Dropped() > 0 || f.report.Doubt != "" {
 			out.note("%s: %s", paths[i], f.report)
 		}
@@ -65,6 +66,9 @@ func (r inputFlags) readFiles(out *output, paths []string, needsTyping bool) ([]
 			}
 			fileOf[name] = paths[i]
 		}
+	}
+	if columns := r.Columns.String(); columns != "" {
+		out.inputs = append(out.inputs, "read with --columns "+columns)
 	}
 	return samples, err
 }
@@ -109,6 +113,11 @@ func (s source) String() string {
 // eachSample runs work on all cores and prints its results in order. A sample
 // that fails is noted and does not stop the rest, but the command then fails.
 func eachSample[T any](out *output, samples []table.Sample, work func(table.Sample) (T, error), show func(source, T)) error {
+	return eachOf(out, samples, sourceOf, work, show)
+}
+
+// eachOf is [eachSample] for anything that comes from a sample.
+func eachOf[S, T any](out *output, samples []S, sourceOf func(S) source, work func(S) (T, error), show func(source, T)) error {
 	const inFlight, mostNotes = 256, 10
 	type outcome struct {
 		value T
@@ -116,7 +125,7 @@ func eachSample[T any](out *output, samples []table.Sample, work func(table.Samp
 	}
 	progress, done, failed := out.progress("samples"), 0, 0
 	for chunk := range slices.Chunk(samples, inFlight) {
-		outcomes := parallel.Map(chunk, func(s table.Sample) (o outcome) {
+		outcomes := parallel.Map(chunk, func(s S) (o outcome) {
 			o.value, o.err = work(s)
 			return o
 		})

@@ -48,7 +48,7 @@ func (c *inspectCmd) Run(a *app) error {
 	if c.Report == "" {
 		return err
 	}
-	page := report.Page{Title: "The clocks behind the events", Summary: "Polling and timers hold each event back until their next tick, which leaves a pattern in its time."}
+	page := report.Page{Title: "The clocks behind the events", Summary: "Polling and timers hold each event back until their next tick, which leaves a pattern in its time.", Paper: report.Monaco}
 	if len(samples) > mostPlotted {
 		a.out.note("the report plots the first %d of %d samples; choose others with --subject", mostPlotted, len(samples))
 	}
@@ -57,10 +57,11 @@ func (c *inspectCmd) Run(a *app) error {
 	}
 	if len(page.Blocks) > 0 {
 		page.Title, page.Summary = "Touches, and the clocks behind them", "Where fingers land on a drawn keyboard, how they slide, and which keys they miss."
+		page.Paper = report.KeySens + "; " + report.Monaco
 	}
 	page.Add(clocks)
 	for _, s := range samples[:min(len(samples), mostPlotted)] {
 		page.Add(study.InspectionPlots(sourceOf(s).String(), s)...)
 	}
-	return errors.Join(err, c.Report.write(page))
+	return errors.Join(err, c.Report.write(a.out, page))
 }

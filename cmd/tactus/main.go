@@ -43,7 +43,7 @@ type cli struct {
 
 	Simulate simulateCmd `cmd:"" group:"Prepare data and models:" help:"Write simulated typists on simulated devices."`
 	Convert  convertCmd  `cmd:"" group:"Prepare data and models:" help:"Write the cleaned table. Only touches keep their keys."`
-	Embed    embedCmd    `cmd:"" group:"Prepare data and models:" help:"Print each sample's person and device vectors."`
+	Embed    embedCmd    `cmd:"" group:"Prepare data and models:" help:"Give the vectors of each sample, or of its windows."`
 	FitTouch fitTouchCmd `cmd:"" group:"Prepare data and models:" help:"Write a touch population file, for the on-device keyboard."`
 	Card     cardCmd     `cmd:"" group:"Prepare data and models:" name:"model" help:"Show where the model came from."`
 

@@ -27,6 +27,10 @@ type output struct {
 	table  *tabwriter.Writer
 	header []string // waiting for its first row
 	err    error
+
+	// What the command has read and loaded, which its report names.
+	inputs []string
+	model  string
 }
 
 func newOutput(stdout io.Writer, stderr *os.File, asJSON bool) *output {

@@ -8,6 +8,7 @@ import (
 	"github.com/tactus-auth/tactus/clock"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/research/eval"
+	"github.com/tactus-auth/tactus/internal/research/report"
 	"github.com/tactus-auth/tactus/internal/research/study"
 	"github.com/tactus-auth/tactus/internal/table"
 )
@@ -38,13 +39,14 @@ func (s studyFlags) present(out *output) func(study.Result, error) error {
 		if !out.object(result) {
 			printSummary(out, page)
 		}
-		return s.Report.write(page)
+		page.Paper = report.Monaco
+		return s.Report.write(out, page)
 	}
 }
 
 // load returns the model and the typing that it is to embed.
 func (s studyFlags) load(a *app) (*model.Model, []table.Sample, error) {
-	m, err := model.Load(a.Model)
+	m, err := a.loadNets()
 	if err != nil {
 		return nil, nil, err
 	}

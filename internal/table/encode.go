@@ -9,28 +9,36 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
 )
 
 // A textCache encodes each column's text only when it changes.
-type textCache struct {
+type textCache[R any] struct {
 	encode  func(string) []byte
-	text    [maxColumns]string
-	encoded [maxColumns][]byte
+	text    []string
+	encoded [][]byte
+}
+
+func (t Sheet[R]) newCache(encode func(string) []byte) *textCache[R] {
+	return &textCache[R]{encode, make([]string, len(t.Columns)), make([][]byte, len(t.Columns))}
 }
 
 // appendCell appends the value of f in the given column of r, or nothing if
 // the cell is empty.
-func (c *textCache) appendCell(line []byte, column int, f *field, r *outputRow) []byte {
-	if f.number != nil {
-		return appendNumber(line, f.number(r))
+func (c *textCache[R]) appendCell(line []byte, column int, f *Column[R], r R) []byte {
+	if f.Single {
+		return strconv.AppendFloat(line, f.Number(r), 'f', -1, 32)
 	}
-	return append(line, c.get(column, f.text(r))...)
+	if f.Number != nil {
+		return appendNumber(line, f.Number(r))
+	}
+	return append(line, c.get(column, f.Text(r))...)
 }
 
-func (c *textCache) get(column int, text string) []byte {
+func (c *textCache[R]) get(column int, text string) []byte {
 	if text == "" {
 		return nil
 	}
@@ -60,15 +68,15 @@ func escapeControls(text string) string {
 
 var controls = regexp.MustCompile(`[^\P{Cc}\t\r\n]`)
 
-func (t *output) writeDelimited(w io.Writer, separator byte) error {
+func (t Sheet[R]) writeDelimited(w io.Writer, separator byte) error {
 	var header []byte
-	for _, f := range t.fields {
-		header = append(append(header, delimitedCell(f.name)...), separator)
+	for _, f := range t.Columns {
+		header = append(append(header, delimitedCell(f.Name)...), separator)
 	}
 	header[len(header)-1] = '\n'
-	cache := textCache{encode: delimitedCell}
-	return t.writeLines(w, header, func(line []byte, r *outputRow) []byte {
-		for i, f := range t.fields {
+	cache := t.newCache(delimitedCell)
+	return t.writeLines(w, header, func(line []byte, r R) []byte {
+		for i, f := range t.Columns {
 			line = append(cache.appendCell(line, i, f, r), separator)
 		}
 		return line[:len(line)-1]
@@ -81,15 +89,15 @@ func jsonString(text string) []byte {
 	return controls.ReplaceAllFunc(encoded, func(c []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(c)[0]) })
 }
 
-func (t *output) writeJSON(w io.Writer) error {
-	names := make([][]byte, len(t.fields))
-	for i, f := range t.fields {
-		names[i] = append(jsonString(f.name), ':')
+func (t Sheet[R]) writeJSON(w io.Writer) error {
+	names := make([][]byte, len(t.Columns))
+	for i, f := range t.Columns {
+		names[i] = append(jsonString(f.Name), ':')
 	}
-	cache := textCache{encode: jsonString}
-	return t.writeLines(w, nil, func(line []byte, r *outputRow) []byte {
+	cache := t.newCache(jsonString)
+	return t.writeLines(w, nil, func(line []byte, r R) []byte {
 		line = append(line, '{')
-		for i, f := range t.fields {
+		for i, f := range t.Columns {
 			start := len(line)
 			line = append(line, names[i]...)
 			if line = cache.appendCell(line, i, f, r); len(line) == start+len(names[i]) {
@@ -102,13 +110,13 @@ func (t *output) writeJSON(w io.Writer) error {
 	})
 }
 
-func (t *output) writeLines(w io.Writer, header []byte, appendRow func([]byte, *outputRow) []byte) error {
+func (t Sheet[R]) writeLines(w io.Writer, header []byte, appendRow func([]byte, R) []byte) error {
 	out := bufio.NewWriterSize(w, 1<<16)
 	if _, err := out.Write(header); err != nil {
 		return err
 	}
 	var line []byte
-	for r := range t.rows() {
+	for r := range t.Rows {
 		line = append(appendRow(line[:0], r), '\n')
 		if _, err := out.Write(line); err != nil {
 			return err
@@ -125,29 +133,32 @@ type orderedGroup struct {
 
 func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 
-func (t *output) parquetSchema() *parquet.Schema {
+func (t Sheet[R]) parquetSchema() *parquet.Schema {
 	root := orderedGroup{Group: parquet.Group{}}
-	for _, f := range t.fields {
+	for _, f := range t.Columns {
 		node := parquet.Optional(parquet.Leaf(parquet.DoubleType))
-		if f.text != nil {
+		if f.Text != nil {
 			node = parquet.Optional(parquet.Encoded(parquet.String(), &parquet.RLEDictionary))
-		} else if f.whole {
+		} else if f.Single {
+			node = parquet.Optional(parquet.Leaf(parquet.FloatType))
+		} else if f.Whole {
 			node = parquet.Optional(parquet.Encoded(parquet.Int(64), &parquet.DeltaBinaryPacked))
 		}
-		root.Group[f.name] = node
-		root.fields = append(root.fields, parquet.Group{f.name: node}.Fields()...)
+		root.Group[f.Name] = node
+		root.fields = append(root.fields, parquet.Group{f.Name: node}.Fields()...)
 	}
 	return parquet.NewSchema("typing", root)
 }
 
-func (t *output) writeParquet(w io.Writer) error {
-	out := parquet.NewWriter(w, t.parquetSchema(), parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(1<<20))
-	cache := textCache{encode: func(text string) []byte { return []byte(text) }}
+func (t Sheet[R]) writeParquet(w io.Writer) error {
+	groupRows := int64(min(1<<20, 1<<25/len(t.Columns))) // A group is held in memory.
+	out := parquet.NewWriter(w, t.parquetSchema(), parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(groupRows))
+	cache := t.newCache(func(text string) []byte { return []byte(text) })
 	rows, n := make([]parquet.Row, batchRows), 0
-	for r := range t.rows() {
-		rows[n] = slices.Grow(rows[n][:0], len(t.fields))
-		for i, f := range t.fields {
-			value, defined := parquetValue(f, r, i, &cache), 1
+	for r := range t.Rows {
+		rows[n] = slices.Grow(rows[n][:0], len(t.Columns))
+		for i, f := range t.Columns {
+			value, defined := parquetValue(f, r, i, cache), 1
 			if value.IsNull() {
 				defined = 0
 			}
@@ -166,13 +177,16 @@ func (t *output) writeParquet(w io.Writer) error {
 	return out.Close()
 }
 
-func parquetValue(f *field, r *outputRow, column int, cache *textCache) parquet.Value {
-	if f.text != nil {
-		if text := cache.get(column, f.text(r)); len(text) > 0 {
+func parquetValue[R any](f *Column[R], r R, column int, cache *textCache[R]) parquet.Value {
+	if f.Text != nil {
+		if text := cache.get(column, f.Text(r)); len(text) > 0 {
 			return parquet.ByteArrayValue(text)
 		}
-	} else if v := f.number(r); !math.IsNaN(v) {
-		if f.whole {
+	} else if v := f.Number(r); !math.IsNaN(v) {
+		if f.Single {
+			return parquet.FloatValue(float32(v))
+		}
+		if f.Whole {
 			return parquet.Int64Value(int64(v))
 		}
 		return parquet.DoubleValue(v)

@@ -17,14 +17,7 @@ type output struct {
 	fields  []*field
 }
 
-// A field is a column to write. It has either text or number, which return ""
-// and NaN for an empty cell.
-type field struct {
-	name   string
-	text   func(*outputRow) string
-	number func(*outputRow) float64
-	whole  bool // Every number is an integer.
-}
+type field = Column[*outputRow]
 
 // An outputRow is a keystroke or a pointer's event. It has NaN for the times of
 // the other kind.
@@ -87,28 +80,28 @@ func newOutput(samples iter.Seq[Sample]) (*output, error) {
 	}
 	t := &output{samples: samples}
 	add := func(wanted bool, r role, f field) {
-		if f.name = r.String(); wanted {
+		if f.Name = r.String(); wanted {
 			t.fields = append(t.fields, &f)
 		}
 	}
 	whole, keys := !v.fractions, v.keys || v.entries || v.pastes || !v.pointer
-	add(true, roleSubject, field{text: func(r *outputRow) string { return r.Subject }})
-	add(v.sessions, roleSession, field{text: func(r *outputRow) string { return r.Session }})
-	add(v.segments, roleSegment, field{number: func(r *outputRow) float64 { return float64(r.segment) }, whole: true})
-	add(v.entries, roleField, field{text: func(r *outputRow) string { return r.field }})
-	add(v.entries, roleEntry, field{number: func(r *outputRow) float64 { return r.entry }, whole: true})
-	add(v.touches, roleKey, field{text: func(r *outputRow) string { return r.touch.Key }})
-	add(keys, rolePress, field{number: func(r *outputRow) float64 { return r.Press }, whole: whole})
-	add(keys, roleRelease, field{number: func(r *outputRow) float64 { return r.Release }, whole: whole})
-	add(v.pointer, roleTime, field{number: func(r *outputRow) float64 { return r.time }, whole: whole})
-	add(v.pointer, roleType, field{text: func(r *outputRow) string { return r.eventType }})
-	add(v.steps, roleTimerStep, field{number: func(r *outputRow) float64 { return r.Timeline.TimerStep }})
-	add(v.pastes, rolePasted, field{number: func(r *outputRow) float64 { return r.pasted }, whole: true})
+	add(true, roleSubject, field{Text: func(r *outputRow) string { return r.Subject }})
+	add(v.sessions, roleSession, field{Text: func(r *outputRow) string { return r.Session }})
+	add(v.segments, roleSegment, field{Number: func(r *outputRow) float64 { return float64(r.segment) }, Whole: true})
+	add(v.entries, roleField, field{Text: func(r *outputRow) string { return r.field }})
+	add(v.entries, roleEntry, field{Number: func(r *outputRow) float64 { return r.entry }, Whole: true})
+	add(v.touches, roleKey, field{Text: func(r *outputRow) string { return r.touch.Key }})
+	add(keys, rolePress, field{Number: func(r *outputRow) float64 { return r.Press }, Whole: whole})
+	add(keys, roleRelease, field{Number: func(r *outputRow) float64 { return r.Release }, Whole: whole})
+	add(v.pointer, roleTime, field{Number: func(r *outputRow) float64 { return r.time }, Whole: whole})
+	add(v.pointer, roleType, field{Text: func(r *outputRow) string { return r.eventType }})
+	add(v.steps, roleTimerStep, field{Number: func(r *outputRow) float64 { return r.Timeline.TimerStep }})
+	add(v.pastes, rolePasted, field{Number: func(r *outputRow) float64 { return r.pasted }, Whole: true})
 	for i, measured := range v.measures {
-		add(measured, roleX+role(i), field{number: func(r *outputRow) float64 { return *r.touch.measures()[i] }})
+		add(measured, roleX+role(i), field{Number: func(r *outputRow) float64 { return *r.touch.measures()[i] }})
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.labels)) {
-		t.fields = append(t.fields, &field{name: t.freeName(name, v.touches || v.pointer), text: func(r *outputRow) string { return r.Labels[name] }})
+		t.fields = append(t.fields, &field{Name: t.freeName(name, v.touches || v.pointer), Text: func(r *outputRow) string { return r.Labels[name] }})
 	}
 	return t, nil
 }
@@ -122,9 +115,9 @@ func (t *output) freeName(name string, places bool) string {
 	r, isRole := roleNamed(name)
 	ignored := r == roleType || r >= roleHold && r <= roleFlight || r >= roleX && !places
 	if r == roleField || r == roleEntry { // Neither means anything without the other.
-		ignored = !slices.ContainsFunc(t.fields, func(f *field) bool { return fold(f.name) == "field" || fold(f.name) == "entry" })
+		ignored = !slices.ContainsFunc(t.fields, func(f *field) bool { return fold(f.Name) == "field" || fold(f.Name) == "entry" })
 	}
-	if isRole && !ignored || slices.ContainsFunc(t.fields, func(f *field) bool { return fold(f.name) == fold(name) }) {
+	if isRole && !ignored || slices.ContainsFunc(t.fields, func(f *field) bool { return fold(f.Name) == fold(name) }) {
 		return t.freeName("label_"+name, places)
 	}
 	return name

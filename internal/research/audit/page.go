@@ -27,7 +27,7 @@ func Page(results []Result) report.Page {
 		table.Row(cells...)
 	}
 
-	page := report.Page{Title: "Defences against tracking by typing", Summary: results[0].String()}
+	page := report.Page{Title: "Defences against tracking by typing", Summary: results[0].String(), Paper: report.Monaco}
 	page.Add(table)
 	results = slices.SortedStableFunc(slices.Values(results), func(a, b Result) int { return cmp.Compare(a.Latency, b.Latency) })
 	for _, kind := range eval.Kinds {

@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/internal/research/report"
 )
 
@@ -50,14 +49,14 @@ func traceRanks(beaten, tied []uint32, gallery int) (ranks report.Series) {
 	}
 }
 
-func (c *scoreCounts) curves(profiles, probes [][]float32) Curves {
+func (c *scoreCounts) curves(score func(probe, profile int) float32) Curves {
 	const sampled = 100_000
-	n := len(probes)
+	n := len(c.ownerBins)
 	curves := Curves{Ranks: traceRanks(c.beaten, c.tied, n)}
 	owners, strangers := make([]float64, len(c.strangers)), make([]float64, len(c.strangers))
 	for i, bin := range c.ownerBins {
 		owners[bin]++
-		curves.Owners = append(curves.Owners, float64(kernel.Dot(profiles[i], probes[i])))
+		curves.Owners = append(curves.Owners, float64(score(i, i)))
 	}
 	for bin, count := range c.strangers {
 		strangers[bin] = float64(count)
@@ -65,7 +64,7 @@ func (c *scoreCounts) curves(profiles, probes [][]float32) Curves {
 	curves.DET = traceDET(owners, strangers)
 	rng := rand.New(rand.NewPCG(1, 1))
 	for i := range min(sampled, 10*n*(n-1)) {
-		curves.Strangers = append(curves.Strangers, float64(kernel.Dot(profiles[(i%n+1+rng.IntN(n-1))%n], probes[i%n])))
+		curves.Strangers = append(curves.Strangers, float64(score(i%n, (i%n+1+rng.IntN(n-1))%n)))
 	}
 	return curves
 }

@@ -25,7 +25,16 @@ type Entries struct {
 	Enroll   int `json:"enroll"`
 	EntryRates
 	WithoutHolds EntryRates `json:"without_holds"`
+	Baseline     *Metrics   `json:"baseline,omitempty"`
+
+	trials         [][]EntryTrial // by field
+	names          []string
+	baselineCurves Curves
+	scored
 }
+
+// Size returns the number of subjects.
+func (e Entries) Size() int { return e.Subjects }
 
 // EntryRates are the errors and verdicts. The EER leaves out the comparisons that abstained.
 type EntryRates struct {
@@ -34,6 +43,7 @@ type EntryRates struct {
 	Owners      Shares   `json:"owners"`
 	Strangers   Shares   `json:"strangers"`
 	curves      Curves
+	attempts    []attempt
 }
 
 // An EntryTrial is one subject's entries of one field.
@@ -85,17 +95,53 @@ func EntryTrials(samples []table.Sample, enroll int) (fields [][]EntryTrial) {
 // MeasureEntries judges each probe against its own profile, and against those of others
 // who typed the same field.
 func MeasureEntries(ctx context.Context, samples []table.Sample, enroll int, progress Progress) (e Entries, err error) {
-	fields, used, subjects := EntryTrials(samples, enroll), map[int]bool{}, len(table.BySubject(samples))
+	var names []string
+	for _, sessions := range table.BySubject(samples) {
+		names = append(names, sessions[0].Subject)
+	}
+	fields, used, subjects := EntryTrials(samples, enroll), map[int]bool{}, len(names)
 	for _, t := range slices.Concat(fields...) {
 		used[t.Subject] = true
 	}
 	if len(fields) == 0 {
 		return e, fmt.Errorf("this needs two subjects with more than %d entries each of the same field, in rows with the columns field and entry", enroll)
 	}
-	e = Entries{Subjects: len(used), Skipped: subjects - len(used), Fields: len(fields), Enroll: enroll}
+	e = Entries{Subjects: len(used), Skipped: subjects - len(used), Fields: len(fields), Enroll: enroll, trials: fields, names: names}
 	if e.EntryRates, err = rateEntries(ctx, fields, subjects, entry.NewInput, progress.Stage(0, 2)); err == nil {
+		e.scores = scoresOf(names, []string{"score"}, e.attempts)
 		e.WithoutHolds, err = rateEntries(ctx, fields, subjects, inputWithoutHolds, progress.Stage(1, 2))
 	}
+	return e, err
+}
+
+// WithBaseline adds the errors of scaled Manhattan distance on the same comparisons.
+func (e Entries) WithBaseline(ctx context.Context) (_ Entries, err error) {
+	type key struct {
+		subject int
+		field   string
+		keys    int
+	}
+	byText := map[key][]timeline.Entry{}
+	for _, t := range slices.Concat(e.trials...) {
+		for _, enrolled := range t.Enrolled {
+			k := key{t.Subject, enrolled.Field, len(enrolled.Keys)}
+			byText[k] = append(byText[k], enrolled)
+		}
+	}
+	detectors := map[key]func(timeline.Entry) float64{}
+	for k, enrolled := range byText {
+		detectors[k] = scaledManhattan(enrolled)
+	}
+	attempts := slices.Clone(e.attempts)
+	for i, a := range attempts {
+		attempts[i].scores = nil
+		for _, subject := range a.profiles { // The channel has judged, so each has enrolled a text of this length.
+			score := detectors[key{subject, a.entry.Field, len(a.entry.Keys)}]
+			attempts[i].scores = append(attempts[i].scores, float32(score(a.entry)))
+		}
+	}
+	e.Baseline, e.scores = new(Metrics), scoresOf(e.names, []string{"score", "baseline"}, e.attempts, attempts)
+	*e.Baseline, e.baselineCurves, err = measureAttempts(ctx, attempts, len(e.names))
 	return e, err
 }
 
@@ -123,7 +169,7 @@ func rateEntries(ctx context.Context, fields [][]EntryTrial, subjects int, input
 		}
 		for i := 0; i < len(trials) && ctx.Err() == nil; i++ {
 			for _, e := range trials[i].Probes {
-				var a attempt
+				a := attempt{entry: e}
 				probes, counts := []profile.Probe{profile.NewProbe(entryChannel, input(e))}, owners
 				for _, j := range append([]int{i}, strangers(i, len(trials))...) {
 					r := templates[j].Judge(probes)
@@ -143,8 +189,10 @@ func rateEntries(ctx context.Context, fields [][]EntryTrial, subjects int, input
 		return EntryRates{}, cmp.Or(ctx.Err(), errors.New("no entry could be judged against both its subject's and another's; all must type the same text"))
 	}
 	m, curves, err := measureAttempts(ctx, attempts, subjects)
-	return EntryRates{m.EER, m.EERInterval, sharesOf(owners), sharesOf(others), curves}, err
+	return EntryRates{m.EER, m.EERInterval, sharesOf(owners), sharesOf(others), curves, attempts}, err
 }
+
+const entryModel = "Tactus's scorer of entries, which has no model file"
 
 // Page sets out the error rates and the shares of the verdicts.
 func (e Entries) Page() report.Page {
@@ -161,9 +209,15 @@ func (e Entries) Page() report.Page {
 	}
 	add("as typed", e.EntryRates)
 	add("without holds", e.WithoutHolds)
+	if table.Note = zeroNote(e.Subjects); e.Baseline != nil {
+		table.Row(baselineName, within(e.Baseline.EER, e.Baseline.EERInterval), "", "", "", "", "", "")
+		e.baselineCurves.DET.Name = baselineName
+		det = append(det, e.baselineCurves.DET)
+	}
 	return report.Page{
 		Title:   "Recognition by entries",
 		Summary: fmt.Sprintf("%s; fields: %d; %d entries enrol, and each later one is judged alone", Headcount(e.Subjects, e.Skipped, "entries"), e.Fields, e.Enroll),
-		Blocks:  []report.Block{table, detPlot(len(e.curves.Owners), det)},
+		Model:   entryModel, Paper: report.KillourhyMaxion,
+		Blocks: []report.Block{table, detPlot(len(e.curves.Owners), det)},
 	}
 }

@@ -3,10 +3,8 @@ package eval
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tactus-auth/tactus/internal/account/profile"
@@ -23,7 +21,11 @@ type Benchmark struct {
 	Skipped         int        `json:"skipped"`
 	Tactus          SubjectEER `json:"tactus"`
 	ScaledManhattan SubjectEER `json:"scaled_manhattan"`
+	scored
 }
+
+// Size returns the number of subjects.
+func (b Benchmark) Size() int { return b.Subjects }
 
 // A SubjectEER sums up the equal error rates of subjects, each at their own threshold.
 type SubjectEER struct {
@@ -110,24 +112,12 @@ func channelDetector(enrolled []timeline.Entry) func(timeline.Entry) float64 {
 // scaledManhattan is the best of the paper's detectors. It adds up each time's distance
 // from the owner's mean, in units of the owner's mean absolute deviation.
 func scaledManhattan(enrolled []timeline.Entry) func(timeline.Entry) float64 {
-	mean := make([]float64, len(timesOf(enrolled[0])))
-	deviation, share := slices.Clone(mean), 1/float64(len(enrolled))
+	var times [][]float64
 	for _, e := range enrolled {
-		floats.AddScaled(mean, share, timesOf(e))
+		times = append(times, timesOf(e))
 	}
-	for _, e := range enrolled {
-		for i, t := range timesOf(e) {
-			deviation[i] += share * math.Abs(t-mean[i])
-		}
-	}
-	return func(e timeline.Entry) (score float64) {
-		for i, t := range timesOf(e) {
-			if deviation[i] > 0 {
-				score -= math.Abs(t-mean[i]) / deviation[i]
-			}
-		}
-		return score
-	}
+	mean, deviation := meanAndDeviation(times)
+	return func(e timeline.Entry) float64 { return -scaledDistance(timesOf(e), mean, deviation) }
 }
 
 // timesOf returns each key's hold, and the time to its press from the previous press and release.
@@ -144,10 +134,11 @@ func timesOf(e timeline.Entry) (times []float64) {
 func (b Benchmark) Page() report.Page {
 	table := report.Table{Columns: []string{"Detector", "Mean EER", "Standard deviation"}}
 	table.Row("Tactus", Percent(b.Tactus.Mean), Percent(b.Tactus.Deviation))
-	table.Row("scaled Manhattan", Percent(b.ScaledManhattan.Mean), Percent(b.ScaledManhattan.Deviation))
+	table.Row(baselineName, Percent(b.ScaledManhattan.Mean), Percent(b.ScaledManhattan.Deviation))
 	return report.Page{
 		Title:   "Killourhy and Maxion's benchmark",
 		Summary: fmt.Sprintf("%s; %d entries enrol, and each subject has their own threshold", Headcount(b.Subjects, b.Skipped, "entries"), benchmarkHalf),
-		Blocks:  []report.Block{table},
+		Model:   entryModel, Paper: report.KillourhyMaxion,
+		Blocks: []report.Block{table},
 	}
 }

@@ -44,7 +44,9 @@ type Cohort struct {
 	Skipped  int `json:"skipped"` // for too little typing
 
 	trials     []Trial
+	names      []string // of the subjects
 	disposable bool
+	baseline   bool
 }
 
 // A Trial is the typing of one subject that enrols, and the typing that is judged.
@@ -60,49 +62,78 @@ func (c Cohort) Disposable() Cohort {
 	return c
 }
 
+// WithBaseline returns a cohort whose error rates include a classic method's.
+func (c Cohort) WithBaseline() Cohort {
+	c.baseline = true
+	return c
+}
+
+// Size returns the number of subjects.
+func (c Cohort) Size() int { return c.Subjects }
+
 // NewCohort splits each subject's earliest session that is long enough.
 func NewCohort(samples []table.Sample, split Split) (Cohort, error) {
-	if min(split.Enroll, split.Probe) < model.MinKeystrokes {
-		return Cohort{}, fmt.Errorf("enrolment and probe need at least %d keystrokes each", model.MinKeystrokes)
+	if err := split.Check(); err != nil {
+		return Cohort{}, err
 	}
 	c := Cohort{Split: split}
 	for _, sessions := range table.BySubject(samples) {
-		if t, ok := split.apply(sessions); ok {
-			c.trials = append(c.trials, t)
+		if enrolled, probe, ok := split.Cut(sessions); ok {
+			c.trials, c.names = append(c.trials, Trial{enrolled.Timeline, probe.Timeline}), append(c.names, enrolled.Subject)
 		} else {
 			c.Skipped++
 		}
 	}
 	if c.Subjects = len(c.trials); c.Subjects < 2 {
-		return Cohort{}, fmt.Errorf("it takes two subjects with %s, and %d of the %d have that", split.need(), c.Subjects, c.Subjects+c.Skipped)
+		return Cohort{}, fmt.Errorf("it takes two subjects with %s, and %d of the %d have that", split.Need(), c.Subjects, c.Subjects+c.Skipped)
 	}
 	return c, nil
 }
 
-func (s Split) need() string {
+// Check refuses lengths that are too short to embed.
+func (s Split) Check() error {
+	if min(s.Enroll, s.Probe) < model.MinKeystrokes {
+		return fmt.Errorf("enrolment and probe need at least %d keystrokes each", model.MinKeystrokes)
+	}
+	return nil
+}
+
+// Need says in words what a subject must have.
+func (s Split) Need() string {
 	if s.From == Session {
 		return fmt.Sprintf("%d keystrokes in one session and %d in the next", s.Enroll, s.Probe)
 	}
 	return fmt.Sprintf("%d and then %d more keystrokes in one session", s.Enroll, s.Probe)
 }
 
-func (s Split) apply(sessions []table.Sample) (Trial, bool) {
+// A Stretch is some of a sample's keystrokes, from the one numbered From.
+type Stretch struct {
+	table.Sample
+	From int
+}
+
+// StretchOf returns n keystrokes of a sample.
+func StretchOf(s table.Sample, from, n int) Stretch {
+	return Stretch{table.Sample{Subject: s.Subject, Session: s.Session, Labels: s.Labels, Timeline: s.Timeline.Slice(from, from+n)}, from}
+}
+
+// Cut splits the earliest of a subject's sessions that is long enough, if any is.
+func (s Split) Cut(sessions []table.Sample) (enrolled, probe Stretch, ok bool) {
 	for i, session := range sessions {
-		typing := session.Timeline
-		rest := typing.Slice(s.Enroll, typing.Len())
+		later, from := session, s.Enroll
 		switch {
 		case s.From == End:
-			rest = rest.Tail(s.Probe)
+			from = max(from, session.Timeline.Len()-s.Probe)
 		case s.From == Session && i+1 < len(sessions):
-			rest = sessions[i+1].Timeline
+			later, from = sessions[i+1], 0
 		case s.From == Session:
-			return Trial{}, false
+			continue
 		}
-		if typing.Len() >= s.Enroll && rest.Len() >= s.Probe {
-			return Trial{typing.Head(s.Enroll), rest.Head(s.Probe)}, true
+		if session.Timeline.Len() >= s.Enroll && later.Timeline.Len()-from >= s.Probe {
+			return StretchOf(session, 0, s.Enroll), StretchOf(later, from, s.Probe), true
 		}
 	}
-	return Trial{}, false
+	return enrolled, probe, false
 }
 
 // maxStrangers bounds the work of judging each subject against other profiles.

@@ -18,20 +18,22 @@ type Interval [2]float64
 // the thresholds on either side of it, and a tied rank is shared out evenly.
 type Metrics struct {
 	// EER is the rate at which false matches and false non-matches are equal.
-	EER         float64  `json:"eer"`
-	EERInterval Interval `json:"eer_ci"`
+	EER         float64
+	EERInterval Interval
 
 	// TPR is the share of owners accepted while 0.1% of strangers are.
-	TPR         float64  `json:"tpr_at_fmr_0_001"`
-	TPRInterval Interval `json:"tpr_at_fmr_0_001_ci"`
+	TPR         float64
+	TPRInterval Interval
 
 	// RankK is the share of probes whose own profile is among their K best.
-	Rank1           float64  `json:"rank1"`
-	Rank1Interval   Interval `json:"rank1_ci"`
-	Rank10          float64  `json:"rank10"`
-	Rank10Interval  Interval `json:"rank10_ci"`
-	Rank100         float64  `json:"rank100"`
-	Rank100Interval Interval `json:"rank100_ci"`
+	Rank1           float64
+	Rank1Interval   Interval
+	Rank10          float64
+	Rank10Interval  Interval
+	Rank100         float64
+	Rank100Interval Interval
+
+	basis basis
 }
 
 const (
@@ -51,7 +53,7 @@ func Measure(ctx context.Context, profiles, probes [][]float32, progress func(do
 		return Metrics{}, err
 	}
 
-	return bootstrap(ctx, len(probes), counts.estimator)
+	return counts.metrics(ctx)
 }
 
 // EER returns only the equal error rate of [Measure], and skips the slow intervals.
@@ -67,6 +69,7 @@ func EER(ctx context.Context, profiles, probes [][]float32) (float64, error) {
 // distances to the ends of their intervals add as independent errors do.
 func Average(parts ...Metrics) (mean Metrics) {
 	n := float64(len(parts))
+	mean.basis = parts[0].basis
 	for i, sum := range mean.figures() {
 		var below, above float64
 		for _, part := range parts {
@@ -98,7 +101,7 @@ func (m *Metrics) figures() [figureCount]figure {
 type estimator func(weights []uint32) [figureCount]float64
 
 // bootstrap finds the intervals by resampling subjects.
-func bootstrap(ctx context.Context, subjects int, newEstimator func() estimator) (Metrics, error) {
+func bootstrap(ctx context.Context, subjects int, b basis, newEstimator func() estimator) (Metrics, error) {
 	point := newEstimator()(slices.Repeat([]uint32{1}, subjects))
 	var draws [figureCount][resamples]float64
 	err := inParallel(ctx, resamples, func() func(int) {
@@ -117,11 +120,17 @@ func bootstrap(ctx context.Context, subjects int, newEstimator func() estimator)
 	if err != nil {
 		return Metrics{}, err
 	}
-	var m Metrics
+	m := Metrics{basis: b}
 	for i, f := range m.figures() {
 		const tail = resamples * 25 / 1000
 		slices.Sort(draws[i][:])
 		*f.value, *f.interval = point[i], Interval{draws[i][tail], draws[i][resamples-1-tail]}
+		// Errors that the sample lacks are lacking in every resample too.
+		if unseen := unseenShare(b.probes); i == figureEER {
+			f.interval[1] = max(f.interval[1], unseen)
+		} else {
+			f.interval[0] = min(f.interval[0], 1-unseen)
+		}
 	}
 	return m, nil
 }

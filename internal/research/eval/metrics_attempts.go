@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/tactus-auth/tactus/timeline"
 )
 
 // An attempt is a probe's scores against some subjects' profiles. The first
@@ -12,6 +14,7 @@ import (
 type attempt struct {
 	profiles []int
 	scores   []float32
+	entry    timeline.Entry // the probe, if it is one
 }
 
 // measureAttempts is like [Measure], for scores that are few enough to keep and
@@ -61,7 +64,7 @@ func measureAttempts(ctx context.Context, attempts []attempt, subjects int) (Met
 	curves.DET = traceDET(count(slices.Repeat([]uint32{1}, subjects)))
 	curves.Ranks = traceRanks(beaten, tied, len(attempts[0].scores))
 
-	metrics, err := bootstrap(ctx, subjects, func() estimator {
+	metrics, err := bootstrap(ctx, subjects, basis{len(attempts), len(curves.Strangers), len(attempts[0].scores)}, func() estimator {
 		return func(weights []uint32) (figures [figureCount]float64) {
 			owners, strangers := count(weights)
 			probes := floats.Sum(owners)

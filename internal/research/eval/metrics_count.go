@@ -137,42 +137,68 @@ func sumCounts[T uint32 | uint64](counts []T) (sum T) {
 // tileSize is the side of a square of scores, which stays in a core's cache.
 const tileSize = 128
 
-// A scoreStrip scores one tile of profiles against any tile of probes.
-type scoreStrip struct {
-	layer       *kernel.Dense
-	width, size int
-	scores      []float32
+// A strip scores one tile of profiles against any tile of probes, and passes each
+// probe, with its scores, to use.
+type strip func(probeTile int, use func(probe int, scores []float32))
+
+// A scorer compares probes with profiles. Probe i belongs to profile i.
+type scorer struct {
+	subjects int
+	pair     func(probe, profile int) float32
+	strip    func(tile int) strip
 }
 
-func newScoreStrip(profiles [][]float32, tile int) scoreStrip {
-	profiles = profiles[tile*tileSize : min((tile+1)*tileSize, len(profiles))]
-	size := len(profiles[0])
-	// Padding every tile to one shape makes equal vectors round to equal scores.
-	weights := make([]float32, size*tileSize)
-	for j, profile := range profiles {
-		for i, x := range profile {
-			weights[i*tileSize+j] = x
+func tileOf[T any](values []T, tile int) []T {
+	return values[tile*tileSize : min((tile+1)*tileSize, len(values))]
+}
+
+// dotProducts scores vectors that have passed [checkVectors].
+func dotProducts(profiles, probes [][]float32) scorer {
+	size, flat := len(probes[0]), sync.OnceValue(func() []float32 { return slices.Concat(probes...) })
+	pair := func(probe, profile int) float32 { return kernel.Dot(profiles[profile], probes[probe]) }
+	return scorer{len(probes), pair, func(tile int) strip {
+		// Padding every tile to one shape makes equal vectors round to equal scores.
+		profiles, weights, scores := tileOf(profiles, tile), make([]float32, size*tileSize), make([]float32, tileSize*tileSize)
+		for j, profile := range profiles {
+			for i, x := range profile {
+				weights[i*tileSize+j] = x
+			}
 		}
-	}
-	layer := kernel.NewDense(weights, make([]float32, tileSize), false, kernel.Float32)
-	return scoreStrip{layer, len(profiles), size, make([]float32, tileSize*tileSize)}
-}
-
-// score passes each probe of a tile, with its scores, to use.
-func (s scoreStrip) score(probes []float32, tile int, use func(probe int, scores []float32)) {
-	first := tile * tileSize
-	rows := min(tileSize, len(probes)/s.size-first)
-	s.layer.Apply(s.scores[:rows*tileSize], probes[first*s.size:], rows, s.size)
-	for row := range rows {
-		use(first+row, s.scores[row*tileSize:][:s.width])
-	}
+		layer := kernel.NewDense(weights, make([]float32, tileSize), false, kernel.Float32)
+		return func(probeTile int, use func(int, []float32)) {
+			first, rows := probeTile*tileSize, len(tileOf(probes, probeTile))
+			layer.Apply(scores[:rows*tileSize], flat()[first*size:], rows, size)
+			for row := range rows {
+				use(first+row, scores[row*tileSize:][:len(profiles)])
+			}
+		}
+	}}
 }
 
 func countScores(ctx context.Context, profiles, probes [][]float32, progress func(done, total int)) (*scoreCounts, error) {
 	if err := checkVectors(profiles, probes); err != nil {
 		return nil, err
 	}
-	n, flat := len(probes), slices.Concat(probes...)
+	return dotProducts(profiles, probes).count(ctx, progress)
+}
+
+// measure returns the metrics of all the scores, and their curves.
+func (s scorer) measure(ctx context.Context, progress Progress) (Metrics, Curves, error) {
+	counts, err := s.count(ctx, progress)
+	if err != nil {
+		return Metrics{}, Curves{}, err
+	}
+	metrics, err := counts.metrics(ctx)
+	return metrics, counts.curves(s.pair), err
+}
+
+func (c *scoreCounts) metrics(ctx context.Context) (Metrics, error) {
+	n := len(c.ownerBins)
+	return bootstrap(ctx, n, basis{n, n * (n - 1), n}, c.estimator)
+}
+
+func (s scorer) count(ctx context.Context, progress func(done, total int)) (*scoreCounts, error) {
+	n := s.subjects
 	tiles := (n + tileSize - 1) / tileSize
 
 	// The owners' scores come from the same kernel as the strangers', or
@@ -180,7 +206,7 @@ func countScores(ctx context.Context, profiles, probes [][]float32, progress fun
 	owners := make([]float32, n)
 	err := inParallel(ctx, tiles, func() func(int) {
 		return func(tile int) {
-			newScoreStrip(profiles, tile).score(flat, tile, func(probe int, scores []float32) {
+			s.strip(tile)(tile, func(probe int, scores []float32) {
 				owners[probe] = scores[probe%tileSize]
 			})
 		}
@@ -202,14 +228,14 @@ func countScores(ctx context.Context, profiles, probes [][]float32, progress fun
 		part := newScoreCounts(ownerBins, scale.bins())
 		parts = append(parts, part)
 		return func(tile int) {
-			strip := newScoreStrip(profiles, tile)
+			score := s.strip(tile)
 			for probeTile := range tiles {
-				strip.score(flat, probeTile, func(probe int, scores []float32) { part.add(&scale, probe, tile*tileSize, scores) })
+				score(probeTile, func(probe int, scores []float32) { part.add(&scale, probe, tile*tileSize, scores) })
 			}
 			if progress != nil {
 				reporting.Lock()
 				defer reporting.Unlock()
-				done += strip.width
+				done += len(tileOf(owners, tile))
 				progress(done, n)
 			}
 		}

@@ -27,7 +27,15 @@ func Percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
 
 // Page sets out the error rates and their plots.
 func (t Typing) Page() report.Page {
-	return report.Page{Title: "Recognition by typing", Summary: t.String(), Blocks: t.blocks()}
+	page := report.Page{Title: "Recognition by typing", Summary: t.String(), Paper: report.Monaco, Blocks: t.blocks("Cosine")}
+	if t.Baseline != nil {
+		page.Paper += ". The baseline is after " + report.KillourhyMaxion
+	}
+	if len(t.Sweep) > 0 {
+		table, plot := sweepBlocks(t.Sweep)
+		page.Blocks = slices.Insert(page.Blocks, 1, []report.Block{table, plot}...)
+	}
+	return page
 }
 
 // Page sets out the error rates and their plots.
@@ -36,24 +44,45 @@ func (p Pointer) Page() report.Page {
 		Title: "Recognition by pointer",
 		Summary: fmt.Sprintf("%s; %d probes each meet up to %d profiles",
 			Headcount(p.Subjects, p.Skipped, "events"), p.Probes, p.Gallery),
-		Blocks: p.blocks(),
+		Model: "Tactus's features of the pointer, fitted on these subjects' enrolments", Paper: report.Monaco,
+		Blocks: p.blocks("Log-likelihood ratio"),
 	}
 }
 
-func (f *Figures) blocks() []report.Block {
-	table := report.Table{Columns: []string{"Score", "EER (95% interval)", "TPR at 0.1% FMR", "Rank 1", "Rank 10", "Rank 100"}}
+// A namedScore is the figures of one kind of score, or of the baseline.
+type namedScore struct {
+	name string
+	Metrics
+	Curves
+}
+
+func (f *Figures) byScore() (scores []namedScore) {
+	for _, kind := range Kinds {
+		scores = append(scores, namedScore{kind.String(), *f.Of(kind), f.Curves[kind]})
+	}
+	if f.Baseline != nil {
+		scores = append(scores, namedScore{baselineName, *f.Baseline, f.baselineCurves})
+	}
+	return scores
+}
+
+// blocks returns a table and then plots. The unit is that of the model's scores.
+func (f *Figures) blocks(unit string) []report.Block {
+	table := report.Table{Columns: slices.Concat([]string{"Score"}, metricColumns), Note: f.Both.basis.note()}
 	ranks := report.Plot{
 		Title: "Identification", Note: "How often a probe's own profile is among its best matches.",
 		X: report.Axis{Label: "Rank", Scale: report.Log}, Y: report.Axis{Label: "Probes", Percent: true},
 	}
 	var det []report.Series
 	var distributions []report.Block
-	for _, kind := range Kinds {
-		m, c := f.Of(kind), f.Curves[kind]
-		table.Row(kind, within(m.EER, m.EERInterval), within(m.TPR, m.TPRInterval), Percent(m.Rank1), Percent(m.Rank10), Percent(m.Rank100))
-		c.DET.Name, c.Ranks.Name = kind.String(), kind.String()
-		det, ranks.Series = append(det, c.DET), append(ranks.Series, c.Ranks)
-		distributions = append(distributions, c.distribution("Scores: "+kind.String()))
+	for _, s := range f.byScore() {
+		if s.name == baselineName {
+			unit = "Minus the distance"
+		}
+		table.Row(s.cells(s.name)...)
+		s.DET.Name, s.Ranks.Name = s.name, s.name
+		det, ranks.Series = append(det, s.DET), append(ranks.Series, s.Ranks)
+		distributions = append(distributions, s.distribution("Scores: "+s.name, unit))
 	}
 	return append([]report.Block{table, detPlot(len(f.Curves[Both].Owners), det), ranks}, distributions...)
 }
@@ -73,12 +102,13 @@ func detPlot(owners int, curves []report.Series) report.Plot {
 	}
 }
 
-func (c Curves) distribution(title string) report.Plot {
+func (c Curves) distribution(title, unit string) report.Plot {
 	const bins = 50
 	all := slices.Concat(c.Owners, c.Strangers)
-	low, high := slices.Min(all), slices.Max(all)+1e-6
+	slices.Sort(all)
+	low, high := quantile(all, 0.002), all[len(all)-1]+1e-6 // A few far strangers would squeeze the rest.
 	return report.Plot{
-		Title: title, X: report.Axis{Label: "Cosine"}, Y: report.Axis{Label: "Comparisons", Percent: true},
+		Title: title, X: report.Axis{Label: unit}, Y: report.Axis{Label: "Comparisons", Percent: true},
 		Series: []report.Series{
 			report.Histogram("owners", c.Owners, low, high, bins), report.Histogram("strangers", c.Strangers, low, high, bins),
 		},
@@ -88,7 +118,7 @@ func (c Curves) distribution(title string) report.Plot {
 // Page sets out the shares of the verdicts.
 func (v Verdicts) Page() report.Page {
 	verdicts := []string{"Match", "Uncertain", "Mismatch", "Abstained"}
-	table := report.Table{Columns: slices.Concat([]string{"Typist", "Comparisons"}, verdicts, []string{"Same device"})}
+	table := report.Table{Columns: slices.Concat([]string{"Typist", "Comparisons"}, verdicts, []string{"Same device"}), Note: zeroNote(v.Subjects)}
 	plot := report.Plot{
 		Title: "Verdicts at the shipped thresholds", Wide: true,
 		X: report.Axis{Categories: verdicts}, Y: report.Axis{Label: "Comparisons", Percent: true, Max: 1},
@@ -101,12 +131,12 @@ func (v Verdicts) Page() report.Page {
 	}
 	add("owner", v.Owners)
 	add("stranger", v.Strangers)
-	return report.Page{Title: "Verification", Summary: v.String(), Blocks: []report.Block{table, plot}}
+	return report.Page{Title: "Verification", Summary: v.String(), Paper: report.Monaco, Blocks: []report.Block{table, plot}}
 }
 
 // Page sets out who is allowed, and how soon alarms come.
 func (t Takeover) Page() report.Page {
-	table := report.Table{Columns: []string{"Sessions", "Share"}}
+	table := report.Table{Columns: []string{"Sessions", "Share"}, Note: zeroNote(t.Subjects)}
 	rows := func(who string, shares map[int]float64) {
 		for _, deadline := range slices.Sorted(maps.Keys(shares)) {
 			table.Row(fmt.Sprintf("%s by %d keystrokes", who, deadline), Percent(shares[deadline]))
@@ -122,7 +152,7 @@ func (t Takeover) Page() report.Page {
 			X: report.Axis{Label: "Keystrokes typed"}, Y: report.Axis{Label: "Sessions with a mismatch so far", Percent: true, Max: most},
 		}
 	}
-	return report.Page{Title: "Takeover of live sessions", Summary: t.String(), Blocks: []report.Block{
+	return report.Page{Title: "Takeover of live sessions", Summary: t.String(), Paper: report.Monaco, Blocks: []report.Block{
 		table, alarms("Strangers caught", t.Strangers, 1), alarms("Owners alarmed", t.Owners, min(max(1.2*t.OwnersAlarmed, 0.05), 1)),
 	}}
 }

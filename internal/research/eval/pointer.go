@@ -22,12 +22,17 @@ type Pointer struct {
 	Folds    int `json:"folds"`   // always 1
 	Gallery  int `json:"gallery"` // the most profiles that a probe is scored against
 	Figures
+	scored
 }
+
+// Size returns the number of subjects.
+func (p Pointer) Size() int { return p.Subjects }
 
 const probeEvents = 600
 
 // A pointerSubject has a profile of their first session, and probes from their second.
 type pointerSubject struct {
+	name     string
 	kept     evidence.Input
 	template profile.Template
 	probes   []profile.Probe
@@ -40,6 +45,7 @@ func newPointerSubject(c evidence.Channel, sessions []table.Sample) (s pointerSu
 		return s
 	}
 	var p profile.Profile
+	s.name = sessions[0].Subject
 	s.kept, s.template = p.Learn(c, first, time.Time{}).Vouched(), p.Template()
 	for events := range slices.Chunk(sessions[1].Pointer, probeEvents) {
 		if len(events) == probeEvents {
@@ -74,21 +80,28 @@ func MeasurePointer(ctx context.Context, samples []table.Sample, progress Progre
 	}
 	c.Spec().Fitting.InUse.Store(outcome.Fit)
 
-	scored, err := ForEach(ctx, len(subjects), progress.Stage(1, stages), func(i int) [len(Kinds)][]attempt { return scorePointer(subjects, i) })
+	bySubject, err := ForEach(ctx, len(subjects), progress.Stage(1, stages), func(i int) [len(Kinds)][]attempt { return scorePointer(subjects, i) })
 	if err != nil {
 		return Pointer{}, err
 	}
 	report := Pointer{Subjects: len(subjects), Skipped: len(groups) - len(subjects), Folds: 1}
+	var names []string
+	for _, s := range subjects {
+		names = append(names, s.name)
+	}
+	var byKind [][]attempt
 	for _, kind := range Kinds {
 		var attempts []attempt
-		for _, s := range scored {
+		for _, s := range bySubject {
 			attempts = append(attempts, s[kind]...)
 		}
+		byKind = append(byKind, attempts)
 		report.Probes, report.Gallery = len(attempts), len(attempts[0].profiles)
 		if *report.Of(kind), report.Curves[kind], err = measureAttempts(ctx, attempts, len(subjects)); err != nil {
 			return Pointer{}, err
 		}
 	}
+	report.scores = scoresOf(names, kindNames[:], byKind...)
 	return report, nil
 }
 
@@ -104,7 +117,7 @@ func scorePointer(subjects []pointerSubject, visitor int) (attempts [len(Kinds)]
 			}
 		}
 		for kind := range scores {
-			attempts[kind] = append(attempts[kind], attempt{profiles, scores[kind]})
+			attempts[kind] = append(attempts[kind], attempt{profiles: profiles, scores: scores[kind]})
 		}
 	}
 	return attempts

@@ -26,6 +26,7 @@ type Takeover struct {
 	// Owners and Strangers are the shares alarmed, by keystrokes typed.
 	Owners    report.Series `json:"-"`
 	Strangers report.Series `json:"-"`
+	scored
 }
 
 // Takeover plays each probe as a live session, against its own profile and
@@ -57,6 +58,11 @@ func (c Cohort) Takeover(ctx context.Context, m *model.Model, progress Progress)
 		CaughtBy: map[int]float64{}, OwnersAllowedBy: map[int]float64{},
 		Owners: trace(owners.mismatches, c.Probe), Strangers: trace(impostors.mismatches, min(c.Probe, slices.Max(Deadlines))),
 	}
+	result.scores = c.sampledScores([]string{"first_match", "first_mismatch"}, func(i int) func(turn, _ int) []float32 {
+		return func(turn, _ int) []float32 {
+			return []float32{float32(sessions[i].matches[turn]), float32(sessions[i].mismatches[turn])}
+		}
+	})
 	for _, deadline := range Deadlines {
 		if deadline <= c.Probe {
 			result.CaughtBy[deadline], result.OwnersAllowedBy[deadline] = shareBy(impostors.mismatches, deadline), shareBy(owners.matches, deadline)

@@ -39,7 +39,11 @@ type Touch struct {
 	Variants map[string]TouchRates `json:"variants,omitempty"`
 
 	variants []touchVariant // in order
+	scored
 }
+
+// Size returns the number of subjects.
+func (t Touch) Size() int { return t.Subjects }
 
 const (
 	minTestPresses = 300
@@ -79,7 +83,7 @@ func MeasureTouch(ctx context.Context, samples []table.Sample, settings TouchSet
 			return Touch{}, err
 		}
 		if rates := touchRates(scores, settings); i == 0 {
-			t.TouchRates = rates
+			t.TouchRates, t.scores = rates, touchScoreList(scores)
 		} else {
 			t.Variants[v.name] = rates
 		}

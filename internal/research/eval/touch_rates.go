@@ -1,9 +1,9 @@
 package eval
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"sort"
 
@@ -81,29 +81,47 @@ func touchRates(scores []touchScores, settings TouchSettings) (t TouchRates) {
 	return t
 }
 
-// addTo draws the curve onto a series.
-func (r roc) addTo(s *report.Series) {
+// det returns the shares of strangers accepted, and of owners rejected, as the threshold rises.
+func (r roc) det(name string) report.Series {
 	const mostPoints = 400
-	s.Add(1, 1)
-	for i := 0; i < len(r.owners); i += 1 + len(r.owners)/mostPoints {
-		s.Add(accepted(r.strangers, r.owners[i]), accepted(r.owners, r.owners[i]))
+	s := report.Series{Name: name}
+	for i := 0; i < len(r.owners); i += 1 + i/mostPoints*8 {
+		s.Add(accepted(r.strangers, r.owners[i]), 1-accepted(r.owners, r.owners[i]))
 	}
-	s.Add(0, 0)
+	return s
+}
+
+// subjectPlots shows how subjects differ: each one's FAR, and the curves of a few that stand for the rest.
+func (t Touch) subjectPlots() []report.Block {
+	sorted := slices.Clone(t.subjects)
+	slices.SortStableFunc(sorted, func(a, b roc) int { return cmp.Compare(a.far(t.FRR), b.far(t.FRR)) })
+	bars := report.Series{Style: report.Bars}
+	for i, r := range sorted {
+		bars.Add(float64(i+1), r.far(t.FRR))
+	}
+	curves := report.Plot{
+		Title: "The best, the median and the worst subject", Note: "Lower is better. The dashed line is where each FAR is read.",
+		X: report.Axis{Label: "Strangers accepted", Percent: true, Max: 1}, Y: report.Axis{Label: "Owner rejected", Percent: true, Max: 0.5},
+	}
+	for i, place := range []string{"best", "median", "worst"} {
+		r := sorted[i*(len(sorted)-1)/2]
+		curves.Series = append(curves.Series, r.det(fmt.Sprintf("%s (%s)", place, r.name)))
+	}
+	curves.Series = append(curves.Series, report.Series{Style: report.Dashed, X: []float64{0, 1}, Y: []float64{t.FRR, t.FRR}})
+	return []report.Block{curves, report.Plot{
+		Title: "Each subject", Note: "Strangers accepted at the threshold that rejects the owner " + Percent(t.FRR) + " of the time.", Wide: true,
+		X: report.Axis{Label: "Subjects, best first"}, Y: report.Axis{Label: "Strangers accepted", Percent: true, Max: max(1.05*slices.Max(bars.Y), 0.01)},
+		Series: []report.Series{bars},
+	}}
 }
 
 // Page sets out the error rates and the ROC curves.
 func (t Touch) Page() report.Page {
-	rocPlot := func(title, note string) report.Plot {
-		return report.Plot{
-			Title: title, Note: note,
-			X: report.Axis{Label: "Strangers accepted", Percent: true, Max: 1}, Y: report.Axis{Label: "Owner accepted", Percent: true, Max: 1},
-		}
-	}
-	rates := report.Table{Columns: []string{"Model", "Median FAR at FRR " + Percent(t.FRR), "EER"}}
+	rates := report.Table{Columns: []string{"Model", "Median FAR at FRR " + Percent(t.FRR), "EER"}, Note: zeroNote(t.Subjects)}
 	if t.Owners != nil {
 		rates.Columns = append(rates.Columns, "Owners: match", "mismatch", "Strangers: match", "mismatch")
 	}
-	together := rocPlot("One threshold for everyone", "Nearer the top left corner is better.")
+	var det []report.Series
 	for i, v := range t.variants {
 		r := t.TouchRates
 		if i > 0 {
@@ -114,22 +132,12 @@ func (t Touch) Page() report.Page {
 			row = append(row, Percent(r.Owners.Match), Percent(r.Owners.Mismatch), Percent(r.Strangers.Match), Percent(r.Strangers.Mismatch))
 		}
 		rates.Row(row...)
-		curve := report.Series{Name: v.title}
-		r.all.addTo(&curve)
-		together.Series = append(together.Series, curve)
+		det = append(det, r.all.det(v.title))
 	}
-
-	each := rocPlot("Each subject", "A line for each subject, and a dot where their FAR is read.")
-	curves, read := report.Series{}, report.Series{Style: report.Scatter}
-	for _, r := range t.subjects {
-		r.addTo(&curves)
-		curves.Add(math.NaN(), math.NaN())
-		read.Add(r.far(t.FRR), 1-t.FRR)
-	}
-	each.Series = []report.Series{curves, read}
 	return report.Page{
 		Title:   "Recognition by touch",
 		Summary: fmt.Sprintf("%s; windows of %d presses", Headcount(t.Subjects, t.Skipped, "presses"), t.Window),
-		Blocks:  []report.Block{rates, each, together},
+		Model:   t.Model + ", fitted on these files", Paper: report.KeySens,
+		Blocks: append([]report.Block{rates, detPlot(len(t.all.owners), det)}, t.subjectPlots()...),
 	}
 }

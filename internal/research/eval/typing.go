@@ -21,7 +21,9 @@ const (
 // Kinds lists every kind, in the order of reports.
 var Kinds = [...]Kind{Person, Device, Both}
 
-func (k Kind) String() string { return [...]string{"person", "device", "both"}[k] }
+var kindNames = [...]string{"person", "device", "both"}
+
+func (k Kind) String() string { return kindNames[k] }
 
 // Vector returns the part of an embedding that is of this kind.
 func (k Kind) Vector(e model.Embedding) []float32 {
@@ -50,17 +52,28 @@ func (b *ByKind[T]) Of(k Kind) *T { return [...]*T{&b.Person, &b.Device, &b.Both
 type Figures struct {
 	ByKind[Metrics]
 	Curves [len(Kinds)]Curves `json:"-"`
+
+	// Baseline is a classic method's, if it was asked for.
+	Baseline       *Metrics `json:"baseline,omitempty"`
+	baselineCurves Curves
 }
 
 // Typing holds the error rates of each embedding.
 type Typing struct {
 	Cohort
 	Figures
+	Sweep []Length `json:"sweep,omitempty"`
+
+	scorers []scorer // of each kind, and then of any baseline
 }
 
 // Typing compares every probe with every enrolment, by cosine.
 func (c Cohort) Typing(ctx context.Context, m *model.Model, progress Progress) (Typing, error) {
 	const stages = 2 // embedding, and then scoring
+	var baseline scorer
+	if c.baseline {
+		baseline = c.scaledManhattan()
+	}
 	embedded, err := ForEach(ctx, c.Subjects, progress.Stage(0, stages), func(i int) [2]model.Embedding {
 		t := c.trials[i]
 		if c.disposable {
@@ -71,8 +84,18 @@ func (c Cohort) Typing(ctx context.Context, m *model.Model, progress Progress) (
 	if err != nil {
 		return Typing{}, err
 	}
-	figures, err := MeasureEmbeddings(ctx, embedded, progress.Stage(1, stages))
-	return Typing{c, figures}, err
+	t := Typing{Cohort: c}
+	if t.Figures, err = MeasureEmbeddings(ctx, embedded, progress.Stage(1, stages)); err != nil {
+		return Typing{}, err
+	}
+	for _, kind := range Kinds {
+		t.scorers = append(t.scorers, dotProducts(kind.Vectors(embedded)))
+	}
+	if c.baseline {
+		t.Baseline, t.scorers = new(Metrics), append(t.scorers, baseline)
+		*t.Baseline, t.baselineCurves, err = baseline.measure(ctx, nil)
+	}
+	return t, err
 }
 
 // MeasureEmbeddings measures each kind, given each subject's enrolment and probe.
@@ -80,14 +103,13 @@ func MeasureEmbeddings(ctx context.Context, embedded [][2]model.Embedding, progr
 	var f Figures
 	for stage, kind := range Kinds {
 		profiles, probes := kind.Vectors(embedded)
-		counts, err := countScores(ctx, profiles, probes, progress.Stage(stage, len(Kinds)))
+		err := checkVectors(profiles, probes)
+		if err == nil {
+			*f.Of(kind), f.Curves[kind], err = dotProducts(profiles, probes).measure(ctx, progress.Stage(stage, len(Kinds)))
+		}
 		if err != nil {
 			return Figures{}, err
 		}
-		if *f.Of(kind), err = bootstrap(ctx, len(probes), counts.estimator); err != nil {
-			return Figures{}, err
-		}
-		f.Curves[kind] = counts.curves(profiles, probes)
 	}
 	return f, nil
 }

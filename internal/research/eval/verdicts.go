@@ -17,6 +17,7 @@ type Verdicts struct {
 	Cohort
 	Owners    Shares `json:"owners"`
 	Strangers Shares `json:"strangers"`
+	scored
 }
 
 // Shares are fractions of a number of comparisons.
@@ -63,7 +64,14 @@ func (c Cohort) Verdicts(ctx context.Context, m *model.Model, progress Progress)
 			impostors[a] += n
 		}
 	}
-	return Verdicts{c, sharesOf(owners), sharesOf(impostors)}, nil
+	scores := c.sampledScores([]string{"score", "match", "mismatch"}, func(i int) func(_, j int) []float32 {
+		probes := profile.Probes(all, keystrokes.Split(c.trials[i].Probe))
+		return func(_, j int) []float32 {
+			r := templates[j].Judge(probes)
+			return []float32{float32(r.Score), oneIf(r.Verdict == decide.Match), oneIf(r.Verdict == decide.Mismatch)}
+		}
+	})
+	return Verdicts{c, sharesOf(owners), sharesOf(impostors), scored{scores}}, nil
 }
 
 func (c Cohort) templates(m *model.Model) (evidence.Channels, []profile.Template, error) {

@@ -23,7 +23,18 @@ type Page struct {
 	Title   string
 	Summary string // a sentence or two under the title
 	Blocks  []Block
+
+	// What the page rests on, so that a reader can cite it and make it again.
+	Inputs                []string
+	Model, Paper, Program string
 }
+
+// The papers that pages follow.
+const (
+	Monaco          = "Monaco, “Device Fingerprinting with Peripheral Timestamps”"
+	KeySens         = "Draffin, Zhu and Zhang, “KeySens: Passive User Authentication through Micro-behavior Modeling of Soft Keyboard Interaction”"
+	KillourhyMaxion = "Killourhy and Maxion, “Comparing Anomaly-Detection Algorithms for Keystroke Dynamics”"
+)
 
 // A Block is a [Heading], [Text], [Table], [Plot] or [HeatMap].
 type Block interface{ layout() laidOut }
@@ -98,9 +109,9 @@ func (p Page) Write(w io.Writer) error {
 	}
 	buffered := bufio.NewWriter(w)
 	err := pageTemplate().Execute(buffered, struct {
-		Title, Summary string
-		Blocks         []laidOut
-	}{p.Title, p.Summary, blocks})
+		Page
+		Blocks []laidOut
+	}{p, blocks})
 	if err != nil {
 		return err
 	}

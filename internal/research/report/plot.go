@@ -2,6 +2,7 @@ package report
 
 import (
 	"html/template"
+	"math"
 	"slices"
 	"unicode/utf8"
 )
@@ -30,7 +31,7 @@ type figure struct {
 	X, Y           ruler
 	XTicks, YTicks []tick
 	Shapes         []shape
-	Marks          []Mark
+	Marks, Labels  []Mark
 
 	Left, Top, Right, Bottom float64 // of the area between the axes
 
@@ -111,5 +112,26 @@ func (p Plot) layout() laidOut {
 			f.Marks = append(f.Marks, Mark{f.X.at(m.X), f.Y.at(m.Y), m.Label})
 		}
 	}
+	f.placeLabels()
 	return laidOut{Figure: f}
+}
+
+// placeLabels puts each mark's label at the nearest place above or below it that is free.
+func (f *figure) placeLabels() {
+	const lineHeight, tries = 13, 8
+	width := func(m Mark) float64 { return float64(utf8.RuneCountInString(m.Label))*letterWidth + 4 }
+	for _, m := range f.Marks {
+		for try := 0; try < tries && m.Label != ""; try++ {
+			label := Mark{m.X, m.Y - 8 - float64(try/2*lineHeight), m.Label}
+			if try%2 == 1 {
+				label.Y = m.Y + 16 + float64(try/2*lineHeight)
+			}
+			if !slices.ContainsFunc(f.Labels, func(other Mark) bool {
+				return math.Abs(other.Y-label.Y) < lineHeight && 2*math.Abs(other.X-label.X) < width(other)+width(label)
+			}) {
+				f.Labels = append(f.Labels, label)
+				break
+			}
+		}
+	}
 }

@@ -108,3 +108,17 @@ func TestHistogram(t *testing.T) {
 		t.Errorf("got %v at %v", s.Y, s.X)
 	}
 }
+
+func TestLabelsNeverOverprint(t *testing.T) {
+	plot := Plot{Series: []Series{{X: []float64{0, 1}, Y: []float64{0, 1}}}}
+	for _, name := range []string{"r", "R", "4", "Shift"} {
+		plot.Marks = append(plot.Marks, Mark{0.5, 0.5, name})
+	}
+	lines := map[float64]bool{}
+	for _, label := range plot.layout().Figure.Labels {
+		lines[label.Y] = true
+	}
+	if len(lines) != len(plot.Marks) {
+		t.Errorf("%d labels of one point are on %d lines", len(plot.Marks), len(lines))
+	}
+}

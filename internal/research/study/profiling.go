@@ -46,7 +46,7 @@ func Profile(samples []table.Sample, m Embedder, keystrokes int, labels []string
 	var p Profiling
 	chosen := len(labels) > 0
 	if !chosen {
-		labels = usualLabels(samples)
+		labels = eval.UsualLabels(samples)
 	}
 	samples = slices.DeleteFunc(slices.Clone(samples), func(s table.Sample) bool { return s.Timeline.Len() < keystrokes })
 	if len(samples) == 0 {
@@ -86,7 +86,7 @@ type task struct {
 type member struct{ sample, class, fold int }
 
 func newTask(samples []table.Sample, label string) (task, error) {
-	groups, err := byLabel(samples, label)
+	groups, err := eval.ByLabel(samples, label)
 	if err != nil {
 		return task{}, err
 	}

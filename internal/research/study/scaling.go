@@ -62,7 +62,7 @@ func populationSizes(all int) (sizes []int) {
 // Page implements [Result].
 func (s Scaling) Page() report.Page {
 	t := report.Table{Title: "Accuracy by population", Columns: []string{"devices", "groups"},
-		Note: "TPR is at a false match rate of 0.1%. Smaller populations are the mean of separate random groups."}
+		Note: "TPR is at a false match rate of 0.1%, which takes 33 devices. Smaller populations are the mean of separate random groups."}
 	size := report.Axis{Label: "Devices in the population", Scale: report.Log}
 	ranks := report.Plot{Title: "Identification", X: size, Y: report.Axis{Label: "Rank-1 accuracy", Percent: true}}
 	rates := report.Plot{Title: "Verification", X: size, Y: report.Axis{Label: "TPR at 0.1% false matches", Percent: true}}
@@ -74,9 +74,9 @@ func (s Scaling) Page() report.Page {
 		cells := []any{p.Size, p.Groups}
 		for _, kind := range eval.Kinds {
 			m := p.Of(kind)
-			cells = append(cells, percent(m.Rank1), percent(m.TPR))
+			cells = append(cells, percent(m.Rank1), percent(m.SupportedTPR()))
 			ranks.Series[kind].Add(float64(p.Size), m.Rank1)
-			rates.Series[kind].Add(float64(p.Size), m.TPR)
+			rates.Series[kind].Add(float64(p.Size), m.SupportedTPR())
 		}
 		t.Row(cells...)
 	}

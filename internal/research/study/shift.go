@@ -20,7 +20,7 @@ type Group struct {
 // SplitByLabel makes two groups from the values of a label. If second is empty,
 // it is all the values not in first. A label of two values needs neither.
 func SplitByLabel(samples []table.Sample, label string, first, second []string) (groups [2]Group, err error) {
-	byValue, err := byLabel(samples, label)
+	byValue, err := eval.ByLabel(samples, label)
 	if err != nil {
 		return groups, err
 	}

@@ -110,12 +110,13 @@ func (c *command) run(ctx context.Context) error {
 	if err := train.RemoveCheckpoints(cfg.Checkpoints); err != nil {
 		return err
 	}
+	fmt.Println("on those others, which flatters the new verdicts; confirm on other people with tactus eval --protocol verify")
 	if cfg.Base != nil {
-		if err := printErrors(ctx, "before", *cfg.Base, heldOut); err != nil {
+		if err := printErrors(ctx, os.Stdout, "before", *cfg.Base, heldOut); err != nil {
 			return err
 		}
 	}
-	return printErrors(ctx, "trained", file, heldOut)
+	return printErrors(ctx, os.Stdout, "trained", file, heldOut)
 }
 
 func (c *command) config() (cfg train.Config, err error) {

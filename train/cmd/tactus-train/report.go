@@ -1,16 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/research/eval"
+	"github.com/tactus-auth/tactus/internal/table"
 	"github.com/tactus-auth/tactus/train"
 )
 
@@ -54,24 +56,34 @@ func (p *progress) step(net string, step int, loss float64) {
 	}
 }
 
-// printErrors shows how well a model tells the held-out subjects apart, by
-// their first and last keystrokes.
-func printErrors(ctx context.Context, label string, f model.File, subjects []train.Subject) error {
-	network, err := model.NewNetwork(f.Architecture, f.Weights, kernel.Int8)
+// printErrors shows how well a model tells the held-out subjects apart, by their
+// first and last keystrokes. Calibration moves only the verdicts, and not the EER.
+func printErrors(ctx context.Context, out io.Writer, label string, f model.File, subjects []train.Subject) error {
+	data, err := f.Encode()
 	if err != nil {
 		return err
 	}
-	var profiles, probes [][]float32
-	for _, s := range subjects {
-		length := min(300, s.Typing.Len()/2)
-		profiles = append(profiles, network.Embed(s.Typing.Head(length)).Both)
-		probes = append(probes, network.Embed(s.Typing.Tail(length)).Both)
-	}
-	m, err := eval.Measure(ctx, profiles, probes, nil)
+	m, err := model.New(data)
 	if err != nil {
 		return err
 	}
-	fmt.Printf("%s: equal error rate %.2f%% (%.2f to %.2f) on the calibration subjects\n",
-		label, 100*m.EER, 100*m.EERInterval[0], 100*m.EERInterval[1])
-	return nil
+	var samples []table.Sample
+	length := 300
+	for i, s := range subjects {
+		samples, length = append(samples, table.Sample{Subject: strconv.Itoa(i), Timeline: s.Typing}), min(length, s.Typing.Len()/2)
+	}
+	cohort, err := eval.NewCohort(samples, eval.Split{Enroll: length, Probe: length, From: eval.End})
+	if err != nil {
+		return err
+	}
+	quietly := func(int, int) {}
+	rates, typingErr := cohort.Typing(ctx, m, quietly)
+	v, verdictsErr := cohort.Verdicts(ctx, m, quietly)
+	if err := cmp.Or(typingErr, verdictsErr); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(out, "%s: equal error rate %s (%.2f to %.2f); owners: %s match, %s mismatch; strangers: %s match, %s mismatch\n",
+		label, eval.Percent(rates.Both.EER), 100*rates.Both.EERInterval[0], 100*rates.Both.EERInterval[1],
+		eval.Percent(v.Owners.Match), eval.Percent(v.Owners.Mismatch), eval.Percent(v.Strangers.Match), eval.Percent(v.Strangers.Mismatch))
+	return err
 }

@@ -1,4 +1,4 @@
-package study
+package eval
 
 import (
 	"fmt"
@@ -30,9 +30,9 @@ func labelColumns(samples []table.Sample) []string {
 	return slices.Sorted(maps.Keys(all))
 }
 
-// byLabel lists the samples, by index, that have each value of a label.
+// ByLabel lists the samples, by index, that have each value of a label.
 // A label is a column, or COLUMN:PART of a column of User-Agents.
-func byLabel(samples []table.Sample, label string) (map[string][]int, error) {
+func ByLabel(samples []table.Sample, label string) (map[string][]int, error) {
 	columns := labelColumns(samples)
 	value := func(s table.Sample) string { return s.Labels[label] }
 	if !slices.Contains(columns, label) {
@@ -56,8 +56,8 @@ func byLabel(samples []table.Sample, label string) (map[string][]int, error) {
 	return groups, nil
 }
 
-// usualLabels lists every label column, with User-Agents taken apart.
-func usualLabels(samples []table.Sample) (labels []string) {
+// UsualLabels lists every label column, with User-Agents taken apart.
+func UsualLabels(samples []table.Sample) (labels []string) {
 	for _, column := range labelColumns(samples) {
 		if slices.ContainsFunc(samples, func(s table.Sample) bool { return strings.HasPrefix(s.Labels[column], "Mozilla/") }) {
 			labels = append(labels, column+":device", column+":os", column+":browser")
