@@ -26,7 +26,8 @@ func New() evidence.Channel {
 		Name: Name, Unit: forgery.PointerEvents, Modes: []string{Name}, Empty: Input{}, Field: Name, Decode: decode,
 		Uncached:  true, // Features take a few milliseconds to make again, and as much room as 1,000 steps.
 		Windows:   decide.Windows{Stride: 150, Short: 600, Long: 1800},
-		MinJudged: 100, MinMatch: 300, MinProfile: MinProfile, MaxBatch: 5000,
+		MinMatch:  400, // A shorter copy may hold no whole replay mark.
+		MinJudged: 100, MinProfile: MinProfile, MaxBatch: 5000,
 		Devices: 3, PerDevice: 12_000, Total: 12_000, Run: 300, MaxMatched: 1200, Confounded: true,
 		Fitting: &evidence.Fitting{
 			Estimator: fit.Linear{Shrinkages: []float64{0.1}, Damping: 0.3},
