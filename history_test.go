@@ -1,6 +1,10 @@
 package tactus_test
 
 import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -159,12 +163,13 @@ func TestASessionsWindowsAreBounded(t *testing.T) {
 	}
 }
 
-func TestFraudTakesBackWhatASessionTaught(t *testing.T) {
+func TestFraudTakesBackWhatWasLearnt(t *testing.T) {
+	key := base64.RawURLEncoding.EncodeToString(must.Get(must.Get(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)).PublicKey.Bytes()))
 	for _, ended := range []bool{true, false} {
 		s, ctx := enrolledSite(t, tactus.Policy{}), t.Context()
 		s.visit(true).sends(owner(40)).end()
 		before := s.learnt()
-		onNewDevice := s.visit(true).sends(repeat(60, event{Score: ownerScore, Device: 1}))
+		onNewDevice := s.visit(true).addFromNewPage(tactus.Batch{Browser: key, Input: repeat(60, event{Score: ownerScore, Device: 1}).input()})
 		onOwnDevice := s.visit(true).sends(repeat(30, event{Score: ownerScore + 1}))
 		matched := s.visit(false).sends(repeat(60, event{Score: ownerScore + 2}))
 		for _, v := range []*visit{onNewDevice, onOwnDevice, matched} {
@@ -174,7 +179,7 @@ func TestFraudTakesBackWhatASessionTaught(t *testing.T) {
 		}
 		later := owner(20)
 		s.visit(true).sends(later).end()
-		if got := s.profile(); len(got.Devices) != 2 || len(s.learnt()) <= len(before)+len(later)+60 {
+		if got := s.profile(); len(got.Devices) != 2 || len(got.Browsers) != 1 || len(s.learnt()) <= len(before)+len(later)+60 {
 			t.Fatalf("the thief added too little: %+v", got.Account)
 		}
 
@@ -184,7 +189,7 @@ func TestFraudTakesBackWhatASessionTaught(t *testing.T) {
 			wantErr(t, v.add(tactus.Batch{}), tactus.ErrNoSession)
 		}
 		s.wantLearnt(160)
-		if got := s.learnt(); len(s.profile().Devices) != 1 || !reflect.DeepEqual(got, slices.Concat(before, later)) {
+		if got := s.learnt(); len(s.profile().Devices) != 1 || len(s.profile().Browsers) != 0 || !reflect.DeepEqual(got, slices.Concat(before, later)) {
 			t.Errorf("with ended %v, the profile has %d events on %d devices", ended, len(got), len(s.profile().Devices))
 		}
 		if counts := must.Have(admin.Of(s).CountSessions(ctx, s.now))(t); counts["fraud"] != 3 || counts["needs_look"] != 3 {

@@ -53,14 +53,19 @@ func (s *Service) StartSession(ctx context.Context, name string, trusted bool, p
 		tx.enrolledSketches() // now, rather than while a batch waits
 		live := &liveSession{Session: session.New(trusted, tx.now), id: record}
 		live.ID, live.TokenHash, tx.sessions = id, hashToken(token), append(tx.sessions, live)
-		status := tx.status(live, session.Query{})
-		start := tx.event(history.Start, status)
-		start.Context, live.Reported = siteContext, status.Verdict
-		tx.record(live, status, start)
-		if tx.schedule(live); valid && tx.useSignIn(signIn.Content) {
+		live.Reported = tx.status(live, session.Query{}).Verdict
+		tx.schedule(live)
+		signedIn := valid && tx.useSignIn(signIn.Content)
+		if signedIn {
 			tx.add(live, first)
 		} else if proof != "" {
 			live.RefuseSignIn()
+		}
+		status := tx.status(live, session.Query{})
+		start := tx.event(history.Start, status)
+		start.Context = siteContext
+		if tx.record(live, status, start); signedIn {
+			tx.reportInput(live)
 		}
 		return nil
 	})
@@ -87,7 +92,8 @@ func (s *Service) AddBatch(ctx context.Context, token string, key browser.Key, b
 			return err
 		}
 		tx.flush(live)
-		if tx.add(live, batch); batch.Pasted > 0 {
+		tx.add(live, batch)
+		if tx.reportInput(live); batch.Pasted > 0 {
 			tx.recordPaste(live, batch.Pasted)
 		}
 		return nil
@@ -101,8 +107,12 @@ func (tx *transaction) add(live *liveSession, batch session.Batch) {
 			tx.flush(nil) // Searches and lists find only what the store has.
 		}
 	}
-	wasMatch := live.Reported == decide.Match
-	if tx.report(live); live.Reported == decide.Match && !wasMatch {
+}
+
+func (tx *transaction) reportInput(live *liveSession) {
+	const recheck = time.Hour // since noting a match reads the profile
+	if tx.report(live); live.Reported == decide.Match && tx.now.Sub(live.matchNoted) >= recheck {
+		live.matchNoted = tx.now
 		tx.noteMatch(live.Recent())
 	}
 }

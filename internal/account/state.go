@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"time"
 
 	"github.com/tactus-auth/tactus/internal/evidence/forgery"
 	"github.com/tactus-auth/tactus/internal/session"
@@ -31,7 +32,8 @@ type state struct {
 
 type liveSession struct {
 	*session.Session
-	id, logID store.ID
+	id, logID  store.ID
+	matchNoted time.Time // not stored
 }
 
 func (s *Service) decodeState(name string, stored store.State) (*state, error) {
