@@ -122,8 +122,8 @@ export class Client {
   async #attempt(method: string, path: string, body?: string): Promise<unknown> {
     const signal = AbortSignal.timeout(this.#timeoutMs);
     const init: RequestInit = { method, body, signal, headers: this.#headers, redirect: "manual" };
-    const unreachable = (cause: unknown): never => {
-      throw new TactusError(`no answer from ${this.#url}`, { cause });
+    const unreachable = (cause: Error): never => {
+      throw new TactusError(`no answer from ${this.#url}: ${cause.cause ?? cause}`, { cause });
     };
     const response = await fetch(this.#url + path, init).catch(unreachable);
     const answer = parseObject(await response.text().catch(unreachable));
