@@ -102,7 +102,7 @@ func TestKeys(t *testing.T) {
 			events{virtual.Down(0), virtual.Down(50), shift.Up(60), a.Up(90), b.Up(130), c.Down(200), c.Up(270)},
 			[]stream{{{0, 90}, {50, 130}, {200, 270}}}},
 		{"a dead key in WebKit, whose letter comes down twice",
-			events{virtual.Down(0), dead.Up(110), virtual.Down(200), virtual.Down(200), a.Up(320), virtual.Down(500), dead.Up(590)},
+			events{virtual.Down(0), dead.Up(110), virtual.Down(200), virtual.Down(201), a.Up(320), virtual.Down(500), dead.Up(590)},
 			[]stream{{{0, 110}, {200, 320}, {500, 590}}}},
 		{"a swallowed release is not replaced by a late one",
 			events{virtual.Down(0), virtual.Down(1500), a.Up(1570)}, []stream{{{0, 0}, {1500, 1570}}}},

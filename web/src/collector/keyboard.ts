@@ -7,6 +7,7 @@ import {
   longestRepeatDelay,
   maxHold,
   releaseWait,
+  shortestRest,
 } from "./limits";
 import { createRepeats } from "./repeats";
 
@@ -116,7 +117,7 @@ export const createKeyboard = (emit?: (press: number, release: number) => void) 
       keyCode !== injectedTextCode &&
       !isModifier(event) &&
       // WebKit reports twice the press that ends a composition.
-      !waiting.some((other) => other.key === key && other.press === time) &&
+      !waiting.some((other) => other.key === key && time - other.press < shortestRest) &&
       !repeats.press(code, time)
     ) {
       close(earlier);
