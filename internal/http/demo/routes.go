@@ -33,7 +33,8 @@ var actions = map[string]action{
 	"finish": (*visitor).finish, "go-back": (*visitor).goBack,
 }
 
-func look(*visitor, context.Context) error { return nil }
+// look is the action that changes nothing.
+var look action = func(*visitor, context.Context) error { return nil }
 
 // routes answers every call but the collector's with the whole page, whose
 // script takes the parts that have changed.

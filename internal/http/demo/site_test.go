@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/cookiejar"
 	"net/http/httptest"
@@ -144,9 +145,7 @@ func (g *guest) data(name string) string {
 
 func (g *guest) encode(fields map[string]any) []byte {
 	g.sent++
-	for name, value := range g.claims {
-		fields[name] = value
-	}
+	maps.Copy(fields, g.claims)
 	return must.Get(json.Marshal(fields))
 }
 
