@@ -3,7 +3,6 @@ import type { Landing, Recorder } from "./fingers";
 import { EncryptedStore } from "./store";
 import { createGuard, type Guard } from "./wasm";
 
-const pressesPerSave = 50;
 /** A page that is closing cannot encrypt, so what it learns is saved at each pause this long. */
 const pauseBeforeSave = 500;
 /** In the order by which web/wasm numbers them. */
@@ -85,7 +84,7 @@ export class Device implements Recorder {
     const judgement = { verdict, score: guard.score(), learnt: this.learnt };
     const turned = verdict === "mismatch" && !this.#mismatched;
     this.#mismatched = verdict === "mismatch";
-    if (turned || judgement.learnt - this.#saved.learnt >= pressesPerSave) {
+    if (turned) {
       this.#save();
     } else if (this.#vouched) {
       clearTimeout(this.#pause);

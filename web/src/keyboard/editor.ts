@@ -66,14 +66,13 @@ export class Editor {
  * caret is drawn, but an edit leaves it as far from the end of the text as it was.
  */
 function followCaret(field: HTMLElement, edit: () => void): void {
-  const side = field.matches(":dir(rtl)") ? -1 : 1;
-  const below = field.scrollHeight - field.scrollTop;
-  const beyond = field.scrollWidth - side * field.scrollLeft;
-  edit();
   const { selectionEnd, value } = field as Partial<HTMLInputElement>;
   const atEnd = value !== undefined && selectionEnd === value.length;
-  field.scrollTop = field.scrollHeight - (atEnd ? 0 : below);
-  field.scrollLeft = side * (field.scrollWidth - (atEnd ? 0 : beyond));
+  const side = field.matches(":dir(rtl)") ? -1 : 1;
+  const below = atEnd ? 0 : field.scrollHeight - field.scrollTop;
+  const beyond = atEnd ? 0 : field.scrollWidth - side * field.scrollLeft;
+  edit();
+  field.scrollTo(side * (field.scrollWidth - beyond), field.scrollHeight - below);
 }
 
 /** Submits as the Enter key does: by the form's first submit button, unless that is disabled. */
