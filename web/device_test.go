@@ -82,7 +82,7 @@ func TestTheModelIsEncryptedLearnsWhenVouchedForAndCanBeErased(t *testing.T) {
 	p := newPhone(t)
 	p.Run(onDevice)
 	p.Run(`timers = 0;
-		for (const name of ["setTimeout", "setInterval", "requestAnimationFrame", "requestIdleCallback"]) window[name] = () => timers++`)
+		for (const name of ["setTimeout", "setInterval", "requestAnimationFrame", "requestIdleCallback"]) window[name] = () => ++timers`)
 	p.tap("n o b o d y")
 	p.want(`timers === 0`)
 	p.Run(`kb.vouch()`)
@@ -90,7 +90,7 @@ func TestTheModelIsEncryptedLearnsWhenVouchedForAndCanBeErased(t *testing.T) {
 	p.Run(`kb.reset()`)
 	p.tap("w h o")
 	p.Run(`kb.reset()`)
-	p.want(`kb.learnt === 3 && verdicts.length === 12 && timers === 3`)
+	p.want(`kb.learnt === 3 && verdicts.length === 12 && timers === 1`)
 	p.Run(`(async () => { [record] = ` + storedRecords + ` })()`)
 	p.want(`!record.key.extractable && !new TextDecoder().decode(record.sealed).includes("TTM")`)
 

@@ -34,7 +34,8 @@ export class Device implements Recorder {
   #mismatched = false;
   /** Whether the model may be learning, and so hold presses that `learnt` does not count yet. */
   #vouched = false;
-  #pause = 0;
+  #saveAt = 0;
+  #timer = 0;
 
   private constructor(guard: Guard, store: EncryptedStore, events: DeviceEvents) {
     this.#guard = guard;
@@ -85,10 +86,10 @@ export class Device implements Recorder {
     const turned = verdict === "mismatch" && !this.#mismatched;
     this.#mismatched = verdict === "mismatch";
     if (turned) {
-      this.#save();
+      this.flush().catch(this.#events.failed);
     } else if (this.#vouched) {
-      clearTimeout(this.#pause);
-      this.#pause = setTimeout(this.#save, pauseBeforeSave);
+      this.#saveAt = performance.now() + pauseBeforeSave;
+      this.#timer ||= setTimeout(this.#saveIfDue, pauseBeforeSave);
     }
     this.#events.judged(judgement);
     if (turned) this.#events.stranger(judgement);
@@ -112,7 +113,8 @@ export class Device implements Recorder {
     const { learnt, flagged } = this;
     const same = learnt === this.#saved.learnt && flagged === this.#saved.flagged;
     if (same && !this.#vouched) return this.#writes;
-    clearTimeout(this.#pause);
+    clearTimeout(this.#timer);
+    this.#timer = 0;
     this.#saved = { learnt, flagged };
     const model = this.#guard.buffer(this.#guard.save()).slice();
     const write = this.#writes.then(() => this.#store.write(model));
@@ -122,7 +124,12 @@ export class Device implements Recorder {
     return write;
   }
 
-  readonly #save = (): void => void this.flush().catch(this.#events.failed);
+  /** Runs on one timer while presses keep coming, since a timer for each is slow. */
+  readonly #saveIfDue = (): void => {
+    const wait = this.#saveAt - performance.now();
+    this.#timer = wait > 0 ? setTimeout(this.#saveIfDue, wait) : 0;
+    if (wait <= 0) this.flush().catch(this.#events.failed);
+  };
 
   /** Passing text to WebAssembly is slow, so each key's name is passed once. */
   #numberOf(name: string): number {
