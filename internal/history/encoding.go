@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
@@ -151,8 +152,21 @@ func list[T any](c *codec, items *[]T, code func(*T)) {
 	}
 }
 
+// verdicts are the digits of one number, which for three of them takes a byte.
+func (c *codec) verdicts(verdicts ...*decide.Verdict) {
+	base, n := uint64(len(decide.Verdicts)), uint64(0)
+	for _, v := range slices.Backward(verdicts) {
+		n = n*base + uint64(slices.Index(decide.Verdicts, cmp.Or(*v, decide.Insufficient)))
+	}
+	if n = c.unsigned(n); c.in != nil {
+		for _, v := range verdicts {
+			*v, n = decide.Verdicts[n%base], n/base
+		}
+	}
+}
+
 func (c *codec) result(r *decide.Result) {
-	text(c, &r.Verdict, &r.Person.Verdict, &r.Device.Verdict)
+	c.verdicts(&r.Verdict, &r.Person.Verdict, &r.Device.Verdict)
 	for _, score := range []*float64{&r.Score, &r.Person.Score, &r.Device.Score} {
 		c.score(score)
 	}

@@ -50,7 +50,7 @@ var Causes = []decide.Reason{
 // ChallengedFor returns the mark of the sessions that were first challenged for a cause.
 func ChallengedFor(cause decide.Reason) Mark { return Challenged + "_" + Mark(cause) }
 
-// Marks is a set of them. Its two lowest bits are those that the store knows.
+// Marks is a set of them. The store knows its two lowest bits, and takes its cause for a class.
 type Marks int64
 
 // marks has each mark at the position of its bit, which is stored.

@@ -107,6 +107,9 @@ type backend interface {
 
 	// lastEvent is lastRevision for the numbers of events.
 	lastEvent(ctx context.Context) (int64, error)
+	// withinState returns how to order one state's history by a column, so that the
+	// database finds the rows by their state.
+	withinState(column string) string
 
 	// write runs do with no other writer in its scope, and commits durably if it
 	// returns nil.

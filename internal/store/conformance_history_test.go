@@ -85,7 +85,7 @@ func testHistoryFilters(t *testing.T, db database) {
 	s := db.open(t)
 	empty := wantEvents(t, s, EventQuery{})
 	ann, bob := newHistorian(t, s, "ann"), newHistorian(t, s, "bob")
-	first, second, third := ann.session(t, 0, 4, "a", "b", "c"), bob.session(t, 1, Notable|4, "d", "e"), ann.session(t, 2, Notable, "f")
+	first, second, third := ann.session(t, 0, 4|1<<41, "a", "b", "c"), bob.session(t, 1, Notable|4, "d", "e"), ann.session(t, 2, Notable, "f")
 	wantEvents(t, s, EventQuery{Cursor: empty}, "a", "b", "c", "d", "e", "f")
 	wantEvents(t, s, EventQuery{Backwards: true}, "f", "e", "d", "c", "b", "a")
 	for _, c := range []struct {
@@ -98,6 +98,7 @@ func testHistoryFilters(t *testing.T, db database) {
 		{HistoryFilter{Session: second}, []string{"d", "e"}, []ID{second}},
 		{HistoryFilter{Since: historyBegins.Add(25 * time.Hour)}, []string{"e", "f"}, []ID{third}},
 		{HistoryFilter{Since: historyBegins.Add(1), Until: historyBegins.Add(25 * time.Hour)}, []string{"b", "c", "d"}, []ID{second}},
+		{HistoryFilter{Tags: []Tags{1 << 41}}, nil, []ID{first}},
 		{HistoryFilter{Tags: []Tags{Notable}}, []string{"a", "d", "f"}, []ID{third, second}},
 		{HistoryFilter{Tags: []Tags{1 | 2, 2 | 4 | 1<<40}}, []string{"b", "e"}, []ID{second}},
 	} {

@@ -15,11 +15,15 @@ import (
 // Tags are bits by which the history is searched. They are not encrypted.
 type Tags int64
 
-// The two tags of a summary that the store knows. The caller may use all other bits.
+// The two tags of a summary that the store knows. The caller may use all other bits,
+// but only one from [firstClass] up.
 const (
 	Notable Tags = 1 << iota // such summaries are few, and have an index of their own
 	Live                     // its session has not ended, so it is never pruned
 )
+
+// firstClass is the lowest bit of the tags that put a summary in a class. Classes have an index too.
+const firstClass = 24
 
 // An Event is one thing that happened in a session.
 type Event struct {

@@ -142,8 +142,11 @@ func (s *Store) Events(ctx context.Context, q EventQuery) (page EventPage, _ err
 // scanEvents adds to a page from one end of a range of numbers, and returns the rest of the range.
 func (s *Store) scanEvents(ctx context.Context, q EventQuery, state ID, low, high int64, page *EventPage) (int64, int64, error) {
 	order, from, to := "id", low, high
+	if state != 0 {
+		order = s.backend.withinState(order)
+	}
 	if q.Backwards {
-		order = "id DESC"
+		order += " DESC"
 	}
 	if state == 0 { // An account has an index.
 		first, err := queryAll(ctx, s.backend, oneColumn[int64], `SELECT id FROM tactus_events WHERE id > $1 AND id <= $2 ORDER BY `+order+` LIMIT 1`, low, high)
@@ -209,13 +212,19 @@ func (s *Store) Summaries(ctx context.Context, q SummaryQuery) (_ []Summary, nex
 	}
 	where := q.conditions(state)
 	where.add("(time, session) < (%s, %s)", q.After.Started, int64(q.After.Session))
-	for _, tags := range q.Tags {
+	for _, tags := range q.Tags { // A partial index is used only if the query repeats its condition.
 		if tags == Notable {
-			where.add("tags & 1 != 0") // as its index has it
+			where.add("tags & 1 != 0")
+		} else if tags >= 1<<firstClass && tags&(tags-1) == 0 {
+			where.add("tags >> 24 != 0 AND tags >> 24 = %s", int64(tags>>firstClass))
 		}
 	}
+	order := "time"
+	if state != 0 {
+		order = s.backend.withinState(order)
+	}
 	rows, summaries, err := readHistory(ctx, s, func() ([]historyRow, error) {
-		rows, err := where.rows(ctx, s.backend, selectSummaries, "time DESC, session DESC", q.Limit+1)
+		rows, err := where.rows(ctx, s.backend, selectSummaries, order+" DESC, session DESC", q.Limit+1)
 		if len(rows) > q.Limit {
 			rows, next = rows[:q.Limit], SummaryCursor{rows[q.Limit-1].time, rows[q.Limit-1].session}
 		}

@@ -89,6 +89,8 @@ func (s *sqliteBackend) lastEvent(ctx context.Context) (int64, error) {
 	return queryOne(ctx, s, oneColumn[int64], `SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'events'`)
 }
 
+func (*sqliteBackend) withinState(column string) string { return column }
+
 func (*sqliteBackend) writers() int { return 1 }
 
 func (s *sqliteBackend) write(ctx context.Context, in scope, do func(transaction) error) error {

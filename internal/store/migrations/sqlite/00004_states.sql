@@ -31,3 +31,4 @@ CREATE TABLE summaries (
 CREATE INDEX summaries_by_state ON summaries (state, time);
 CREATE INDEX summaries_by_time ON summaries (time, session, tags);
 CREATE INDEX notable_summaries ON summaries (time, session, tags) WHERE tags & 1 != 0;
+CREATE INDEX summaries_by_class ON summaries (tags >> 24, time) WHERE tags >> 24 != 0;
