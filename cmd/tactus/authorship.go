@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/http/ui"
@@ -48,5 +49,6 @@ func (c *authorshipCmd) Run(ctx context.Context, a *app) error {
 	if c.Report == "" || len(writings) == 0 {
 		return err
 	}
-	return errors.Join(err, atomicfile.Write(string(c.Report), func(f *os.File) error { return ui.WriteAuthorship(f, writings) }))
+	sources := slices.Concat(a.out.inputs, []string{fmt.Sprintf("Judged by tactus %s, with the model %s", version(), a.Model)})
+	return errors.Join(err, atomicfile.Write(string(c.Report), func(f *os.File) error { return ui.WriteAuthorship(f, writings, sources) }))
 }

@@ -168,13 +168,15 @@ func (p typicalTiming) unit() string {
 		return "s"
 	case p.hold > 1e7 && (alone || p.interval > 1e7), !held && p.interval > 2e7:
 		return "ns"
+	case p.hold > 5e5 && (alone || p.interval > 5e5), !held && p.interval > 8e5: // as .NET counts
+		return "ticks"
 	case p.hold > timeline.MaxHold && (alone || p.interval > timeline.MaxHold), !held && p.interval > 3e4:
 		return "us"
 	}
 	return "ms"
 }
 
-var unitNames = map[string]string{"s": "seconds", "us": "microseconds", "ns": "nanoseconds"}
+var unitNames = map[string]string{"s": "seconds", "us": "microseconds", "ns": "nanoseconds", "ticks": "ticks of 100 ns"}
 
 // checkTimes refuses times that are rounded, in the wrong columns or in the wrong unit.
 func (r *reader) checkTimes(parts []*part) error {

@@ -16,6 +16,9 @@ type Columns struct {
 	// value of the type column means.
 	options [roleCount]string
 
+	// toNext means that each interval leads to the next key, and not from the one before.
+	toNext bool
+
 	// partitions are further columns, which the file's path gives.
 	partitions []partition
 
@@ -26,7 +29,9 @@ type Columns struct {
 // noColumn, in place of a name, says that the file has no column of a role.
 const noColumn = "-"
 
-var millisecondsPer = map[string]float64{"s": 1e3, "ms": 1, "us": 1e-3, "µs": 1e-3, "ns": 1e-6}
+const nextOption = ":next"
+
+var millisecondsPer = map[string]float64{"s": 1e3, "ms": 1, "us": 1e-3, "µs": 1e-3, "ns": 1e-6, "ticks": 1e-4}
 
 // ParseColumns parses a list of STANDARD=NAME[:OPTION], such as
 // "time_ms=#3:s,type=state:0=down:1=up,subject=user".
@@ -44,6 +49,9 @@ func ParseColumns(spec string) (Columns, error) {
 		}
 		if c.names[r] != "" {
 			return Columns{}, fmt.Errorf("--columns: %s is given twice", r)
+		}
+		if r == roleGap || r == roleFlight {
+			name, c.toNext = strings.CutSuffix(strings.TrimSpace(name), nextOption)
 		}
 		name, option, err := cutOption(r, name)
 		if err != nil {
@@ -69,7 +77,7 @@ func cutOption(r role, text string) (name, option string, err error) {
 	name, option = text[:colon], strings.ToLower(strings.TrimSpace(text[colon+1:]))
 	switch {
 	case r.isTime() && millisecondsPer[option] == 0:
-		err = fmt.Errorf("unknown unit %q; use s, ms, us or ns", option)
+		err = fmt.Errorf("unknown unit %q; use s, ms, us, ns or ticks", option)
 	case r == roleKeyCode && option != linuxCodes && option != browserCodes:
 		err = fmt.Errorf("unknown key codes %q; use %s or %s, or read them as names with key=NAME", option, browserCodes, linuxCodes)
 	case r == roleType:
@@ -108,7 +116,11 @@ func (c Columns) String() string {
 	var items []string
 	for r, name := range c.names {
 		if name != "" {
-			items = append(items, strings.TrimSuffix(roleNames[r]+"="+name+":"+c.options[r], ":"))
+			item := strings.TrimSuffix(roleNames[r]+"="+name+":"+c.options[r], ":")
+			if c.toNext && (role(r) == roleGap || role(r) == roleFlight) {
+				item += nextOption
+			}
+			items = append(items, item)
 		}
 	}
 	return strings.Join(items, ",")

@@ -44,6 +44,8 @@ func foreignLogs(keys timeline.Segment) map[string]foreignLog {
 					return time.UnixMilli(1.7e12 + int64(value)).In(time.FixedZone("", 3600)).Format(layout)
 				} else if name == "key" {
 					return []string{"t", "h", "e", "Space", "q", "u", "i"}[i%7]
+				} else if form == "ticks" {
+					return fmt.Sprintf("%011.0f0000", value)
 				} else if form == "s" {
 					value /= 1000
 				}
@@ -59,6 +61,8 @@ func foreignLogs(keys timeline.Segment) map[string]foreignLog {
 		"only holds in ms":  {"press_ms,hold_ms\n" + rows("{press s},{hold}"), "press_ms=press_ms:s"},
 		"gaps":              {"HT,FT\n" + rows("{hold},{gap}"), "hold_ms=HT,gap_ms=FT"},
 		"gaps to the next":  {"HT,FT\n" + rows("{hold s},{next s}"), "hold_ms=HT:s,gap_ms=FT:s"},
+		"pairs of keys":     {"key1,key2,DU.key1.key1,DD.key1.key2\n" + strings.Replace(rows("a,b,{hold s},{next s}"), ",0\n", ",0.2\n", 1), "hold_ms=dukey1key1:s,gap_ms=ddkey1key2:s:next"},
+		"ticks":             {rows("636{press ticks}\t0\t{key}\n636{release ticks}\t1\t{key}"), "type=#2:0=down:1=up,key=#3,time_ms=#1:ticks"},
 		"flights":           {"dwell,flight\n" + rows("{hold},{flight}"), "hold_ms=dwell,flight_ms=flight"},
 		"gaps as presses":   {"press_ms,hold_ms\n" + rows("{gap},{hold}"), "gap_ms=press_ms"},
 		"direction":         {"EID,key,direction,time\n" + rows("{n},{key},0,{press}\n{n},{key},1,{release}"), "type=direction:0=down:1=up,time_ms=time"},
@@ -78,11 +82,11 @@ func foreignLogs(keys timeline.Segment) map[string]foreignLog {
 
 var suggestion = regexp.MustCompile(`The columns are .+; try --columns '?([^']+)'?$`)
 
-// fromZero starts a sample's clock at its first press.
+// fromZero starts a sample's clock at its first press, and rounds to a tenth of a millisecond.
 func fromZero(t timeline.Timeline) timeline.Timeline {
 	start := t.Segments[0][0].Press
 	return t.Map(func(k timeline.Keystroke) timeline.Keystroke {
-		return timeline.Keystroke{Press: k.Press - start, Release: k.Release - start}
+		return timeline.Keystroke{Press: math.Round(10*(k.Press-start)) / 10, Release: math.Round(10*(k.Release-start)) / 10}
 	})
 }
 
@@ -104,6 +108,16 @@ func TestARefusalSuggestsColumnsThatRead(t *testing.T) {
 				wantSamples(t, got, Sample{Subject: "stdin", Timeline: fromZero(of(keys))})
 			})
 		}
+	}
+}
+
+func TestEssaysInOneTable(t *testing.T) {
+	rows := lines("a1,%s,%s,q,q", typing(1, 20, 0), 1) + lines("b2,%s,%s,q,q", typing(2, 20, 0), 1)
+	if got, _ := mustRead(t, "id,down_time,up_time,down_event,up_event\n"+rows, ""); len(got) != 2 {
+		t.Errorf("got %d samples", len(got))
+	}
+	if _, _, err := readText("student,down_time,up_time,down_event,up_event\n"+rows, ""); err == nil || !strings.Contains(err.Error(), "subject=student") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -72,6 +72,8 @@ func (p preview) guess(given Columns) Columns {
 		if !g.byName(rolePress) && !g.byName(roleGap) && !g.byName(roleFlight) {
 			g.onlyClock()
 		}
+		// A row that is about a pair of keys has the hold of the first.
+		g.found.toNext = slices.Contains(g.folded, "key1") && slices.Contains(g.folded, "key2")
 	}
 	g.unnamedKey()
 	return g.found
@@ -120,7 +122,10 @@ func (g *guesser) byName(r role) bool {
 	if g.found.names[r] != "" {
 		return true
 	}
-	columns := g.free(func(i int) bool { return usuallyNames(g.folded[i], r) && (!r.isNumber() || g.numbers[i] != nil) })
+	columns := g.free(func(i int) bool {
+		word, _, _ := strings.Cut(g.names[i], ".") // as in DD.key1.key2
+		return (usuallyNames(g.folded[i], r) || r.isTime() && usuallyNames(fold(word), r)) && (!r.isNumber() || g.numbers[i] != nil)
+	})
 	if len(columns) == 0 {
 		return false
 	}
@@ -243,11 +248,12 @@ func (g *guesser) namedTypes(column int) (option string, ok bool) {
 	return strings.Join(mapped, ":"), 2*known > len(g.cells[column])
 }
 
-// twoValues accepts a column of two values that are about as common, of which
-// the first is then down.
+// twoValues accepts a column of two values that mostly take turns, of which the
+// first is then down.
 func (g *guesser) twoValues(column int) (option string, ok bool) {
-	values, counts := g.values(column)
-	if len(values) != 2 || 3*min(counts[values[0]], counts[values[1]]) < len(g.cells[column]) {
+	values, _ := g.values(column)
+	turns := len(slices.Compact(slices.Clone(g.cells[column])))
+	if len(values) != 2 || 5*turns < 3*len(g.cells[column]) {
 		return "", false
 	}
 	return values[0] + "=down:" + values[1] + "=up", true

@@ -17,25 +17,25 @@ func (l *layout) keystroke(start, end float64) timeline.Keystroke {
 	return timeline.Keystroke{Press: start, Release: end}
 }
 
-func (d *sampleBuilder) sumIntervals() {
+func (d *sampleBuilder) sumIntervals(toNext bool) {
 	var parts []*part
 	for _, p := range d.parts {
-		parts = append(parts, p.sumIntervals()...)
+		parts = append(parts, p.sumIntervals(toNext)...)
 	}
 	d.parts = parts
 }
 
 // sumIntervals turns a part's intervals into times. An unknown interval starts a
 // new clock, so it returns a part for each.
-func (p *part) sumIntervals() []*part {
+func (p *part) sumIntervals(toNext bool) []*part {
 	if p.start == rolePress || len(p.keys) == 0 {
 		return []*part{p}
 	}
 	// Loggers write -1 for the gap after a pause, but a flight can really be negative.
 	unknown := func(interval float64) bool { return math.IsNaN(interval) || p.start == roleGap && interval < 0 }
 	absent := func(k timeline.Keystroke) bool { return unknown(k.Press) || k.Press == 0 }
-	if last := len(p.keys) - 1; slices.IndexFunc(p.keys, absent) == last {
-		// Only the last key has no interval, so each leads to the next key.
+	// If only the last key has no interval, then each leads to the next key.
+	if last := len(p.keys) - 1; toNext || slices.IndexFunc(p.keys, absent) == last {
 		for i := last; i > 0; i-- {
 			p.keys[i].Press = p.keys[i-1].Press
 		}

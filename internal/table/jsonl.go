@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 	"unicode/utf8"
 
@@ -104,6 +105,8 @@ func (s *jsonSource) isRow(text []byte) bool {
 
 func isObject(line []byte) bool { return len(line) > 0 && line[0] == '{' && json.Valid(line) }
 
+var arrayOfObjects = regexp.MustCompile(`"(\w{1,40})"\s*:\s*\[\s*\{`)
+
 // learnFields adds the fields of the lines in the window to the layout.
 func (s *jsonSource) learnFields() (err error) {
 	for rest := s.rest; len(rest) > 0 && len(s.names) <= maxColumns; {
@@ -123,6 +126,9 @@ func (s *jsonSource) learnFields() (err error) {
 		return fmt.Errorf("%s %d: %s", s.unit, s.line, notAnObject)
 	}
 	if s.layout, err = newLayout(slices.Clone(s.names), s.columns); err != nil {
+		if inner := arrayOfObjects.FindSubmatch(s.rest); inner != nil {
+			return fmt.Errorf("the rows seem to be inside %q; take them out, as with jq '.%[1]s'", inner[1])
+		}
 		return err
 	}
 	s.cells, s.needsColumn = make([][]byte, len(s.names)), false

@@ -65,6 +65,10 @@ var corpora = []corpus{
 		marker:  "testsectionid",
 		columns: "subject=participantid,press_ms=presstime,release_ms=releasetime,keycode=keycode:browser",
 	},
+	{ // KLiCKe, as one table of all its essays
+		marker:  "upevent",
+		columns: "subject=id,press_ms=downtime,release_ms=uptime,key=downevent",
+	},
 	{ // KLiCKe
 		marker:  "upevent",
 		columns: "press_ms=downtime,release_ms=uptime,key=downevent",
@@ -146,6 +150,11 @@ func newLayout(names []string, columns Columns) (*layout, error) {
 		}
 	} else {
 		l.findLabels()
+	}
+	for i, name := range l.folded {
+		if !l.has(roleSubject) && columns.names[roleSubject] == "" && !l.taken(i) && (known == nil && !mayHoldTyping(name) || namesPeople(name)) {
+			l.spare = append(l.spare, i)
+		}
 	}
 	for i := range names {
 		if l.taken(i) || slices.Contains(l.spare, i) || slices.ContainsFunc(l.labels, func(b label) bool { return b.column == i }) {
@@ -281,9 +290,6 @@ func (l *layout) findLabels() {
 			continue
 		}
 		harmless := !mayHoldTyping(name) || l.hasPlaces() && name == "phrase"
-		if !l.has(roleSubject) && l.columns.names[roleSubject] == "" && (harmless || namesPeople(name)) {
-			l.spare = append(l.spare, i)
-		}
 		// A column without a name may hold anything.
 		if harmless && name != "" && columnNumber(l.names[i]) == 0 && slices.Index(l.folded, name) == i {
 			l.labels = append(l.labels, label{i, strings.ToValidUTF8(l.names[i], "\uFFFD")})

@@ -311,7 +311,7 @@ func (r *reader) finish() ([]Sample, error) {
 		return nil, err
 	}
 	for _, d := range r.builders {
-		d.sumIntervals()
+		d.sumIntervals(r.layout.columns.toNext && !r.layout.isWide())
 	}
 	parts := r.parts()
 	r.inferButtons(parts)

@@ -107,6 +107,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{header + good, "keycode=a:mac", "unknown key codes"},
 		{header + "01/02/2024 10:00:00.1,01/02/2024 10:00:00.2\n", "", "or a time such as 2024-03-01T"},
 		{"gap_ms,hold_ms\n,80\n,90\n", "", "intervals are missing"},
+		{`{"user":"a","events":[{"press_ms":1}]}`, "", "jq '.events'"},
 		{"flight_ms\n1\n", "", "needs hold_ms"},
 		{"H.a,H.b,DD.a.b,DD.b.c\n1,2,3,4", "hold_ms=H.*,gap_ms=DD.*", "do not pair up"},
 		{"H.a,H.b,H.c,DD.b.c,DD.a.b\n1,2,3,4,5", "hold_ms=H.*,gap_ms=DD.*", `"DD.b.c" does not go with "H.a"`},

@@ -22,12 +22,13 @@ type Writing struct {
 	tactus.Authorship
 }
 
-// WriteAuthorship writes a page that needs no other file.
-func WriteAuthorship(w io.Writer, writings []Writing) error {
+// WriteAuthorship writes a page that needs no other file. It ends with what it was made from.
+func WriteAuthorship(w io.Writer, writings []Writing, sources []string) error {
 	return Templates().ExecuteTemplate(w, "authorship-report", struct {
 		Style    template.CSS
 		Writings []Writing
-	}{template.CSS(web.ConsoleStyle), writings})
+		Sources  []string
+	}{template.CSS(web.ConsoleStyle), writings, sources})
 }
 
 // A VerdictShare is the share of the keystrokes that have a verdict.
