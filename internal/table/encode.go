@@ -137,11 +137,12 @@ func (t Sheet[R]) parquetSchema() *parquet.Schema {
 	root := orderedGroup{Group: parquet.Group{}}
 	for _, f := range t.Columns {
 		node := parquet.Optional(parquet.Leaf(parquet.DoubleType))
-		if f.Text != nil {
+		switch {
+		case f.Text != nil:
 			node = parquet.Optional(parquet.Encoded(parquet.String(), &parquet.RLEDictionary))
-		} else if f.Single {
+		case f.Single:
 			node = parquet.Optional(parquet.Leaf(parquet.FloatType))
-		} else if f.Whole {
+		case f.Whole:
 			node = parquet.Optional(parquet.Encoded(parquet.Int(64), &parquet.DeltaBinaryPacked))
 		}
 		root.Group[f.Name] = node

@@ -42,11 +42,13 @@ func foreignLogs(keys timeline.Segment) map[string]foreignLog {
 				}[name]
 				if layout, ok := dateForms[form]; ok {
 					return time.UnixMilli(1.7e12 + int64(value)).In(time.FixedZone("", 3600)).Format(layout)
-				} else if name == "key" {
+				}
+				switch {
+				case name == "key":
 					return []string{"t", "h", "e", "Space", "q", "u", "i"}[i%7]
-				} else if form == "ticks" {
+				case form == "ticks":
 					return fmt.Sprintf("%011.0f0000", value)
-				} else if form == "s" {
+				case form == "s":
 					value /= 1000
 				}
 				return fmt.Sprint(value)

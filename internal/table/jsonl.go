@@ -23,14 +23,13 @@ type jsonSource struct {
 	cells   [][]byte
 }
 
-func openJSONLines(w window, columns Columns) (source, error) {
-	return &jsonSource{window: w, cut: cutLine, columns: columns, index: map[string]int{}}, nil
-}
-
-func openJSONArray(w window, columns Columns) (source, error) {
-	_, w.rest, _ = bytes.Cut(w.rest, []byte("["))
-	w.unit = "element"
-	return &jsonSource{window: w, cut: cutElement, columns: columns, index: map[string]int{}}, nil
+func newJSONSource(w window, columns Columns, isArray bool) *jsonSource {
+	s := &jsonSource{window: w, cut: cutLine, columns: columns, index: map[string]int{}}
+	if isArray {
+		_, s.rest, _ = bytes.Cut(w.rest, []byte("["))
+		s.cut, s.unit = cutElement, "element"
+	}
+	return s
 }
 
 // cutElement splits the inside of an array after its first element, if all of that is there.

@@ -232,7 +232,7 @@ func (l *layout) chooseKind() error {
 	starts := []role{rolePress, roleGap, roleFlight}
 	if i := slices.IndexFunc(starts, func(r role) bool { return l.has(r) && l.columns.names[r] != "" }); i >= 0 {
 		l.start = starts[i]
-	} else if i := slices.IndexFunc(starts, l.has); i >= 0 && !(l.has(roleTime) && l.has(roleType)) {
+	} else if i := slices.IndexFunc(starts, l.has); i >= 0 && (!l.has(roleTime) || !l.has(roleType)) {
 		l.start = starts[i]
 	}
 	unused := slices.DeleteFunc(starts, func(r role) bool { return r == l.start })

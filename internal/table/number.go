@@ -49,11 +49,12 @@ func (n *notation) detect(cells [][]byte, inSeconds bool) {
 		}
 		text := unspaced(cell)
 		point, comma := withPoint.MatchString(text), withComma.MatchString(text)
-		if point != comma {
+		switch {
+		case point != comma:
 			*n = notation{detected: true, decimalComma: comma}
-		} else if comma && inSeconds && strings.Contains(text, ",") {
+		case comma && inSeconds && strings.Contains(text, ","):
 			n.decimalComma = true
-		} else if point && strings.Contains(text, ".") {
+		case point && strings.Contains(text, "."):
 			n.eitherWay = true
 		}
 	}

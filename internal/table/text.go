@@ -115,19 +115,18 @@ func openText(stream io.Reader) (input, error) {
 			return input{}, err
 		}
 	}
-	open := openDelimited
 	text := bytes.TrimSpace(w.rest)
-	switch first, below, _ := cutLine(text, true); {
+	first, below, _ := cutLine(text, true)
+	switch {
 	case len(text) == 0:
 		return input{}, errors.New("the file is empty")
 	case bytes.IndexByte(first[:min(len(first), 32)], 0) >= 0:
 		return input{}, errors.New("this is a binary file, or UTF-16 without a byte-order mark; save it as UTF-8 CSV, TSV or JSON Lines, or as Parquet")
-	case startsWithArray(text):
-		open = openJSONArray
-	case startsWithArray(below) && !bytes.Contains(first, []byte("[")): // under a title
-		open = openJSONArray
-	case startsWithObjects(text):
-		open = openJSONLines
+	}
+	open := openDelimited
+	// An array too may be below a title.
+	if isArray := startsWithArray(text) || startsWithArray(below) && !bytes.ContainsAny(first, "[{"); isArray || startsWithObjects(text) {
+		open = func(w window, columns Columns) (source, error) { return newJSONSource(w, columns, isArray), nil }
 	}
 	w.shared = true
 	head := w

@@ -110,7 +110,7 @@ func (c *command) run(ctx context.Context) error {
 	if err := train.RemoveCheckpoints(cfg.Checkpoints); err != nil {
 		return err
 	}
-	fmt.Println("on those others, which flatters the new verdicts; confirm on other people with tactus eval --protocol verify")
+	fmt.Println("These figures are on the calibration subjects. Confirm them on other people, with tactus eval --protocol verify.")
 	if cfg.Base != nil {
 		if err := printErrors(ctx, os.Stdout, "before", *cfg.Base, heldOut); err != nil {
 			return err
