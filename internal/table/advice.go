@@ -67,7 +67,13 @@ func refine(file input, columns Columns) (Columns, error) {
 // doubtHolds notes releases or holds that were left unread for want of a standard name.
 func (r *reader) doubtHolds(file input) {
 	l := r.layout
-	if l.isEvents() || l.hasHolds() || l.columns.names[roleRelease]+l.columns.names[roleHold] != "" {
+	unread := 0
+	for i := range l.width() {
+		if !l.taken(i) {
+			unread++
+		}
+	}
+	if unread == 0 || l.isEvents() || l.hasHolds() || l.columns.names[roleRelease]+l.columns.names[roleHold] != "" {
 		return
 	}
 	p, err := readPreview(file, l.columns)
