@@ -1,12 +1,14 @@
 package eval
 
 import (
+	"math"
 	"testing"
 
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/table"
 	"github.com/tactus-auth/tactus/internal/testutil/corpustest"
+	"github.com/tactus-auth/tactus/timeline"
 )
 
 // A change to the features, the kernels, the weights or the thresholds must
@@ -57,5 +59,20 @@ func TestShippedModelsOnRealTyping(t *testing.T) {
 		live := must.Get(must.Get(NewCohort(c.samples, Split{900, 1000, End})).Takeover(ctx, builtIn, quietly))
 		atMost(c.name+", strangers ever allowed", live.StrangersAllowed, c.strangers)
 		atMost(c.name+", owners not allowed by 300", 1-live.OwnersAllowedBy[300], 1-c.owners)
+	}
+}
+
+func TestRealTypingOnACoarseTimer(t *testing.T) {
+	const step = 1000.0 / 60
+	samples := corpustest.Read(t, "klicke-test")
+	for i, s := range samples {
+		samples[i].Timeline = s.Timeline.Map(func(k timeline.Keystroke) timeline.Keystroke {
+			return timeline.Keystroke{Press: step * math.Floor(k.Press/step), Release: step * math.Floor(k.Release/step)}
+		})
+		samples[i].Timeline.TimerStep = step
+	}
+	v := must.Get(must.Get(NewCohort(samples, Split{900, 300, End})).Verdicts(t.Context(), must.Get(model.Load(model.DefaultName)), quietly))
+	if t.Logf("owners %+.4v, strangers %+.4v", v.Owners, v.Strangers); v.Owners.Match < 0.8 || v.Owners.Mismatch > 0.02 || v.Strangers.Match > 0.01 {
+		t.Error("want 80% of owners to match, 2% at most to mismatch, and 1% of strangers at most to match")
 	}
 }
