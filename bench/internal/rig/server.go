@@ -15,6 +15,7 @@ import (
 
 	"github.com/tactus-auth/tactus/bench/internal/meter"
 	"github.com/tactus-auth/tactus/client"
+	"github.com/tactus-auth/tactus/internal/lib/must"
 )
 
 // Connections is far more than are ever busy while a server keeps up.
@@ -67,8 +68,15 @@ func (c *Server) Stop() {
 	_ = c.process.Wait()         // which reports the killing
 }
 
+// Request returns a POST as it is written to a connection.
+func (c *Server) Request(path string, body any) []byte {
+	text := must.Get(json.Marshal(body))
+	return fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Type: text/plain\r\nContent-Length: %d\r\n\r\n%s",
+		path, c.Address, c.Key, len(text), text)
+}
+
 // Usage is what a server has taken so far.
-type Usage struct{ CPUSeconds, ResidentBytes float64 }
+type Usage struct{ CPUSeconds, AllocatedBytes, ResidentBytes float64 }
 
 // Usage reads the server's own metrics.
 func (c *Server) Usage() (u Usage, _ error) {
@@ -82,7 +90,9 @@ func (c *Server) Usage() (u Usage, _ error) {
 		return u, err
 	}
 	defer func() { _ = response.Body.Close() }()
-	wanted := map[string]*float64{"process_cpu_seconds_total": &u.CPUSeconds, "process_resident_memory_bytes": &u.ResidentBytes}
+	wanted := map[string]*float64{
+		"process_cpu_seconds_total": &u.CPUSeconds, "go_memstats_alloc_bytes_total": &u.AllocatedBytes, "process_resident_memory_bytes": &u.ResidentBytes,
+	}
 	lines := bufio.NewScanner(response.Body)
 	for lines.Scan() {
 		if name, value, _ := strings.Cut(lines.Text(), " "); wanted[name] != nil {
