@@ -88,7 +88,7 @@ func (s *Service) EnrollAll(ctx context.Context, samples []Sample) ([]Enrollment
 				sketches.Owner.Thin(sampledMarks)
 			}
 		}
-		p.Sketches = given.Bytes()
+		p.Sketches = given.Append(nil)
 		return err
 	})
 	if err != nil {

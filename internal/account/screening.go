@@ -32,7 +32,7 @@ type screening struct {
 const listsFollow = 0x80
 
 func (s *screening) bytes() []byte {
-	return append(appendList(appendList([]byte{listsFollow}, s.failed), s.signIns), s.seen.Bytes()...)
+	return s.seen.Append(appendList(appendList([]byte{listsFollow}, s.failed), s.signIns))
 }
 
 func (s *screening) parse(data []byte) (err error) {

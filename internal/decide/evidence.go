@@ -7,9 +7,9 @@ package decide
 // likeliest on the other. So the owner has to beat both kinds of stranger, and
 // the right device cannot make up for the wrong fingers.
 type Evidence struct {
-	NewDevice float64 `json:"new_device"` // the owner, on another device
-	Insider   float64 `json:"insider"`    // a stranger, on the owner's device
-	Outsider  float64 `json:"outsider"`   // a stranger, on another device
+	NewDevice float64 // the owner, on another device
+	Insider   float64 // a stranger, on the owner's device
+	Outsider  float64 // a stranger, on another device
 }
 
 // Person scores the owner, on any device, against a stranger.
@@ -30,21 +30,21 @@ func (e Evidence) AgainstCrowd() float64 {
 	return max(0, e.NewDevice+Tuning.NewDeviceOdds) - e.Outsider
 }
 
-// A Weight is what one channel makes of one window of input. The JSON names are stored.
+// A Weight is what one channel makes of one window of input.
 type Weight struct {
-	Channel  string `json:"channel"`
-	Count    int    `json:"count"` // of events in the window
-	Evidence `json:"evidence,omitzero"`
+	Channel string
+	Count   int // of events in the window
+	Evidence
 
 	// Abstained, unless empty, is why the window was compared with nothing.
-	Abstained Reason `json:"abstained,omitzero"`
+	Abstained Reason
 
-	ShowsDevice bool `json:"shows_device,omitzero"`
-	TooShort    bool `json:"too_short,omitzero"` // to match by itself
-	Thin        bool `json:"thin,omitzero"`      // the profile has barely enough to judge against
+	ShowsDevice bool
+	TooShort    bool // to match by itself
+	Thin        bool // the profile has barely enough to judge against
 
 	// Notes say how the window was compared. NewInputMode rules out a match.
-	Notes []Reason `json:"notes,omitempty"`
+	Notes []Reason
 }
 
 // Compared reports whether w holds evidence. The zero Weight does not.

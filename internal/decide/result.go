@@ -52,7 +52,8 @@ const (
 )
 
 // A Result is the judgement of some input. A score is the natural log of a
-// likelihood ratio: above zero favours the owner. The JSON names are stored.
+// likelihood ratio: above zero favours the owner. The JSON names are those of
+// the first release's stored sessions.
 type Result struct {
 	Verdict    Verdict  `json:"verdict"`
 	Score      float64  `json:"score"`

@@ -23,17 +23,17 @@ func (w Windows) At(position int) (short, long int) {
 }
 
 // A Sequence is the sequential test of a live session. The zero value has seen
-// nothing. The JSON names are stored.
+// nothing.
 type Sequence struct {
 	// Credit adds up how far each short window has scored above Tuning.MeanScore.
-	Credit float64 `json:"credit,omitzero"`
+	Credit float64
 
 	// Weak says that the previous window was not for the owner, so the next one
 	// cannot match by itself.
-	Weak bool `json:"weak,omitzero"`
+	Weak bool
 
 	// OnNewDevice says that the long windows show the owner on a new device.
-	OnNewDevice bool `json:"on_new_device,omitzero"`
+	OnNewDevice bool
 }
 
 // Step takes each channel's latest short and long windows, when one channel has

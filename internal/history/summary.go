@@ -85,20 +85,20 @@ func (set Marks) List() (list []Mark) {
 	return list
 }
 
-// Notes are what a live session keeps for its summary. The JSON names are stored.
+// Notes are what a live session keeps for its summary.
 type Notes struct {
-	Marks   Marks     `json:"marks"`
-	Alarmed time.Time `json:"alarmed,omitzero"` // when it first needed a look
-	Tried   string    `json:"tried,omitzero"`   // the label of the latest check that was not allowed
-	Learnt  []Span    `json:"learnt,omitempty"` // what the profile has kept of it for good
+	Marks   Marks
+	Alarmed time.Time // when it first needed a look
+	Tried   string    // the label of the latest check that was not allowed
+	Learnt  []Span    // what the profile has kept of it for good
 }
 
 // A Span is a stretch of all the input that one of a profile's devices was ever given.
 // An empty one stands for input that was learnt from a match.
 type Span struct {
-	Device int `json:"device"`
-	From   int `json:"from"`
-	To     int `json:"to"`
+	Device int
+	From   int
+	To     int
 }
 
 // MadeDevice reports whether the span is the device's first input.

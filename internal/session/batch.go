@@ -51,7 +51,7 @@ type Batch struct {
 	Checksum uint32
 }
 
-// intake is what a session knows of the batches that it has had.
+// intake is what a session knows of the batches that it has had. The JSON names are format 1's.
 type intake struct {
 	Streams int `json:"streams,omitzero"`
 

@@ -1,17 +1,18 @@
 package session
 
 import (
-	"encoding/json"
+	"bytes"
 	"errors"
 	"fmt"
-	"slices"
+	"sync"
 
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/forgery"
+	"github.com/tactus-auth/tactus/internal/history"
 	"github.com/tactus-auth/tactus/internal/lib/varint"
 )
 
-// A stored session is this byte; then its JSON, its tracks' recent input and its
+// A stored session is this byte; then its fields, its tracks' recent input and its
 // replay sketches, each after its length; and then the entries not yet in its log.
 const format = 2
 
@@ -25,16 +26,28 @@ func (s *Session) Encode() (state, log []byte, err error) {
 		log = appendEntries(nil, l.receipts, l.windows)
 		l.storedReceipts, l.unstoredWindows = len(l.receipts), 0
 	}
-	fields, err := json.Marshal(s)
-	var inputs []byte
-	for _, t := range s.tracks() {
-		in, inputErr := t.recent.AppendBinary(make([]byte, 0, 6*t.recent.Len()))
-		inputs, err = varint.AppendBytes(inputs, in), errors.Join(err, inputErr)
-	}
-	seen := s.Seen.Bytes()
-	state = varint.AppendBytes(append(make([]byte, 0, len(fields)+len(inputs)+len(seen)+2048), format), fields, inputs, seen)
-	return appendEntries(state, l.receipts[l.storedReceipts:], l.windows[len(l.windows)-l.unstoredWindows:]), log, err
+	b := buffers.Get().(*[]byte)
+	defer buffers.Put(b)
+	*b = varint.AppendPart(append((*b)[:0], format), func(b []byte) []byte {
+		c := varint.Coder{Out: b, Words: history.Words}
+		s.code(&c)
+		return c.Out
+	})
+	*b = varint.AppendPart(*b, func(b []byte) []byte {
+		for _, t := range s.tracks() {
+			b = varint.AppendPart(b, func(b []byte) []byte {
+				b, inputErr := t.recent.AppendBinary(b)
+				err = errors.Join(err, inputErr)
+				return b
+			})
+		}
+		return b
+	})
+	*b = appendEntries(varint.AppendPart(*b, s.Seen.Append), l.receipts[l.storedReceipts:], l.windows[len(l.windows)-l.unstoredWindows:])
+	return bytes.Clone(*b), log, err
 }
+
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // Decode reads a stored session and its log, if it has one. Without the log the
 // session is fit only to be looked at, and lacks its older history.
@@ -69,18 +82,16 @@ func (s *Session) tracks() (all []*track) {
 }
 
 func (s *Session) decode(channels evidence.Channels, fields, inputs []byte) (err error) {
-	if err := json.Unmarshal(fields, s); err != nil {
-		return err
-	}
-	if len(s.Visitors) == 0 || slices.Contains(s.Visitors, nil) {
-		return errors.New("it has no visitor")
+	c := varint.Coder{In: &varint.Reader{Rest: fields}, Words: history.Words}
+	if s.code(&c); c.In.Failed || len(c.In.Rest) > 0 || len(s.Visitors) == 0 {
+		return errors.New("its fields are malformed")
 	}
 	for _, v := range s.Visitors {
 		v.session = s
 	}
 	in := varint.Reader{Rest: inputs}
 	for _, t := range s.tracks() {
-		if t == nil || channels.Named(t.Name) == nil {
+		if channels.Named(t.Name) == nil {
 			return errors.New("one of its channels is unknown")
 		}
 		t.channel = channels.Named(t.Name)

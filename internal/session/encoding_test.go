@@ -11,6 +11,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/evidence/forgery"
 	"github.com/tactus-auth/tactus/internal/evidence/keystrokes"
 	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/lib/varint"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/simulate"
 )
@@ -36,6 +37,7 @@ func (unsure) Replayed(c evidence.Channel, in evidence.Input, last int, own *for
 func play(t testing.TB, batches int) (s *Session, state, log []byte) {
 	env := Env{unsure{}, all, time.UnixMilli(1e12).UTC(), time.Minute}
 	s, typing := New(false, env.Now), simulate.Population{}.Session(0, 0, 20*batches)
+	s.TokenHash = []byte("hash")
 	for seq := range batches {
 		b := Batch{Seq: uint32(seq), Input: keystrokes.Split(typing.Slice(20*seq, 20*seq+20))}
 		if isNew, err := s.Admit(b, env.Now); !isNew {
@@ -88,4 +90,45 @@ func FuzzDecode(f *testing.F) {
 			t.Error("the history is unbounded")
 		}
 	})
+}
+
+// fill gives every exported field below v a value of its own.
+func fill(v reflect.Value, n *int) {
+	switch *n++; {
+	case v.Type() == reflect.TypeFor[time.Time]():
+		v.Set(reflect.ValueOf(time.UnixMilli(int64(*n)).UTC()))
+	case v.Type() == reflect.TypeFor[forgery.Seen](): // which is stored apart
+	case v.Kind() == reflect.Struct:
+		for field, value := range v.Fields() {
+			if field.IsExported() {
+				fill(value, n)
+			}
+		}
+	case v.Kind() == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		fill(v.Elem(), n)
+	case v.Kind() == reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 2, 2))
+		fallthrough
+	case v.Kind() == reflect.Array:
+		for i := range v.Len() {
+			fill(v.Index(i), n)
+		}
+	case v.Kind() == reflect.Bool:
+		v.SetBool(true)
+	case v.CanUint():
+		v.SetUint(uint64(*n))
+	default: // a signed number or a string
+		v.Set(reflect.ValueOf(rune(*n * (1 - *n%2*2))).Convert(v.Type()))
+	}
+}
+
+func TestEveryExportedFieldIsStored(t *testing.T) {
+	var want, got Session
+	fill(reflect.ValueOf(&want).Elem(), new(int))
+	var out varint.Coder
+	want.code(&out)
+	if got.code(&varint.Coder{In: &varint.Reader{Rest: out.Out}}); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
 }

@@ -14,14 +14,14 @@ import (
 
 type learning struct {
 	// Recognised says that input has read as the owner's since the last confirm.
-	Recognised bool `json:"recognised,omitzero"`
+	Recognised bool
 
 	// SelfEnrolled says that input which nothing could judge, being an account's
 	// first or following a confirm, now stands for the visitor.
-	SelfEnrolled bool `json:"self_enrolled,omitzero"`
+	SelfEnrolled bool
 
 	// Pending says that the profile may hold updates that are not committed.
-	Pending bool `json:"pending,omitzero"`
+	Pending bool
 }
 
 // NeedsOwnTemplate reports whether the account's template would misjudge the

@@ -34,7 +34,7 @@ func (s *Session) unarchived() int {
 }
 
 func (s *Session) addWindow(w history.Window) {
-	s.log.addWindow(w)
+	s.log.addWindow(packWindow(w))
 	if s.SinceArchived++; s.unarchived() >= archiveRun && s.Archived < MaxArchived {
 		s.archive()
 	}
@@ -99,11 +99,11 @@ type receipt struct {
 
 const receiptSize = 16
 
-func (l *log) addWindow(w history.Window) {
+func (l *log) addWindow(packed string) {
 	if len(l.windows) == MaxHistory {
 		l.windows = slices.Delete(l.windows, 0, 1)
 	}
-	l.windows, l.unstoredWindows = append(l.windows, packWindow(w)), min(l.unstoredWindows+1, MaxHistory)
+	l.windows, l.unstoredWindows = append(l.windows, packed), min(l.unstoredWindows+1, MaxHistory)
 }
 
 func appendEntries(b []byte, receipts []receipt, windows []string) []byte {
@@ -130,7 +130,7 @@ func (l *log) readEntries(data []byte) bool {
 		if len(packed) < windowHeader {
 			return false
 		}
-		l.addWindow(unpackWindow(string(packed)))
+		l.addWindow(string(packed))
 	}
 	return !in.Failed
 }

@@ -12,9 +12,9 @@ import (
 // A proof is a random string that a page sent after all its input so far, and then
 // gave to the site. It tells a check which visitor is asking.
 type proof struct {
-	Hash    []byte    `json:"hash"`
-	Visitor int       `json:"visitor"`
-	Time    time.Time `json:"time"`
+	Hash    []byte
+	Visitor int
+	Time    time.Time
 }
 
 // maxProofs is the most that one visitor can have waiting.

@@ -59,37 +59,37 @@ func (env Env) of(v *Visitor) Env {
 	return env
 }
 
-// A Session is the whole state of one visit. The JSON names are stored.
+// A Session is the whole state of one visit.
 type Session struct {
-	ID        string    `json:"id"`
-	TokenHash []byte    `json:"token"`
-	Started   time.Time `json:"started"`
-	Used      time.Time `json:"used"`
+	ID        string
+	TokenHash []byte
+	Started   time.Time
+	Used      time.Time
 
 	// Visitors has one for each browser. There is only the first, unless the site's
 	// cookie has been copied or the browser's key has changed.
-	Visitors []*Visitor `json:"visitors"`
+	Visitors []*Visitor
 
 	// Claimed says that the first visitor has shown which browser they have.
-	Claimed bool `json:"claimed,omitzero"`
+	Claimed bool
 
 	// Rejected makes a visitor who arrives after a reject start out flagged.
-	Rejected bool `json:"rejected,omitzero"`
+	Rejected bool
 
-	Intake intake  `json:"intake,omitzero"`
-	Proofs []proof `json:"proofs,omitempty"`
+	Intake intake
+	Proofs []proof
 
-	Forced     decide.Verdict `json:"forced,omitzero"`
-	Reported   decide.Verdict `json:"reported,omitzero"` // the last that the site was told
-	Challenged bool           `json:"challenged,omitzero"`
+	Forced     decide.Verdict
+	Reported   decide.Verdict // the last that the site was told
+	Challenged bool
 
-	Notes history.Notes `json:"notes"`
+	Notes history.Notes
 
 	// Archived counts the windows that the history has, and SinceArchived the later ones.
-	Archived      int `json:"archived,omitzero"`
-	SinceArchived int `json:"since_archived,omitzero"`
+	Archived      int
+	SinceArchived int
 
-	Seen forgery.Seen `json:"-"`
+	Seen forgery.Seen
 	log  log
 }
 

@@ -9,34 +9,34 @@ import (
 )
 
 // A track is one channel's part of a visitor's input. Its positions count events
-// from the start. The JSON names are stored.
+// from the start.
 type track struct {
-	Name    string    `json:"channel"`
-	Count   int       `json:"count"`
-	Skipped int       `json:"skipped,omitzero"` // events too coarse to take in, which have no positions
-	Arrived time.Time `json:"arrived"`          // when the latest events did
-	Marks   []mark    `json:"marks"`
+	Name    string
+	Count   int
+	Skipped int       // events too coarse to take in, which have no positions
+	Arrived time.Time // when the latest events did
+	Marks   []mark
 
 	// Stream and Seq are of the last batch in an unbroken run since its latest events.
-	Stream uint64 `json:"stream,omitzero"`
-	Seq    uint32 `json:"seq,omitzero"`
+	Stream uint64
+	Seq    uint32
 
 	// No window reaches back before Start. Short and Long are the latest.
-	Start int           `json:"start,omitzero"`
-	Short decide.Weight `json:"short,omitzero"`
-	Long  decide.Weight `json:"long,omitzero"`
+	Start int
+	Short decide.Weight
+	Long  decide.Weight
 
 	// Input before Accepted has been learnt or ruled out, and that from there to
 	// Provisional is provisionally in the profile. That before Proven was followed
 	// by a window that matched.
-	Accepted    int `json:"accepted,omitzero"`
-	Provisional int `json:"provisional,omitzero"`
-	Proven      int `json:"proven,omitzero"`
+	Accepted    int
+	Provisional int
+	Proven      int
 
 	// TimerStep is the coarsest that was claimed lately, and Coarsest the position
 	// at which it last was.
-	TimerStep float64 `json:"timer_step,omitzero"`
-	Coarsest  int     `json:"coarsest,omitzero"`
+	TimerStep float64
+	Coarsest  int
 
 	channel evidence.Channel
 	recent  evidence.Input // the latest events

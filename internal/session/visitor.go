@@ -12,26 +12,26 @@ import (
 
 // A Visitor is whoever uses one browser within a session. Each is judged and
 // trusted apart, so that a thief with a copy of the site's cookie gains nothing
-// from the owner's input. Browsers without a key count as one. The JSON names are stored.
+// from the owner's input. Browsers without a key count as one.
 type Visitor struct {
-	Number  int        `json:"number,omitzero"`
-	Browser browser.ID `json:"browser,omitzero"`
+	Number  int
+	Browser browser.ID
 
-	Trust    trust.Machine   `json:"trust"`
-	Tracks   []*track        `json:"tracks,omitempty"`
-	Sequence decide.Sequence `json:"sequence,omitzero"`
-	Latest   decide.Result   `json:"latest,omitzero"` // at the last window, or at the mismatch that stands
-	Learning learning        `json:"learning,omitzero"`
+	Trust    trust.Machine
+	Tracks   []*track
+	Sequence decide.Sequence
+	Latest   decide.Result // at the last window, or at the mismatch that stands
+	Learning learning
 
-	Peaks     peaks     `json:"peaks,omitempty"`
-	Confirmed time.Time `json:"confirmed,omitzero"`
+	Peaks     peaks
+	Confirmed time.Time
 
 	// Judged says that input has had a verdict, so that the visitor can never again
 	// pass for one who gave none.
-	Judged bool `json:"judged,omitzero"`
+	Judged bool
 
 	// Superseded says that another visitor has been confirmed since this one's last input.
-	Superseded bool `json:"superseded,omitzero"`
+	Superseded bool
 
 	session *Session
 }

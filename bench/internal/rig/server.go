@@ -35,15 +35,16 @@ func Main(name string, run func(context.Context, meter.Program) error) {
 // processor time and memory can be told from the generator's.
 type Server struct {
 	*client.Client
-	Address, Key string
+	Address string
 
+	key     string
 	process *exec.Cmd
 }
 
 // Serve starts a server on the store.
 func (s Store) Serve(p meter.Program) (*Server, error) {
-	c := &Server{Key: rand.Text()}
-	c.process = p.Command(append(s.Variables(), "TACTUS_API_KEY="+c.Key), "serve", "--json", "--listen=127.0.0.1:0", "--log-level=warn")
+	c := &Server{key: rand.Text()}
+	c.process = p.Command(append(s.Variables(), "TACTUS_API_KEY="+c.key), "serve", "--json", "--listen=127.0.0.1:0", "--log-level=warn")
 	c.process.Stderr = os.Stderr
 	output, err := c.process.StdoutPipe()
 	if err != nil {
@@ -57,7 +58,7 @@ func (s Store) Serve(p meter.Program) (*Server, error) {
 		c.Stop()
 		return nil, errors.New("the server did not start")
 	}
-	c.Client, c.Address = client.New(started.URL, c.Key), strings.TrimPrefix(started.URL, "http://")
+	c.Client, c.Address = client.New(started.URL, c.key), strings.TrimPrefix(started.URL, "http://")
 	c.HTTP.Transport = &http.Transport{MaxIdleConnsPerHost: Connections}
 	return c, nil
 }
@@ -72,7 +73,7 @@ func (c *Server) Stop() {
 func (c *Server) Request(path string, body any) []byte {
 	text := must.Get(json.Marshal(body))
 	return fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Type: text/plain\r\nContent-Length: %d\r\n\r\n%s",
-		path, c.Address, c.Key, len(text), text)
+		path, c.Address, c.key, len(text), text)
 }
 
 // Usage is what a server has taken so far.
@@ -84,7 +85,7 @@ func (c *Server) Usage() (u Usage, _ error) {
 	if err != nil {
 		return u, err
 	}
-	request.Header.Set("Authorization", "Bearer "+c.Key)
+	request.Header.Set("Authorization", "Bearer "+c.key)
 	response, err := c.HTTP.Do(request)
 	if err != nil {
 		return u, err

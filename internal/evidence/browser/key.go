@@ -6,7 +6,6 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
-	"encoding/hex"
 	"errors"
 	"math/big"
 )
@@ -50,14 +49,4 @@ func (k Key) ID(secret []byte, account string) ID {
 	mac.Write(k)
 	mac.Write([]byte(account))
 	return ID(mac.Sum(nil))
-}
-
-// MarshalText returns the ID in hexadecimal.
-func (id ID) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, id[:]), nil }
-
-// UnmarshalText reads what MarshalText wrote.
-func (id *ID) UnmarshalText(text []byte) error {
-	raw, err := hex.DecodeString(string(text))
-	copy(id[:], raw)
-	return err
 }

@@ -70,13 +70,11 @@ func (s *Sketches) Promote(events int) {
 // sketchVersion it is one sketch, of keystrokes.
 const seenVersion = 2
 
-// Bytes returns the binary form of s.
-func (s Seen) Bytes() []byte {
-	b := []byte{seenVersion}
+// Append appends the binary form of s.
+func (s Seen) Append(b []byte) []byte {
+	b = append(b, seenVersion)
 	for _, unit := range slices.Sorted(maps.Keys(s)) {
-		owner, _ := s[unit].Owner.MarshalBinary() // never fails
-		other, _ := s[unit].Other.MarshalBinary()
-		b = varint.AppendBytes(b, []byte(unit), owner, other)
+		b = varint.AppendPart(varint.AppendPart(varint.AppendBytes(b, unit), s[unit].Owner.append), s[unit].Other.append)
 	}
 	return b
 }

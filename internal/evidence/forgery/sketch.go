@@ -78,13 +78,15 @@ func (m *Sketch) knows(k mark, distance int) bool {
 }
 
 // MarshalBinary returns the binary form of m. It never fails.
-func (m Sketch) MarshalBinary() ([]byte, error) {
-	b := append(make([]byte, 0, headerSize+len(m.marks)*markSize), sketchVersion, byte(m.unmarked))
+func (m Sketch) MarshalBinary() ([]byte, error) { return m.append(nil), nil }
+
+func (m Sketch) append(b []byte) []byte {
+	b = append(slices.Grow(b, headerSize+len(m.marks)*markSize), sketchVersion, byte(m.unmarked))
 	for _, k := range m.marks {
 		b = binary.LittleEndian.AppendUint64(b, k.low)
 		b = binary.LittleEndian.AppendUint64(b, k.high)
 	}
-	return b, nil
+	return b
 }
 
 // UnmarshalBinary replaces m with the sketch in data. No data is an empty one.

@@ -1,13 +1,12 @@
 package server
 
 import (
-	"encoding/json"
-	"maps"
 	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/tactus-auth/tactus"
+	"github.com/tactus-auth/tactus/internal/lib/jsonlist"
 )
 
 // Every channel but typing and touch has a field of its own name in a batch or a
@@ -15,14 +14,16 @@ import (
 
 var errNoInput = huma.Error422UnprocessableEntity("keys is missing")
 
-// otherInput returns those fields of a body, which must have some if it has no keys.
-func (s *Server) otherInput(keys Keys, body []byte) (input tactus.Input, err error) {
-	if names := s.Engine.InputNames(); len(names) > 0 {
-		err = decodePageBody(body, &input)
-		maps.DeleteFunc(input, func(name string, _ json.RawMessage) bool { return !slices.Contains(names, name) })
+// otherInput returns those fields of a body that is a valid object. It must have some if it has no keys.
+func (s *Server) otherInput(keys Keys, body []byte) (tactus.Input, error) {
+	input, names := tactus.Input{}, s.Engine.InputNames()
+	for name, value := range jsonlist.Fields(body) {
+		if slices.Contains(names, name) {
+			input[name] = value
+		}
 	}
-	if err == nil && keys == nil && len(input) == 0 {
-		err = errNoInput
+	if keys == nil && len(input) == 0 {
+		return nil, errNoInput
 	}
-	return input, err
+	return input, nil
 }

@@ -28,6 +28,7 @@ func Items(value []byte) iter.Seq[[]byte] {
 		depth, start, quoted := 0, 0, false
 		for i := 0; i < len(value); i++ {
 			switch c := value[i]; {
+			case c-'-' <= '9'-'-': // part of a number, as most bytes are
 			case quoted && c == '\\':
 				i++
 			case quoted || c == '"':
@@ -59,24 +60,79 @@ func Len(list []byte) (n int) {
 	return n
 }
 
+// Fields yields the names and values of an object.
+func Fields(object []byte) iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		name, isName := "", true
+		for item := range Items(object) {
+			switch {
+			case !isName:
+				if !yield(name, item) {
+					return
+				}
+			case bytes.Contains(item, []byte(`\`)):
+				name = unescape(item)
+			default:
+				name = string(bytes.Trim(item, `"`))
+			}
+			isName = !isName
+		}
+	}
+}
+
+func unescape(quoted []byte) (text string) {
+	_ = json.Unmarshal(quoted, &text) // it is valid
+	return text
+}
+
 // Numbers reads a list of numbers into the start of to, with NaN for null, and returns how
 // many there were. It returns -1 for any other value, or if there is too little room.
 func Numbers(value []byte, to []float64) (n int) {
-	if !Is(value) {
+	value = bytes.TrimSpace(value)
+	if len(value) < len("[]") || value[0] != '[' {
 		return -1
 	}
-	for item := range Items(value) {
-		number, err := math.NaN(), error(nil)
-		if item[0] == '-' || item[0] >= '0' && item[0] <= '9' {
-			number, err = strconv.ParseFloat(string(item), 64)
-		} else if !IsNull(item) {
+	// Cutting at a comma within a value leaves a part that is no number.
+	for rest := bytes.TrimSpace(value[1 : len(value)-1]); len(rest) > 0; n++ {
+		if n == len(to) {
 			return -1
 		}
-		if err != nil || n == len(to) {
+		if number, length := plainNumber(rest); length > 0 {
+			to[n], rest = number, rest[length:]
+			continue
+		}
+		var item []byte
+		item, rest, _ = bytes.Cut(rest, []byte(","))
+		number, err := strconv.ParseFloat(string(bytes.TrimSpace(item)), 64)
+		if IsNull(item) {
+			number = math.NaN()
+		} else if err != nil {
 			return -1
 		}
 		to[n] = number
-		n++
 	}
 	return n
+}
+
+// plainNumber reads the usual kind of number and any comma after it, at a third of the
+// cost of [strconv.ParseFloat], or else returns no length. With up to 15 digits both sides
+// of the division are exact, so it rounds just as that does.
+func plainNumber(text []byte) (_ float64, length int) {
+	const longest = 15
+	digits, point := 0, -1
+	var whole int64
+	for ; length < len(text) && text[length] != ','; length++ {
+		switch c := text[length]; {
+		case c >= '0' && c <= '9' && digits < longest:
+			whole, digits = 10*whole+int64(c-'0'), digits+1
+		case c == '.':
+			point = digits
+		default:
+			return 0, 0
+		}
+	}
+	if point < 0 {
+		point = digits
+	}
+	return float64(whole) / math.Pow10(digits-point), min(length+1, len(text))
 }

@@ -5,6 +5,7 @@ package varint
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 // A Reader gives only zeros and empty slices once it has failed, so its caller
@@ -61,4 +62,12 @@ func AppendBytes[T string | []byte](b []byte, fields ...T) []byte {
 		b = append(AppendNumbers(b, len(field)), field...)
 	}
 	return b
+}
+
+// AppendPart is [AppendBytes] for the bytes that write appends.
+func AppendPart(b []byte, write func([]byte) []byte) []byte {
+	start := len(b)
+	b = write(b)
+	var length [binary.MaxVarintLen64]byte
+	return slices.Insert(b, start, AppendNumbers(length[:0], len(b)-start)...)
 }

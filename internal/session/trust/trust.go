@@ -29,14 +29,14 @@ const (
 )
 
 // A Machine starts out untrusted. Its methods take fresh, which is how long
-// evidence lasts. The JSON names are stored.
+// evidence lasts.
 type Machine struct {
 	// State is as of the last event. [Machine.At] allows for the time since.
-	State State           `json:"state,omitzero"`
-	Flags []decide.Reason `json:"flags,omitempty"` // why it is Flagged
+	State State
+	Flags []decide.Reason // why it is Flagged
 
-	Vouched time.Time `json:"vouched,omitzero"` // the latest trusted start or confirm
-	Matched time.Time `json:"matched,omitzero"` // when the input of the latest match came
+	Vouched time.Time // the latest trusted start or confirm
+	Matched time.Time // when the input of the latest match came
 }
 
 // Evidence returns when the owner was last known to be there, or zero.
