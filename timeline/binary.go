@@ -36,11 +36,16 @@ func (t Timeline) AppendBinary(b []byte) ([]byte, error) {
 		return b, err
 	}
 	var tick int64
+	lengths := make([]int64, 0, 1024) // each gap and hold, on the stack for a session's window
 	for _, segment := range t.Segments {
+		var last int64
 		for i, k := range segment {
-			last := segment[max(i-1, 0)].Press
 			press := microseconds(k.Press)
-			tick = gcd(gcd(tick, press-microseconds(last)), microseconds(k.Release)-press)
+			if i == 0 {
+				last = press
+			}
+			gap, hold := press-last, microseconds(k.Release)-press
+			lengths, tick, last = append(lengths, gap, hold), gcd(gcd(tick, gap), hold), press
 		}
 	}
 	tick = max(tick, 1)
@@ -57,14 +62,11 @@ func (t Timeline) AppendBinary(b []byte) ([]byte, error) {
 		if b = binary.AppendUvarint(b, uint64(len(segment))); len(segment) == 0 {
 			continue
 		}
-		last := microseconds(segment[0].Press)
-		b = binary.AppendVarint(b, last)
-		for _, k := range segment {
-			press := microseconds(k.Press)
-			b = binary.AppendUvarint(b, uint64((press-last)/tick))
-			b = binary.AppendUvarint(b, uint64((microseconds(k.Release)-press)/tick))
-			last = press
+		b = binary.AppendVarint(b, microseconds(segment[0].Press))
+		for _, length := range lengths[:2*len(segment)] {
+			b = binary.AppendUvarint(b, uint64(length/tick))
 		}
+		lengths = lengths[2*len(segment):]
 	}
 	for _, touch := range t.Touches {
 		for _, v := range touch.Values() {

@@ -47,10 +47,13 @@ func (o options) enroll(ctx context.Context, program meter.Program, store rig.St
 		return err
 	}
 	defer server.Stop()
-	return forEach(ctx, o.sessions, func(ctx context.Context, subject int) error {
+	err = forEach(ctx, o.sessions, func(ctx context.Context, subject int) error {
 		_, err := server.EnrollSample(ctx, rig.Name(subject), o.input(subject, 0, o.enrolled))
 		return err
 	})
+	// Otherwise the next server would be fitting while it is measured. The first release has no such command.
+	_ = program.Command(store.Variables(), "fit").Run()
+	return err
 }
 
 // enrollAndFit dates the fit a day back. A server looks each minute whether a profile has

@@ -120,6 +120,7 @@ func (s *Service) refresh(ctx context.Context, e *cacheEntry, name string) error
 	}
 	if old != nil && *old.key == *st.key { // a restore may change it
 		st.derived, e.contended = old.derived, contendedFor
+		st.validated = old.validated && st.revision != 0 && st.revision == old.revision
 	}
 	e.state = st
 	return nil

@@ -55,6 +55,11 @@ func (tx *transaction) validDerived() *derived {
 	return &tx.derived
 }
 
+// enrolled reports whether the name has an account, or is about to.
+func (tx *transaction) enrolled() bool {
+	return tx.dirtyProfile || tx.validDerived().from != hashProfile(nil)
+}
+
 func (tx *transaction) readProfile() *profile.Profile {
 	if tx.profile == nil {
 		var err error

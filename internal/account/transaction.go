@@ -77,7 +77,7 @@ func (tx *transaction) encode() bool {
 	if tx.dirtyProfile {
 		data, err := tx.profile.MarshalBinary()
 		tx.fail(err)
-		tx.derived.from = hashProfile(data)
+		tx.derived.from, tx.revision = hashProfile(data), 0
 		tx.edit.Account = &store.Account{Profile: data, Cache: tx.service.cache(tx.template())}
 	}
 	return len(tx.edit.Put)+len(tx.edit.Delete)+len(tx.edit.History.Events) > 0 || tx.dirtyProfile
@@ -114,25 +114,33 @@ func (s *Service) updateIfUsed(ctx context.Context, name string, do func(*transa
 	})
 }
 
-// updateOrCreate is update for a name that may have no state yet. The state is
-// made first, since only then does its version cover the profile.
+// updateOrCreate is update for a name that may have no state yet.
 func (s *Service) updateOrCreate(ctx context.Context, name string, do func(*transaction) error) error {
 	return s.update(ctx, name, func(tx *transaction) error {
-		if tx.version != (store.Version{}) {
-			return do(tx)
-		}
-		// Only its records hold a state's name, so it needs one.
-		first := store.Record{ID: tx.newID(), Kind: store.Screening}
-		if tx.err != nil {
+		if !tx.needState() {
 			return nil
 		}
-		commit, err := s.Store.Submit(ctx, store.Edit{Name: name, Time: tx.now, Put: []store.Record{first}})
-		if err == nil {
-			err = commit.Wait(ctx)
-		}
-		tx.fail(cmp.Or(err, store.ErrConflict)) // which starts the operation again
-		return nil
+		return do(tx)
 	})
+}
+
+// needState reports whether the name has a state. If not, it makes one and has the operation
+// start again, since only then does the version cover the profile.
+func (tx *transaction) needState() bool {
+	if tx.version != (store.Version{}) {
+		return true
+	}
+	// Only its records hold a state's name, so it needs one.
+	first := store.Record{ID: tx.newID(), Kind: store.Screening}
+	if tx.err != nil {
+		return false
+	}
+	commit, err := tx.service.Store.Submit(tx.ctx, store.Edit{Name: tx.name, Time: tx.now, Put: []store.Record{first}})
+	if err == nil {
+		err = commit.Wait(tx.ctx)
+	}
+	tx.fail(cmp.Or(err, store.ErrConflict))
+	return false
 }
 
 // submit runs do and submits its changes. If there are none, it checks that the

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/account/profile"
 	"github.com/tactus-auth/tactus/internal/decide"
+	"github.com/tactus-auth/tactus/internal/store"
 )
 
 // Verify judges a sample, and changes nothing.
@@ -27,11 +28,15 @@ func (s *Service) loadTemplate(ctx context.Context, name string, probes []profil
 
 // VerifyScreened also checks a sample for forgery, and counts it as an attempt.
 func (s *Service) VerifyScreened(ctx context.Context, sample Sample) (r decide.Result, _ error) {
-	judged, err := s.Verify(ctx, sample)
-	if err != nil {
-		return r, err
-	}
-	err = s.updateOrCreate(ctx, sample.Account, func(tx *transaction) error {
+	probes := profile.Probes(s.Channels, sample.Input)
+	err := s.update(ctx, sample.Account, func(tx *transaction) error {
+		if tx.flush(nil); !tx.enrolled() {
+			return s.About(tx.name, store.ErrNotFound)
+		}
+		if !tx.needState() {
+			return nil
+		}
+		judged := tx.template().Judge(probes)
 		if r = tx.overrule(judged, sample); judged.IsAttempt() {
 			tx.attempt(0, r.Verdict == decide.Match)
 		}

@@ -125,12 +125,12 @@ func (l *log) readEntries(data []byte) bool {
 		}
 		l.receipts = append(l.receipts, receipt{binary.LittleEndian.Uint64(r), binary.LittleEndian.Uint32(r[8:]), binary.LittleEndian.Uint32(r[12:])})
 	}
-	for len(in.Rest) > 0 {
-		packed := in.Bytes()
-		if len(packed) < windowHeader {
+	for all := string(in.Rest); len(in.Rest) > 0; { // The windows share one copy.
+		size := len(in.Bytes())
+		if size < windowHeader {
 			return false
 		}
-		l.addWindow(string(packed))
+		l.addWindow(all[len(all)-len(in.Rest)-size:][:size])
 	}
 	return !in.Failed
 }

@@ -94,6 +94,8 @@ type backend interface {
 
 	// getMany returns the rows of those keys that have one, in the keys' order.
 	getMany(ctx context.Context, keys []lookup) ([]row, error)
+	// wholeState returns a state without its Records, and their rows.
+	wholeState(ctx context.Context, state, account lookup) (State, []recordRow, error)
 	// idleStates returns, in order of ID, states that were last used before a day
 	// and are not marked as enrolled.
 	idleStates(ctx context.Context, after ID, day int64, limit int) ([]idleRow, error)

@@ -17,22 +17,23 @@ func TestPlansMadeForEmptyTablesDoNotReadThemWhole(t *testing.T) {
 	db, ctx, now := backends["postgres"](t), t.Context(), time.Now()
 	s := db.open(t)
 	pgtest.Exec(t, db.Database, `VACUUM ANALYZE`)
-	query := func(state, record ID) {
+	query := func(name string, state, record ID) {
 		_, listing := selectRecords(ctx, s.backend, ofState, state, Message)
+		must.Have(s.State(ctx, name))(t)
 		_, claiming := s.Claim(ctx, Session, now, now.Add(time.Hour), 1)
 		must.Have(s.backend.idleStates(ctx, state-1, dayOf(now), 1))(t)
 		must.Have(s.GetMany(ctx, []string{"absent"}))(t)
 		must.Succeed(t, errors.Join(listing, claiming, s.Postpone(ctx, record, now.Add(time.Minute))))
 	}
 	for range 10 { // a connection keeps a plan from its sixth use
-		query(1, 1)
+		query("absent", 1, 1)
 	}
 	for _, name := range numbered(accounts) {
 		must.Succeed(t, s.Update(ctx, name, grow))
 		record := newRecord(t, s, Session, "")
 		record.Due = now
 		must.Have(s.GetMany(ctx, []string{name}))(t)
-		query(commit(t, s, Edit{Name: name, Put: []Record{record}}).id, record.ID)
+		query(name, commit(t, s, Edit{Name: name, Put: []Record{record}}).id, record.ID)
 	}
 	for _, conn := range s.backend.(*postgresBackend).pool.AcquireAllIdle(ctx) {
 		_, err := conn.Exec(ctx, `SELECT pg_stat_force_next_flush()`)

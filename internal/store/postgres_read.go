@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -57,6 +58,20 @@ func (p postgresReader) apiKeys(ctx context.Context) ([]keyRow, error) {
 func (p *postgresBackend) getMany(ctx context.Context, keys []lookup) ([]row, error) {
 	return queryAll(ctx, p, (*row).fields, `
 		SELECT id, revision, head, profile FROM tactus_accounts WHERE lookup = ANY ($1) ORDER BY array_position($1, lookup)`, byteStrings(keys))
+}
+
+// wholeState takes one round trip, which a replica makes for every batch of a session that
+// others serve too. A state with no records gives one row, with the ID zero. The
+// OFFSET keeps the planner from joining the whole table.
+func (p *postgresBackend) wholeState(ctx context.Context, state, account lookup) (s State, _ []recordRow, _ error) {
+	rows, err := queryAll(ctx, p, func(r *recordRow) []any { return append(r.fields(), &s.version, &s.Revision) }, `
+		SELECT coalesce(r.id, 0), s.id, coalesce(kind, 0), body, version, coalesce((SELECT revision FROM tactus_accounts WHERE lookup = $2), 0)
+		FROM tactus_states s LEFT JOIN LATERAL (SELECT * FROM tactus_records WHERE state = s.id AND kind != $3 OFFSET 0) r ON true
+		WHERE lookup = $1 ORDER BY 1`, state[:], account[:], Message)
+	if len(rows) > 0 {
+		s.id = rows[0].state
+	}
+	return s, slices.DeleteFunc(rows, func(r recordRow) bool { return r.id == 0 }), err
 }
 
 func (p *postgresBackend) idleStates(ctx context.Context, after ID, day int64, limit int) ([]idleRow, error) {

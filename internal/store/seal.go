@@ -5,11 +5,11 @@ import (
 	"crypto/cipher"
 	"encoding/binary"
 	"fmt"
-	"slices"
 	"strconv"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/lib/varint"
 )
 
 // A rowCipher encrypts the columns of one row. Each row has its own key, which keeps
@@ -28,8 +28,11 @@ func (k *keyring) cipherFor(table string, id ID) rowCipher {
 	return newRowCipher(table+" "+strconv.FormatInt(int64(id), 10), k.data...)
 }
 
-func (c rowCipher) seal(part string, plain []byte) []byte {
-	return c.aead.Seal(nil, nil, plain, []byte(c.row+" "+part))
+func (c rowCipher) seal(part string, plain []byte) []byte { return c.sealTo(nil, part, plain) }
+
+// sealTo appends to b, which may be the empty start of plain.
+func (c rowCipher) sealTo(b []byte, part string, plain []byte) []byte {
+	return c.aead.Seal(b, nil, plain, []byte(c.row+" "+part))
 }
 
 func (c rowCipher) open(part string, sealed []byte) ([]byte, error) {
@@ -66,8 +69,9 @@ func (k *keyring) sealRecord(state ID, account string, r Record) recordRow {
 	if !r.Due.IsZero() {
 		sealed.due = new(r.Due.UnixMilli())
 	}
-	plain := slices.Concat(binary.AppendUvarint(nil, uint64(len(account))), []byte(account), r.Data)
-	sealed.body = k.cipherFor("record", r.ID).seal(sealed.part(), plain)
+	c := k.cipherFor("record", r.ID)
+	plain := make([]byte, 0, binary.MaxVarintLen16+len(account)+len(r.Data)+c.aead.Overhead())
+	sealed.body = c.sealTo(plain, sealed.part(), append(varint.AppendBytes(plain, account), r.Data...))
 	return sealed
 }
 

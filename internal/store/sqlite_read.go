@@ -60,6 +60,15 @@ func (s *sqliteBackend) getMany(ctx context.Context, keys []lookup) (rows []row,
 	return rows, nil
 }
 
+func (s *sqliteBackend) wholeState(ctx context.Context, state, _ lookup) (State, []recordRow, error) {
+	r, err := s.state(ctx, state)
+	if err != nil || r.Version == (Version{}) {
+		return State{}, nil, err
+	}
+	rows, err := selectRecords(ctx, s, ofState, r.id, Message)
+	return State{Version: r.Version}, rows, err
+}
+
 func (s *sqliteBackend) idleStates(ctx context.Context, after ID, day int64, limit int) ([]idleRow, error) {
 	return queryAll(ctx, s.statements, (*idleRow).fields, `
 		SELECT r.id, s.id, r.kind, r.body, s.version, NOT EXISTS (SELECT 1 FROM records WHERE state = s.id AND kind NOT IN (?, ?))

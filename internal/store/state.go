@@ -15,6 +15,10 @@ type State struct {
 	Version
 	Records []Record // oldest first, and without messages
 
+	// Revision is that of the name's account, so while it stays the same, so does the
+	// account. It is zero if there is none, or if the database gives it no sooner than [Store.Get].
+	Revision Revision
+
 	// Summaries are set only for [RestoreOptions.Amend]: those of the sessions that have
 	// been marked as fraud since the backup.
 	Summaries []Summary
@@ -58,12 +62,13 @@ const (
 // State returns a name's state, which may be empty. The records may be newer than
 // the version, but never older.
 func (s *Store) State(ctx context.Context, name string) (State, error) {
-	version, err := s.Version(ctx, name)
-	if err != nil || version == (Version{}) {
-		return State{}, err
-	}
-	records, err := s.readRecords(ctx, ofState, version.id, Message)
-	return State{Version: version, Records: records}, err
+	return withKeys(ctx, s, func(k *keyring) (State, error) {
+		state, rows, err := s.backend.wholeState(ctx, k.stateLookup(name), k.lookup(name))
+		if err == nil && len(rows) > 0 {
+			state.Records, err = k.openRecords(rows)
+		}
+		return state, err
+	})
 }
 
 // Version returns the current version of a name's state.

@@ -15,11 +15,11 @@ const stride = 25
 // keystrokes, so a person's typing before or after hides nothing.
 func Automated(typing timeline.Timeline, added int) bool {
 	added = min(added, typing.Len())
-	keys := flatten(make([]timeline.Keystroke, 0, Context+stride), typing.Tail(added+Context))
+	keys := flatten(typing.Tail(added + Context))
 	if len(keys) < stride {
 		return false
 	}
-	all := rhythmOf(keys)
+	all := rhythm{make([]float64, 0, Context+stride), make([]float64, 0, Context+stride)}.with(keys)
 	var t trial
 	// Counting from the start gives a whole sample the tests that it would get live.
 	for end := len(keys) - max(added-stride, 0); added > 0 && end <= len(keys); end += stride {
@@ -34,10 +34,10 @@ func Automated(typing timeline.Timeline, added int) bool {
 // to the next press, and its hold.
 type rhythm struct{ gaps, holds []float64 }
 
-func rhythmOf(keys []timeline.Keystroke) rhythm {
-	r := rhythm{make([]float64, len(keys)-1), make([]float64, len(keys)-1)}
-	for i := range r.gaps {
-		r.gaps[i], r.holds[i] = keys[i+1].Press-keys[i].Press, keys[i].Hold()
+func (r rhythm) with(keys []timeline.Keystroke) rhythm {
+	r.gaps, r.holds = slices.Grow(r.gaps, len(keys)), slices.Grow(r.holds, len(keys))
+	for i, next := range keys[1:] {
+		r.gaps, r.holds = append(r.gaps, next.Press-keys[i].Press), append(r.holds, keys[i].Hold())
 	}
 	return r
 }

@@ -38,7 +38,7 @@ func (key *Key) entryMark(keys timeline.Segment) mark {
 // AutomatedEntry reports whether an entry is faster or more even than a person's.
 func AutomatedEntry(keys timeline.Segment) bool {
 	const fastest, evenest = 25, 20 // ms
-	gaps := rhythmOf(keys).gaps
+	gaps := rhythm{}.with(keys).gaps
 	slices.Sort(gaps)
 	outliers := len(gaps) / 10
 	shortest, longest := gaps[outliers], gaps[len(gaps)-1-outliers]

@@ -14,10 +14,13 @@ import "github.com/tactus-auth/tactus/timeline"
 // Context is the most keystrokes that a check looks back over.
 const Context = 300
 
-// flatten appends the keystrokes of typing to dst, on one clock. A segment that
+// flatten returns the keystrokes of typing, on one clock. A segment that
 // starts before the last one ended is moved to follow it at once.
-func flatten(dst []timeline.Keystroke, typing timeline.Timeline) []timeline.Keystroke {
-	shift := 0.0
+func flatten(typing timeline.Timeline) []timeline.Keystroke {
+	if len(typing.Segments) == 1 {
+		return typing.Segments[0]
+	}
+	dst, shift := make([]timeline.Keystroke, 0, typing.Len()), 0.0
 	for _, segment := range typing.Segments {
 		if len(dst) > 0 && len(segment) > 0 {
 			shift = max(shift, dst[len(dst)-1].Press-segment[0].Press)

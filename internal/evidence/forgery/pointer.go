@@ -8,23 +8,23 @@ const (
 	PointerEvents = "pointer events"
 	SeriesLength  = 2 * markBits
 	seriesStride  = markBits
+	SeriesContext = SeriesLength + seriesStride
 )
 
 // A Series has one positive number for each event, measured in bins. Each bit of a
 // mark says whether the bin of every second event is odd.
 type Series struct{ landed [2][]uint8 } // the even events, and the odd
 
-// NewSeries prepares some bins to be observed.
-func NewSeries(bins []float64) *Series {
-	var s Series
-	for i, bin := range bins {
-		s.landed[i%2] = append(s.landed[i%2], uint8(int64(128*bin)))
-	}
-	return &s
+// NewSeries returns one with room for some events.
+func NewSeries(events int) *Series {
+	return &Series{[2][]uint8{make([]uint8, (events+1)/2), make([]uint8, events/2)}}
 }
 
-// ObserveSeries is [Key.Observe] for the last of some events, which need twice
-// [SeriesLength] before them as context. It marks each stretch of that length from the
+// Set gives an event its number.
+func (s *Series) Set(event int, bins float64) { s.landed[event&1][event>>1] = uint8(int64(128 * bins)) }
+
+// ObserveSeries is [Key.Observe] for the last of some events, which need
+// [SeriesContext] before them. It marks each stretch of that length from the
 // series that choose returns for where it starts, unless it is not distinctive.
 func (key *Key) ObserveSeries(events, added int, choose func(start int) *Series, distinctive func(start int) bool, own *Sketch, others ...*Sketch) (replayed bool) {
 	markAt := func(start int) mark { return key.parities((*[markBits]uint8)(choose(start).landed[start%2][start/2:])) }
@@ -43,7 +43,12 @@ func (key *Key) ObserveSeries(events, added int, choose func(start int) *Series,
 		}
 		k, due := markAt(start), own.unmarked == seriesStride
 		knows := func(s *Sketch) bool {
-			return slices.ContainsFunc(s.marks, func(old mark) bool { return old.near(k, replayDistance) && (due || old != latest) })
+			for near := k.seek(s.marks, replayDistance); len(near) > 0; near = k.seek(near[1:], replayDistance) {
+				if due || near[0] != latest {
+					return true
+				}
+			}
+			return false
 		}
 		known := knows(own) || slices.ContainsFunc(others, knows)
 		if (known || due) && distinctive(start) {

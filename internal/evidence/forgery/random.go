@@ -39,12 +39,13 @@ var recipes = []recipe{
 
 // random reports whether r ends in typing that follows one of the recipes.
 func (r rhythm) random(t *trial) bool {
+	var gaps, holds sums
 	for i, keystrokes := range windows {
 		window, ok := r.last(keystrokes)
 		if !ok {
 			break
 		}
-		t.gaps, t.holds = newSeries(window.gaps), newSeries(window.holds)
+		t.gaps, t.holds = gaps.extendTo(window.gaps), holds.extendTo(window.holds)
 		if t.gaps.mean < repeatGap {
 			continue
 		}

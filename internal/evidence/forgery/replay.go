@@ -56,7 +56,7 @@ func NewKey(secret []byte, account string) *Key {
 // which takes 25 to 49. Only own is changed. For a whole sample, pass an empty one.
 func (key *Key) Observe(typing timeline.Timeline, added int, own *Sketch, others ...*Sketch) (replayed bool) {
 	added = min(added, typing.Len())
-	keys := flatten(make([]timeline.Keystroke, 0, 2*markLength), typing.Tail(added+markLength-1))
+	keys := flatten(typing.Tail(added + markLength - 1))
 	spans := binnedSpans(keys)
 	for end := len(keys) - added + 1; end <= len(keys); end++ {
 		own.unmarked = min(own.unmarked+1, markLength)

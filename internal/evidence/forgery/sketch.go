@@ -68,14 +68,7 @@ func (m *Sketch) Thin(n int) {
 }
 
 // knows reports whether a mark in m differs from k in at most so many bits.
-func (m *Sketch) knows(k mark, distance int) bool {
-	for _, old := range m.marks {
-		if old.near(k, distance) {
-			return true
-		}
-	}
-	return false
-}
+func (m *Sketch) knows(k mark, distance int) bool { return len(k.seek(m.marks, distance)) > 0 }
 
 // MarshalBinary returns the binary form of m. It never fails.
 func (m Sketch) MarshalBinary() ([]byte, error) { return m.append(nil), nil }
@@ -111,10 +104,14 @@ func (m *Sketch) UnmarshalBinary(data []byte) error {
 // rhythms are, the fewer bits of their marks differ.
 type mark struct{ low, high uint64 }
 
-// near reports whether two marks differ in at most so many bits.
-func (k mark) near(other mark, distance int) bool {
-	low := bits.OnesCount64(k.low ^ other.low) // which alone rules out nearly all
-	return low <= distance && low+bits.OnesCount64(k.high^other.high) <= distance
+// seek returns the marks from the first that differs from k in at most so many bits.
+func (k mark) seek(marks []mark, distance int) []mark {
+	for i, other := range marks {
+		if bits.OnesCount64(k.low^other.low)+bits.OnesCount64(k.high^other.high) <= distance {
+			return marks[i:]
+		}
+	}
+	return nil
 }
 
 // rank returns a number that is as good as random, and fixed for the mark.

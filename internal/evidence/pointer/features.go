@@ -2,7 +2,7 @@ package pointer
 
 import (
 	"math"
-	"slices"
+	"sync"
 
 	"github.com/tactus-auth/tactus/internal/lib/discriminant"
 )
@@ -27,35 +27,55 @@ func featuresOf(all Input) features {
 	in := byHand(all)
 	spare := max(len(in)-cropLength, 0)
 	shifts := (spare + cropLength - 1) / cropLength
+	d := describers.Get().(*describer)
+	defer describers.Put(d)
 	for i := range shifts + 1 {
-		crop := slices.Clone(in[i*spare/max(shifts, 1):][:len(in)-spare])
-		if len(crop) > 0 {
-			crop[0].gap = unknown
+		if d.crop = append(d.crop[:0], in[i*spare/max(shifts, 1):][:len(in)-spare]...); len(d.crop) > 0 {
+			d.crop[0].gap = unknown
 		}
-		people, devices = append(people, handFeatures(crop)), append(devices, timingFeatures(crop))
+		people, devices = append(people, d.hand.describe(d.crop)), append(devices, d.timing.describe(d.crop))
+	}
+	if shifts == 0 {
+		return features{people[0], devices[0], len(in)}
 	}
 	return features{discriminant.Mean(people), discriminant.Mean(devices), len(in)}
 }
 
-// A histogram counts values along an axis, separately for each band of another value.
+// A describer has the room to work out a crop's features, which is many times their size.
+type describer struct {
+	crop   Input
+	hand   *hand
+	timing *timing
+}
+
+var describers = sync.Pool{New: func() any { return &describer{hand: newHand(), timing: newTiming()} }}
+
+// A histogram counts values along an axis.
 type histogram struct {
-	axis, bands discriminant.Axis
-	counts      []float32
+	axis   discriminant.Axis
+	counts []float32
 }
 
 func (h *histogram) add(v float64) { h.axis.Tally(h.counts, v) }
 
-func (h *histogram) addAt(band, v float64) {
-	b := h.bands
-	row := min(max(int((band-b.Low)/(b.High-b.Low)*float64(b.Bins)), 0), b.Bins-1)
-	h.axis.Tally(h.counts[row*h.axis.Bins:], v)
+// addIn is for one that counts separately in each band of another value.
+func (h *histogram) addIn(band int, v float64) { h.axis.Tally(h.counts[band*h.axis.Bins:], v) }
+
+// bands cut a range into equal parts. Values beyond go to the ends.
+type bands struct {
+	low, high float64
+	count     int
+}
+
+func (b bands) of(v float64) int {
+	return min(max(int((v-b.low)/(b.high-b.low)*float64(b.count)), 0), b.count-1)
 }
 
 // histograms is a set whose features come in the order that its members were made.
 type histograms []*histogram
 
 func (s *histograms) linear(low, high float64, bins int) *histogram {
-	return s.banded(low, high, bins, discriminant.Axis{High: 1, Bins: 1})
+	return s.banded(low, high, bins, bands{count: 1})
 }
 
 // logarithmic makes a histogram for the logarithms of values from low to high.
@@ -63,15 +83,21 @@ func (s *histograms) logarithmic(low, high float64, bins int) *histogram {
 	return s.linear(math.Log(low), math.Log(high), bins)
 }
 
-func (s *histograms) banded(low, high float64, bins int, bands discriminant.Axis) *histogram {
-	h := &histogram{discriminant.Axis{Low: low, High: high, Bins: bins}, bands, make([]float32, bins*bands.Bins)}
+func (s *histograms) banded(low, high float64, bins int, by bands) *histogram {
+	h := &histogram{discriminant.NewAxis(low, high, bins), make([]float32, bins*by.count)}
 	*s = append(*s, h)
 	return h
 }
 
-func (s *histograms) features() (features []float32) {
+// takeFeatures empties the histograms. Its result has room for some more features.
+func (s *histograms) takeFeatures(more int) []float32 {
+	for _, h := range *s {
+		more += len(h.counts)
+	}
+	features := make([]float32, 0, more)
 	for _, h := range *s {
 		features = discriminant.AppendRoots(features, h.counts)
+		clear(h.counts)
 	}
 	return features
 }

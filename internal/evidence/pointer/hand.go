@@ -3,7 +3,7 @@ package pointer
 import (
 	"math"
 
-	"github.com/tactus-auth/tactus/internal/lib/discriminant"
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
 )
 
 // restGap is the longest wait, in milliseconds, between two moves of one stroke. It
@@ -30,13 +30,20 @@ type hand struct {
 	distance, growth, turnByDistance                 *histogram // of moves, whatever their gaps
 	wait, waitByDistance, waitByWait                 *histogram
 	pause, aim, linger, hold                         *histogram
+
+	// Jerks wait here with their bands, since a kernel scales many at once far sooner.
+	jerks     []float32
+	jerkBands []int
 }
+
+var (
+	bySpeed    = bands{-3, 2, 4}
+	byDistance = bands{0, 20, 5}
+	byWait     = bands{math.Log(4), math.Log(600), 5}
+)
 
 func newHand() *hand {
 	h := new(hand)
-	bySpeed := discriminant.Axis{Low: -3, High: 2, Bins: 4}
-	byDistance := discriminant.Axis{High: 20, Bins: 5}
-	byWait := discriminant.Axis{Low: math.Log(4), High: math.Log(600), Bins: 5}
 	h.speed, h.acceleration, h.jerk = h.linear(-3, 2.5, 16), h.banded(-1.2, 1.2, 11, bySpeed), h.banded(-2.5, 2.5, 9, bySpeed)
 	h.turn, h.wobble = h.banded(0, maxTurn, turns, bySpeed), h.banded(-4.6, 1, 8, bySpeed)
 	h.duration, h.length, h.curvature = h.logarithmic(16, 1500, 8), h.logarithmic(1, 1800, 8), h.linear(-4, 0, 7)
@@ -49,9 +56,9 @@ func newHand() *hand {
 	return h
 }
 
-// handFeatures takes steps of which the first has no gap.
-func handFeatures(steps Input) []float32 {
-	h, strokeStart := newHand(), 0
+// describe takes steps of which the first has no gap.
+func (h *hand) describe(steps Input) []float32 {
+	strokeStart := 0
 	for i, s := range steps {
 		if s.gap >= 0 {
 			h.addWait(steps[i-1], s)
@@ -68,7 +75,12 @@ func handFeatures(steps Input) []float32 {
 		}
 	}
 	h.addStroke(steps[strokeStart:])
-	return h.features()
+	kernel.Asinh(h.jerks)
+	for i, jerk := range h.jerks {
+		h.jerk.addIn(h.jerkBands[i], float64(jerk))
+	}
+	h.jerks, h.jerkBands = h.jerks[:0], h.jerkBands[:0]
+	return h.takeFeatures(0)
 }
 
 // betweenMoves reports whether a step is a move that directly follows another.
@@ -92,11 +104,11 @@ func (h *hand) addMove(steps Input, i int) {
 	distance, wait := float64(s.distance), waits[s.gap]
 	h.distance.add(distance)
 	h.wait.add(wait)
-	h.waitByDistance.addAt(distance, wait)
+	h.waitByDistance.addIn(byDistance.of(distance), wait)
 	if betweenMoves(steps, i-1) {
-		h.growth.addAt(float64(before.distance), float64(s.distance-before.distance))
-		h.turnByDistance.addAt(distance, float64(s.turn))
-		h.waitByWait.addAt(waits[before.gap], wait)
+		h.growth.addIn(byDistance.of(float64(before.distance)), float64(s.distance-before.distance))
+		h.turnByDistance.addIn(byDistance.of(distance), float64(s.turn))
+		h.waitByWait.addIn(byWait.of(waits[before.gap]), wait)
 	}
 }
 
@@ -114,13 +126,15 @@ func (h *hand) addStroke(stroke Input) {
 			peakSpeed, peakTime = speed, duration
 		}
 		if h.speed.add(speed); i > 0 {
-			h.acceleration.addAt(speed-change/2, change)
-			h.turn.addAt(speed-change/2, float64(s.turn))
+			band := bySpeed.of(speed - change/2)
+			h.acceleration.addIn(band, change)
+			h.turn.addIn(band, float64(s.turn))
 			turning += angles[s.turn] * s.pixels()
 		}
 		if i > 1 {
-			h.jerk.addAt(lastSpeed, math.Asinh(4*(change-lastChange)))
-			h.wobble.addAt(lastSpeed, wobbles[s.turn][stroke[i-1].turn])
+			band := bySpeed.of(lastSpeed)
+			h.jerks, h.jerkBands = append(h.jerks, float32(4*(change-lastChange))), append(h.jerkBands, band)
+			h.wobble.addIn(band, wobbles[s.turn][stroke[i-1].turn])
 		}
 		lastSpeed, lastChange = speed, change
 	}

@@ -26,17 +26,20 @@ func (*channel) Replayed(in evidence.Input, last int, key *forgery.Key, own *for
 		summed, basePixels, binsPerLog = 3, 12, 2
 		lag, lively                    = 8, 70 // steps, and the mean change over them in hundredths of a bin
 	)
-	steps := evidence.Tail(in, last+2*forgery.SeriesLength+summed+lag).(Input)
-	speeds, details, change := make([]float64, len(steps)), make([]float64, len(steps)), make([]int, len(steps))
+	steps := evidence.Tail(in, last+forgery.SeriesContext+summed+lag).(Input)
+	outline, detail, change := forgery.NewSeries(len(steps)), forgery.NewSeries(len(steps)), make([]int32, len(steps))
+	var speeds [2 * lag]float64 // of the latest steps
 	for i := range steps {
 		pixels, hash := 0.0, uint32(0)
 		for _, s := range steps[max(i+1-summed, 0) : i+1] {
 			pixels, hash = pixels+s.pixels(), (hash^hash>>15+uint32(s.distance)<<3+uint32(s.turn))*0x9e3779b1
 		}
-		speeds[i], details[i] = binsPerLog*math.Log(basePixels+pixels), float64(hash>>31)
-		change[i] = change[max(i-1, 0)] + int(100*min(math.Abs(speeds[i]-speeds[max(i-lag, 0)]), 1))
+		speed := binsPerLog * math.Log(basePixels+pixels)
+		outline.Set(i, speed)
+		detail.Set(i, float64(hash>>31))
+		speeds[i%len(speeds)] = speed
+		change[i] = change[max(i-1, 0)] + min(int32(100*math.Abs(speed-speeds[max(i-lag, 0)%len(speeds)])), 100)
 	}
-	outline, detail := forgery.NewSeries(speeds), forgery.NewSeries(details)
 	choose := func(start int) *forgery.Series {
 		if change[start+forgery.SeriesLength-1]-change[start] >= lively*forgery.SeriesLength {
 			return outline

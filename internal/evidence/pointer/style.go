@@ -91,7 +91,7 @@ func byHand(steps Input) Input {
 	isPress := func(s step) bool { return s.distance == press }
 	first := slices.IndexFunc(steps, isPress)
 	dwelling := first >= 0 && dwells(steps, first)
-	kept, unbroken := make(Input, 0, len(steps)), true
+	kept, unbroken := steps[:0:0], true
 	pieces := max((len(steps)+styleLength/2)/styleLength, 1)
 	for i := range pieces {
 		from, to := i*len(steps)/pieces, (i+1)*len(steps)/pieces
@@ -107,7 +107,9 @@ func byHand(steps Input) Input {
 			dwelling = 2*dwelt > clicks
 		}
 		hand := !dwelling && styleOf(steps[from:to]).isHand()
-		if hand {
+		if hand && len(kept) == from { // Nothing has been left out, so nothing is copied.
+			kept = steps[:to:to]
+		} else if hand {
 			if kept = append(kept, steps[from:to]...); !unbroken {
 				kept[len(kept)-(to-from)].gap = unknown
 			}

@@ -75,8 +75,8 @@ func TestConstantFeaturesGiveZeros(t *testing.T) {
 
 func TestTally(t *testing.T) {
 	counts := make([]float32, 3)
-	for _, v := range []float64{2.5, math.Inf(-1), math.NaN(), 99} {
-		Axis{Low: 0, High: 20, Bins: 3}.Tally(counts, v)
+	for _, v := range []float64{2, -99, 99} {
+		new(NewAxis(0, 16, 3)).Tally(counts, v)
 	}
 	if want := []float32{1.75, 0.25, 1}; !slices.Equal(counts, want) {
 		t.Errorf("got %v, want %v", counts, want)

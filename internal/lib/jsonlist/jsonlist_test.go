@@ -3,6 +3,7 @@ package jsonlist
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"math"
 	"slices"
 	"testing"
@@ -10,7 +11,7 @@ import (
 
 func FuzzAgreesWithEncodingJSON(f *testing.F) {
 	for _, seed := range []string{
-		`[]`, ` [ 1 , -2.5e3,null ] `, `[1,2,3,4]`, `[1e999]`, `["a,]\"\\",{"b:":[1,2]},[[]],true]`, `{"a":[1],"b":{}}`, `null`, `]"\`,
+		`[]`, ` [ 1 , -2.5e3,null ] `, `[1,2,3,4]`, `[1e999]`, `[0.1,123456789012.345,0.12345678901234567]`, `["1,2"]`, `["a,]\"\\",{"b:":[1,2]},[[]],true]`, `{"a":[1],"b":{}}`, `null`, `]"\`,
 	} {
 		f.Add([]byte(seed))
 	}
@@ -33,4 +34,11 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 			t.Errorf("%s has %d numbers, %v", text, n, numbers)
 		}
 	})
+}
+
+func TestFields(t *testing.T) {
+	got := maps.Collect(Fields([]byte(` {"a": [1, {"b": 2}], "\u0063": "d"}`)))
+	if want := map[string][]byte{"a": []byte(`[1, {"b": 2}]`), "c": []byte(`"d"`)}; !maps.EqualFunc(got, want, bytes.Equal) {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }

@@ -89,7 +89,7 @@ func newView(m *model.Model, typing timeline.Timeline) view {
 
 // columnHistograms describes the spread of each column of the rows.
 func columnHistograms(rows []float32, width int) (features []float32) {
-	axis := discriminant.Axis{Low: -4, High: 4, Bins: 25}
+	axis := discriminant.NewAxis(-4, 4, 25)
 	for column := range width {
 		counts := make([]float32, axis.Bins)
 		for i := column; i < len(rows); i += width {
