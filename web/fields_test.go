@@ -129,6 +129,18 @@ func TestAReusedSecretFieldDoesNotMakeItsNewNameSecret(t *testing.T) {
 	}
 }
 
+func TestAFieldThatIsReusedForACodeIsNoLongerTimed(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	tab := s.open()
+	tab.Play(typing(5))
+	tab.Run(`Object.assign(text, {name: "otp", value: ""})`)
+	tab.Play(typing(6))
+	if got := keysOf(s.collect(tab)); len(got) != 5 {
+		t.Errorf("got %d keystrokes, want the first 5", len(got))
+	}
+}
+
 func TestRecordingOutlivesDocumentOpen(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -60,7 +60,7 @@ func main() {
 		if strings.HasPrefix(b.entry, "collector/") {
 			shorten = "^(" + strings.Join(collectorProperties, "|") + ")$"
 		}
-		result := api.Build(api.BuildOptions{
+		options := api.BuildOptions{
 			AbsWorkingDir:     dir,
 			EntryPoints:       []string{"src/" + b.entry},
 			Outfile:           "dist/" + b.output,
@@ -76,9 +76,20 @@ func main() {
 			MangleProps:       shorten,
 			Write:             true,
 			LogLevel:          api.LogLevelWarning,
-		})
-		if len(result.Errors)+len(result.Warnings) > 0 {
-			log.Fatalf("cannot bundle %s", b.entry)
 		}
+		build(options)
+		if shorten != "" {
+			// Once the modules are one file, a second pass finds names that compress better.
+			options.EntryPoints, options.AllowOverwrite = []string{options.Outfile}, true
+			options.Bundle, options.External = false, nil
+			options.Format, options.MangleProps = api.FormatDefault, ""
+			build(options)
+		}
+	}
+}
+
+func build(options api.BuildOptions) {
+	if result := api.Build(options); len(result.Errors)+len(result.Warnings) > 0 {
+		log.Fatalf("cannot bundle %s", options.EntryPoints[0])
 	}
 }

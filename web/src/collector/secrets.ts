@@ -56,9 +56,17 @@ export const isShapedLikeCode = (field: HTMLInputElement): boolean =>
     (field.maxLength > 0 && field.maxLength <= longestCode) ||
     field.offsetWidth < narrowestText);
 
+/** The field last found to have neither such a word nor such a shape. */
+let ordinary: Element | undefined;
+
 /** Reports whether a field might hold a password, a card or a one-time code. */
-export const maybeSecret = (field: HTMLInputElement): boolean =>
-  wasSecret(field) || !!secretWordOf(field) || isShapedLikeCode(field);
+export const maybeSecret = (field: HTMLInputElement): boolean => {
+  // Words and shapes are slow to read, and a field that is put to a new use starts with new text.
+  if (field !== ordinary || !(field.value?.length > 1)) {
+    ordinary = secretWordOf(field) || isShapedLikeCode(field) ? undefined : field;
+  }
+  return wasSecret(field) || field !== ordinary;
+};
 
 export const isKeyboard = (target: EventTarget | null): boolean =>
   (target as Element).localName === "tactus-keyboard";
