@@ -137,12 +137,16 @@ func (s *jsonSource) learnFields() (err error) {
 // split sets s.cells to the fields of an object, unless one of them is new.
 func (s *jsonSource) split(object []byte) bool {
 	clear(s.cells)
+	i := 0
 	for name, value := range fields(object) {
-		i, ok := s.index[string(name)]
-		if !ok {
-			return false
+		if i == len(s.names) || s.names[i] != string(name) { // They mostly come in the same order.
+			var ok bool
+			if i, ok = s.index[string(name)]; !ok {
+				return false
+			}
 		}
 		s.cells[i] = value
+		i++
 	}
 	return true
 }
