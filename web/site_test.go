@@ -39,6 +39,7 @@ type batch struct {
 	Automated bool         `json:"automated"`
 	Entries   []entry      `json:"entries"`
 	Pointer   []step       `json:"pointer"`
+	Pasted    int          `json:"pasted"`
 	Browser   string       `json:"browser"`
 	Proof     string       `json:"proof"`
 	Signature string       `json:"signature"`
@@ -47,7 +48,7 @@ type batch struct {
 // valid reports whether a batch is in the wire format and within the collector's limits.
 func (b batch) valid() bool {
 	message := fmt.Sprintf("tactus proof\n%s\n%s\n%d\n%s", b.Token, b.Stream, b.Seq, b.Proof)
-	return len(b.Keys)+len(b.Entries)+len(b.Pointer)+len(b.Browser)+len(b.Proof) > 0 &&
+	return len(b.Keys)+len(b.Entries)+len(b.Pointer)+len(b.Browser)+len(b.Proof)+b.Pasted > 0 &&
 		len(b.Keys) <= 200 && len(b.Entries) <= 8 && len(b.Pointer) <= 1000 && b.TimerStep > 0 &&
 		slices.IsSortedFunc(b.Keys, func(a, b [2]float64) int { return cmp.Compare(a[0], b[0]) }) &&
 		(b.Proof == "" || signed(b.Browser, message, b.Signature))

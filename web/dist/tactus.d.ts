@@ -7,8 +7,8 @@ export interface StartOptions {
     /** Where batches go. By default `data-endpoint`, or `v1/events` beside the collector's URL. */
     endpoint?: string;
     /**
-     * What the user has consented to: any of `keys`, `pointer` and `browser`, separated by spaces.
-     * By default `data-collect`, or else `keys`.
+     * What the user has consented to: any of `keys`, `pointer`, `browser` and `paste`, separated by
+     * spaces. By default `data-collect`, or else `keys`.
      */
     collect?: string;
 }

@@ -104,6 +104,11 @@ export const createBatcher = (token: string, outbox: Outbox) => {
       if (entries.push(entry) >= mostEntries || !awaitingKey) send();
     },
 
+    /** Posts at once, since the time of a paste is that at which it arrives. */
+    addPaste(pasted: number): void {
+      post({ ...next(), pasted });
+    },
+
     /** Adds a step, unless the queue has no room for more of them. */
     addStep(step: Step): boolean {
       if (!outbox.hasRoom(pointerCapacity)) return false;

@@ -1,4 +1,4 @@
-const kinds = ["keys", "pointer", "browser"] as const;
+const kinds = ["keys", "pointer", "browser", "paste"] as const;
 
 /** A kind of data that a user can consent to. */
 export type Kind = (typeof kinds)[number];

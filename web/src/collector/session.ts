@@ -8,6 +8,7 @@ import { later, listen } from "./guard";
 import { createKeyboard } from "./keyboard";
 import { dropMemory, idleDelay, maxHold } from "./limits";
 import { createOutbox } from "./outbox";
+import { recordPastes } from "./paste";
 import { recordPointer, type Step } from "./pointer";
 import type { Recorder } from "./shared";
 import { forget, load, type Saved, save } from "./storage";
@@ -191,6 +192,7 @@ export const recordSession = (start: Saved): Recorder => {
   const finishSteps = kinds.includes("pointer") ? recordPointer(addStep, signal) : undefined;
   const finishEntry = kinds.includes("keys") ? recordEntries(batcher.addEntry, signal) : undefined;
   if (kinds.includes("keys")) recordTyping(keyboard, timeOf, noteInput, signal);
+  if (kinds.includes("paste")) recordPastes(batcher.addPaste, signal);
   listen("submit", onSubmit, signal);
   listen("blur", onBlur, signal);
   listen("online", outbox.retry, signal);
