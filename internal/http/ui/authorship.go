@@ -133,7 +133,7 @@ func (w Writing) Timeline() Chart {
 	x := func(seconds float64) Percent { return Share(seconds / duration) }
 	y := func(keystrokes int) Percent { return Share(1 - float64(keystrokes)/float64(w.Keystrokes)) }
 	for at, step := 0.0, tickStep(duration, 1, 5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600); at <= duration; at += step {
-		c.XTicks = append(c.XTicks, Label{X: x(at), Text: clock(at)})
+		c.XTicks = append(c.XTicks, Label{X: x(at), Text: elapsed(at)})
 	}
 	for at, step := 0, int(tickStep(float64(w.Keystrokes), 10, 25, 50, 100, 250, 500, 1000)); at <= w.Keystrokes; at += step {
 		c.YTicks = append(c.YTicks, Label{Y: y(at), Text: count(at)})
@@ -171,8 +171,8 @@ func tickStep(span float64, steps ...float64) float64 {
 	return last * math.Ceil(span/last/most)
 }
 
-// clock writes seconds as 4:05 or 1:04:05.
-func clock(seconds float64) string {
+// elapsed writes seconds as 4:05 or 1:04:05.
+func elapsed(seconds float64) string {
 	s := int64(math.Round(seconds))
 	if s < 3600 {
 		return fmt.Sprintf("%d:%02d", s/60, s%60)

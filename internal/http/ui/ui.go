@@ -22,7 +22,7 @@ var shared string
 func Templates() *template.Template {
 	return template.Must(template.New("ui").Funcs(template.FuncMap{
 		"verdict": VerdictWords, "reason": ReasonWords, "explain": explain, "action": ActionWords, "score": score, "count": count,
-		"clock": clock, "chance": Chance,
+		"elapsed": elapsed, "chance": Chance,
 		"shownVerdicts": func() []tactus.Verdict { return []tactus.Verdict{tactus.Match, tactus.Uncertain, tactus.Mismatch} },
 	}).Parse(shared + authorshipTemplates))
 }
