@@ -63,7 +63,7 @@ func TestAnEntryIsSentOnceAndNotAsFreeTyping(t *testing.T) {
 		got := s.collect(tab)
 		typeInto(tab, "#password", "correct horse")
 		awaitProof(t, tab)
-		if all := append(got, s.collect(tab)...); !isOnly(entriesOf(got), played) || len(entriesOf(all)) != 1 || keysOf(all) != nil {
+		if all := slices.Concat(got, s.collect(tab)); !isOnly(entriesOf(got), played) || len(entriesOf(all)) != 1 || keysOf(all) != nil {
 			t.Errorf("%s: got %+v", name, all)
 		}
 	}

@@ -40,17 +40,17 @@ func NewDesktop(tb testing.TB) *Desktop {
 func (d *Desktop) Firefox(url string, enabled ...string) {
 	d.tb.Helper()
 	// These keep welcome pages from taking the focus, and Firefox from calling its makers.
-	preferences := `user_pref("termsofuse.bypassNotification", true);
+	preferences := []byte(`user_pref("termsofuse.bypassNotification", true);
 		user_pref("browser.preonboarding.enabled", false);
 		user_pref("browser.aboutwelcome.enabled", false);
 		user_pref("browser.startup.homepage_override.mstone", "ignore");
 		user_pref("datareporting.policy.dataSubmissionEnabled", false);
-		user_pref("network.dns.disabled", true);`
+		user_pref("network.dns.disabled", true);`)
 	for _, name := range enabled {
-		preferences += fmt.Sprintf("user_pref(%q, true);", name)
+		preferences = fmt.Appendf(preferences, "user_pref(%q, true);", name)
 	}
 	profile := d.tb.TempDir()
-	must.Succeed(d.tb, os.WriteFile(filepath.Join(profile, "user.js"), []byte(preferences), 0o600))
+	must.Succeed(d.tb, os.WriteFile(filepath.Join(profile, "user.js"), preferences, 0o600))
 	d.start(d.command("firefox-esr", "--no-remote", "--profile", profile, "--width", "800", "--height", "600", url))
 	// With no window manager, nothing else gives it the focus.
 	d.run("xdotool", "search", "--sync", "--onlyvisible", "--class", "firefox", "windowfocus", "--sync")
