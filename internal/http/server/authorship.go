@@ -11,8 +11,8 @@ import (
 	"github.com/tactus-auth/tactus/internal/admin"
 )
 
-// searchWait is shorter than the timeouts of most clients and proxies.
-const searchWait = 20 * time.Second
+// searchWait is shorter than the timeouts of most clients and proxies. Tests change it.
+var searchWait = 20 * time.Second
 
 type essay struct {
 	Sample

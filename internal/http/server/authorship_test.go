@@ -2,7 +2,9 @@ package server
 
 import (
 	"net/http"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/client"
@@ -36,5 +38,15 @@ func TestAuthorshipAndDuplicates(t *testing.T) {
 	d := must.Have(s.Duplicates(ctx))(t)
 	if d.Compared != 2 || len(d.Pairs) != 1 || d.Pairs[0].Accounts != [2]string{"ann", "anne"} || d.Pairs[0].Score < 5 {
 		t.Errorf("got the duplicates %+v", d)
+	}
+}
+
+func TestASlowSearchIsAskedForAgain(t *testing.T) {
+	s := newService(t, tactus.Policy{})
+	defer func(usual time.Duration) { searchWait = usual }(searchWait)
+	searchWait = 0
+	// The Go client goes on asking while the answer is null.
+	if body, header := s.want(http.StatusAccepted, "GET /v1/duplicates", "", withKey...); strings.TrimSpace(body) != "null" || header.Get("Retry-After") == "" {
+		t.Errorf("got %q and %v", body, header)
 	}
 }
