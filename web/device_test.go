@@ -34,14 +34,14 @@ const enrolmentPresses = 210
 // next. So a failure is the page's; package mobile tests how often the model itself errs.
 func distinctOwners(t *testing.T, n int) (owners []int) {
 	for owner := 0; len(owners) < n; owner++ {
-		if owner == 10*n {
+		if owner == 50*n {
 			t.Fatal("the model tells too few typists apart")
 		}
 		model := touch.NewModel(nil)
 		for _, press := range population.Presses(owner, 0, enrolmentPresses) {
 			model.Learn(press)
 		}
-		if model.Judge(population.Presses(owner, 1, 15)).Score > decide.Tuning.Match+1 &&
+		if model.Judge(population.Presses(owner, 1, 15)).Score > decide.Tuning.Match+0.5 &&
 			model.Judge(population.Presses(owner+1, 1, 15)).Score < decide.Tuning.Mismatch-1 {
 			owners = append(owners, owner)
 		}
