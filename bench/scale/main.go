@@ -1,3 +1,5 @@
+//go:build unix
+
 // Command scale measures a large store of simulated accounts beside one of a
 // thousand. It makes the large one if need be, and keeps it: an interrupted run
 // goes on where it stopped.
@@ -13,7 +15,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tactus-auth/tactus"
@@ -31,7 +35,7 @@ type options struct {
 	large                  rig.Store
 	accounts, probes, keys int
 	seed                   uint64
-	onlyIdentify           bool
+	work                   string
 }
 
 func main() {
@@ -42,7 +46,7 @@ func main() {
 	flag.IntVar(&o.probes, "probes", 1000, "samples to identify, and to verify on each store")
 	flag.IntVar(&o.keys, "keys", 300, "keystrokes a sample")
 	flag.Uint64Var(&o.seed, "seed", uint64(time.Now().Unix()), "picks the accounts and the samples")
-	flag.BoolVar(&o.onlyIdentify, "only-identify", false, "skip the measurements of verify")
+	flag.StringVar(&o.work, "work", "commands,restore,identify,verify", "what to measure; the commands are list, identify and fit")
 	flag.Parse()
 	rig.Main("scale", o.run)
 }
@@ -50,6 +54,11 @@ func main() {
 func (o options) run(ctx context.Context, program meter.Program) (err error) {
 	if min(o.accounts-1, o.probes, o.keys) < 1 {
 		return errors.New("it takes at least two accounts, one probe and one key")
+	}
+	if o.large.Dir != "" { // Commands run in another directory.
+		if o.large.Dir, err = filepath.Abs(o.large.Dir); err != nil {
+			return err
+		}
 	}
 	if err := o.large.Fill(ctx, o.accounts, enrolled); err != nil {
 		return err
@@ -60,12 +69,30 @@ func (o options) run(ctx context.Context, program meter.Program) (err error) {
 	}
 	fmt.Printf("%d accounts of %d keystrokes take %d bytes each; samples have %d keystrokes; seed %d\n", o.accounts, enrolled, size/int64(o.accounts), o.keys, o.seed)
 
-	// Identifying comes first, since it also brings the store into the system's cache.
+	// Commands come first, while this process is smaller than they are. Identifying also
+	// brings the store into the system's cache, for verifying.
 	rng := rand.New(rand.NewPCG(o.seed, 0))
-	if err := measureIdentify(ctx, o.large, draw(rng, o.accounts, 1+o.probes, o.keys)); err != nil || o.onlyIdentify {
-		return err
+	for work := range strings.SplitSeq(o.work, ",") {
+		switch work {
+		case "commands":
+			err = measureCommands(program, o.large)
+		case "restore":
+			err = measureRestore(ctx, program, o.large)
+		case "identify":
+			err = measureIdentify(ctx, o.large, draw(rng, o.accounts, 1+o.probes, o.keys))
+		case "verify":
+			err = o.verifyOnBoth(ctx, program, rng)
+		default:
+			err = fmt.Errorf("there is no work named %q", work)
+		}
+		if err != nil {
+			return err
+		}
 	}
+	return nil
+}
 
+func (o options) verifyOnBoth(ctx context.Context, program meter.Program, rng *rand.Rand) (err error) {
 	// The small store is new each time, or its accounts would remember more of earlier runs than the large one's do.
 	small, remove, err := rig.Scratch(ctx, o.large.Dir, o.large.Database)
 	if err != nil {

@@ -12,10 +12,15 @@ import (
 // Usage is what some work took.
 type Usage struct{ Seconds, Bytes float64 }
 
-// Run runs the program in its directory. The bytes are its peak of resident memory,
-// which the system never reports as less than the caller's own.
+// Run is RunWith on one core.
 func (p Program) Run(args ...string) (Usage, error) {
-	command := p.Command([]string{"GOMAXPROCS=1"}, args...)
+	return p.RunWith([]string{"GOMAXPROCS=1"}, args...)
+}
+
+// RunWith runs the program in its directory. The bytes are its peak of resident memory,
+// which the system never reports as less than the caller's own.
+func (p Program) RunWith(variables []string, args ...string) (Usage, error) {
+	command := p.Command(variables, args...)
 	command.Dir = string(p)
 	if err := Run(command); err != nil {
 		return Usage{}, err
