@@ -61,25 +61,33 @@ type Device struct {
 
 func newAccount(d account.Description) Account {
 	a := Account{Name: d.Name, Created: d.Created, Updated: d.Updated, Devices: []Device{}, Browsers: []Browser{}}
-	for _, d := range d.Devices {
-		kept, spec := d.Kept(), d.Channel.Spec()
-		if ids, ok := kept.(browser.Input); ok {
-			a.Browsers = append(a.Browsers, Browser{d.ID, hex.EncodeToString(ids[0][:]), d.LastUsed, d.Added})
+	for i, o := range d.Outlines {
+		spec := o.Channel.Spec()
+		if spec.Name == browser.Name {
+			a.Browsers = append(a.Browsers, Browser{o.ID, hex.EncodeToString(o.Event), o.LastUsed, o.Added})
 			continue
 		}
-		device := Device{ID: d.ID, Channel: spec.Name, Mode: d.Mode, Keystrokes: d.Learnt(), Stored: kept.Len(), LastUsed: d.LastUsed, Added: d.Added}
+		device := Device{ID: o.ID, Channel: spec.Name, Mode: o.Mode, Keystrokes: o.Learnt, Stored: o.Kept, LastUsed: o.LastUsed, Added: o.Added}
 		if spec.Unit == evidence.Keystrokes {
 			a.Keystrokes += device.Keystrokes
-			device.Typing = keystrokes.Of(kept.WithTimerStep(model.Mode(d.Mode).TimerStep())) // so that it would enrol in the same mode
-		} else {
-			device.events = kept
 		}
-		if spec.Name == entry.Name {
-			device.Entries = entry.Of(kept)
+		if d.Devices != nil {
+			device.setInput(spec, d.Devices[i].Kept())
 		}
-		a.Ready, a.Devices = a.Ready || d.Ready() && d.Channel.Judges(), append(a.Devices, device)
+		a.Ready, a.Devices = a.Ready || o.Ready() && o.Channel.Judges(), append(a.Devices, device)
 	}
 	return a
+}
+
+func (d *Device) setInput(spec *evidence.Spec, kept evidence.Input) {
+	if spec.Unit == evidence.Keystrokes {
+		d.Typing = keystrokes.Of(kept.WithTimerStep(model.Mode(d.Mode).TimerStep())) // so that it would enrol in the same mode
+	} else {
+		d.events = kept
+	}
+	if spec.Name == entry.Name {
+		d.Entries = entry.Of(kept)
+	}
 }
 
 // Account returns the named account, or [ErrNotFound].
@@ -90,8 +98,18 @@ func (e *Engine) Account(ctx context.Context, name string) (Account, error) {
 
 // Accounts yields every account, sorted by name.
 func (e *Engine) Accounts(ctx context.Context) iter.Seq2[Account, error] {
+	return newAccounts(e.accounts.All(ctx))
+}
+
+// AccountSummaries is [Engine.Accounts] without the devices' Typing and Entries, and
+// is many times faster.
+func (e *Engine) AccountSummaries(ctx context.Context) iter.Seq2[Account, error] {
+	return newAccounts(e.accounts.Outlines(ctx))
+}
+
+func newAccounts(all iter.Seq2[account.Description, error]) iter.Seq2[Account, error] {
 	return func(yield func(Account, error) bool) {
-		e.accounts.All(ctx)(func(d account.Description, err error) bool { return yield(newAccount(d), err) })
+		all(func(d account.Description, err error) bool { return yield(newAccount(d), err) })
 	}
 }
 

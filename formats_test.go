@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"math"
 	"os"
 	"path/filepath"
@@ -178,6 +179,21 @@ func compareFields(path string, got, want any) (err error) {
 	return err
 }
 
+// checkSummaries compares the list that is made from caches with that made from profiles.
+func checkSummaries(t *testing.T, engine *tactus.Engine) {
+	t.Helper()
+	var lists [2]string
+	for i, list := range []iter.Seq2[tactus.Account, error]{engine.AccountSummaries(t.Context()), engine.Accounts(t.Context())} {
+		for account, err := range list {
+			must.Succeed(t, err)
+			lists[i] += string(must.Have(json.Marshal(account))(t))
+		}
+	}
+	if lists[0] != lists[1] || lists[0] == "" {
+		t.Errorf("the summaries are\n%s\nand the accounts\n%s", lists[0], lists[1])
+	}
+}
+
 func (f fixture) checkContents(t *testing.T) {
 	ctx := t.Context()
 	for _, s := range f.Sessions {
@@ -193,6 +209,7 @@ func (f fixture) checkContents(t *testing.T) {
 	if page := must.Have(admin.Of(f.engine).Accounts.Search.Find(ctx, "", "", 10))(t); page.Total != len(f.Exports) {
 		t.Errorf("the accounts are %v", page.Names)
 	}
+	checkSummaries(t, f.engine)
 	for _, want := range f.Exports {
 		name := want["account"].(string)
 		wantFields(t, "the export of "+name, must.Have(f.engine.Export(ctx, name))(t), want)

@@ -182,6 +182,7 @@ func TestAFullProfileWithEveryChannel(t *testing.T) {
 	if len(channels) != 4 || channels["pointer"] < 11_700 || len(a.Browsers) == 0 {
 		t.Fatalf("the profile holds %v, and %d browsers", channels, len(a.Browsers))
 	}
+	checkSummaries(t, engine)
 	kept := must.Have(stored.Get(ctx, name))(t)
 	size := len(kept.Profile) + len(kept.Cache.Vectors)
 	if t.Logf("%v and %d browsers take %d bytes, of which %d are cached", channels, len(a.Browsers), size, len(kept.Cache.Vectors)); size >= 40_000 {

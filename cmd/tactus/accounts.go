@@ -29,7 +29,7 @@ type listCmd struct{}
 func (listCmd) Run(ctx context.Context, a *app) error {
 	err := a.withEngine(ctx, false, func(engine *tactus.Engine) error {
 		a.out.columns("account", "keystrokes", "devices", "updated", "profile")
-		for account, err := range engine.Accounts(ctx) {
+		for account, err := range engine.AccountSummaries(ctx) {
 			if err != nil {
 				return err
 			}

@@ -107,7 +107,7 @@ func (s *Service) editProfiles(ctx context.Context, names []string, edit func(st
 			err = edit(a.Name, p)
 		}
 		if err == nil {
-			a.Cache = s.cache(p.Template())
+			a.Cache = s.cache(p, p.Template())
 			a.Profile, err = p.MarshalBinary()
 		}
 		return s.About(a.Name, err)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/account/profile"
@@ -18,16 +19,20 @@ import (
 type Description struct {
 	Name             string
 	Created, Updated time.Time
-	Devices          []*profile.Device // by ID
+	Outlines         []profile.Outline // by ID
+	Devices          []*profile.Device // in the same order, or none from [Service.Outlines]
 }
 
 func (s *Service) describe(a store.Account) (Description, error) {
-	p, err := profile.Parse(s.Channels, a.Profile)
+	p, err := s.parseProfile(a)
 	if err != nil {
-		return Description{}, s.About(a.Name, err)
+		return Description{}, err
 	}
-	devices := slices.SortedFunc(slices.Values(p.Merged().Devices), func(a, b *profile.Device) int { return a.ID - b.ID })
-	return Description{a.Name, a.Created.UTC(), a.Updated.UTC(), devices}, nil
+	d := Description{Name: a.Name, Created: a.Created.UTC(), Updated: a.Updated.UTC(), Devices: p.ByID()}
+	for _, device := range d.Devices {
+		d.Outlines = append(d.Outlines, device.Outline())
+	}
+	return d, nil
 }
 
 // Describe returns the named account.
@@ -41,12 +46,42 @@ func (s *Service) Describe(ctx context.Context, name string) (Description, error
 
 // All yields every account, sorted by name.
 func (s *Service) All(ctx context.Context) iter.Seq2[Description, error] {
+	return s.afterFlush(ctx, store.ListWhole(ctx, s.Store, s.describe))
+}
+
+// Outlines is All without the devices' input. It reads a profile only if its cache has no outlines.
+func (s *Service) Outlines(ctx context.Context) iter.Seq2[Description, error] {
+	type summary struct {
+		created, updated int64 // in Unix milliseconds, which take less room
+		outlines         []byte
+	}
+	keep := func(c store.Change) summary {
+		var outlines []byte
+		if strings.HasPrefix(c.Cache.Model, profile.CacheVersion) { // whatever the model
+			outlines, _ = profile.SplitCache(c.Cache.Vectors)
+		}
+		return summary{c.Created.UnixMilli(), c.Updated.UnixMilli(), slices.Clone(outlines)}
+	}
+	return s.afterFlush(ctx, store.List(ctx, s.Store, keep, func(name string, kept summary) (d Description, _ error) {
+		if outlines, _ := profile.ParseOutlines(s.Channels, kept.outlines); outlines != nil {
+			return Description{Name: name, Created: time.UnixMilli(kept.created).UTC(), Updated: time.UnixMilli(kept.updated).UTC(), Outlines: outlines}, nil
+		}
+		a, err := s.Store.Get(ctx, name)
+		if err == nil {
+			d, err = s.describe(a)
+		}
+		d.Devices = nil
+		return d, err
+	}))
+}
+
+func (s *Service) afterFlush(ctx context.Context, list iter.Seq2[Description, error]) iter.Seq2[Description, error] {
 	return func(yield func(Description, error) bool) {
 		if err := s.flushAll(ctx); err != nil {
 			yield(Description{}, err)
 			return
 		}
-		store.List(ctx, s.Store, s.describe)(yield)
+		list(yield)
 	}
 }
 

@@ -66,12 +66,15 @@ func New(cfg Config) *Service {
 	s.Search = search.New(s.Store, search.Vectors{
 		Key: s.cacheKey(), Width: s.Width,
 		Of: func(cache []byte) [][]float32 {
-			t, _ := profile.ParseTemplate(s.Channels, cache) // A damaged cache gives no vectors.
+			t, _ := s.parseTemplate(cache) // A damaged cache gives no vectors.
 			return t.Vectors()
 		},
 		Rebuild: func(a store.Account) (store.Cache, error) {
-			t, err := s.template(a, nil)
-			return s.cache(t), err
+			p, err := s.parseProfile(a)
+			if err != nil {
+				return store.Cache{}, err
+			}
+			return s.cache(p, p.Template()), nil
 		},
 	})
 	return s
@@ -82,8 +85,18 @@ func (s *Service) now() time.Time { return s.Now().Truncate(time.Millisecond).UT
 
 func (s *Service) cacheKey() string { return profile.CacheVersion + s.Model }
 
-func (s *Service) cache(t profile.Template) store.Cache {
-	return store.Cache{Model: s.cacheKey(), Vectors: t.Cache(s.Channels)}
+func (s *Service) cache(p *profile.Profile, t profile.Template) store.Cache {
+	return store.Cache{Model: s.cacheKey(), Vectors: p.Cache(s.Channels, t)}
+}
+
+func (s *Service) parseTemplate(cache []byte) (profile.Template, error) {
+	_, template := profile.SplitCache(cache)
+	return profile.ParseTemplate(s.Channels, template)
+}
+
+func (s *Service) parseProfile(a store.Account) (*profile.Profile, error) {
+	p, err := profile.Parse(s.Channels, a.Profile)
+	return p, s.About(a.Name, err)
 }
 
 // cachedTemplate returns an account's cached template, if that can weigh the probes.
@@ -91,7 +104,7 @@ func (s *Service) cachedTemplate(a store.Account, probes []profile.Probe) (_ pro
 	if a.Cache.Model != s.cacheKey() {
 		return nil, false
 	}
-	t, err := profile.ParseTemplate(s.Channels, a.Cache.Vectors)
+	t, err := s.parseTemplate(a.Cache.Vectors)
 	return t, err == nil && t.CanWeigh(probes)
 }
 
@@ -100,9 +113,9 @@ func (s *Service) template(a store.Account, probes []profile.Probe) (profile.Tem
 	if t, ok := s.cachedTemplate(a, probes); ok {
 		return t, nil
 	}
-	p, err := profile.Parse(s.Channels, a.Profile)
+	p, err := s.parseProfile(a)
 	if err != nil {
-		return nil, s.About(a.Name, err)
+		return nil, err
 	}
 	return p.Template(), nil
 }

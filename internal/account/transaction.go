@@ -78,7 +78,7 @@ func (tx *transaction) encode() bool {
 		data, err := tx.profile.MarshalBinary()
 		tx.fail(err)
 		tx.derived.from, tx.revision = hashProfile(data), 0
-		tx.edit.Account = &store.Account{Profile: data, Cache: tx.service.cache(tx.template())}
+		tx.edit.Account = &store.Account{Profile: data, Cache: tx.service.cache(tx.profile, tx.template())}
 	}
 	return len(tx.edit.Put)+len(tx.edit.Delete)+len(tx.edit.History.Events) > 0 || tx.dirtyProfile
 }

@@ -126,7 +126,7 @@ func (o *operator) addAccounts(n int) {
 func (o *operator) read(options store.Options) map[string][sha256.Size]byte {
 	options.MustExist = true
 	s, profiles := must.Have(store.Open(o.t.Context(), options))(o.t), map[string][sha256.Size]byte{}
-	for a, err := range store.List(o.t.Context(), s, func(a store.Account) (store.Account, error) { return a, nil }) {
+	for a, err := range store.ListWhole(o.t.Context(), s, func(a store.Account) (store.Account, error) { return a, nil }) {
 		profiles[must.Have(a, err)(o.t).Name] = sha256.Sum256(a.Profile)
 	}
 	if damaged := must.Have(s.Scan(o.t.Context()))(o.t); damaged != nil {

@@ -107,6 +107,9 @@ type backend interface {
 	// quicker.
 	lastRevision(ctx context.Context, known Revision) (Revision, error)
 
+	// nthRevision returns that of the nth row after a revision, or wraps [sql.ErrNoRows].
+	nthRevision(ctx context.Context, after Revision, n int) (Revision, error)
+
 	// lastEvent is lastRevision for the numbers of events.
 	lastEvent(ctx context.Context) (int64, error)
 	// withinState returns how to order one state's history by a column, so that the
@@ -116,6 +119,9 @@ type backend interface {
 	// write runs do with no other writer in its scope, and commits durably if it
 	// returns nil.
 	write(ctx context.Context, in scope, do func(transaction) error) error
+	// rewrite runs do, which writes most of the database in one transaction. The
+	// backend must be closed afterwards.
+	rewrite(ctx context.Context, do func() error) error
 	// writers is how many writes can usefully run at once.
 	writers() int
 	claim(ctx context.Context, kind Kind, now, until time.Time, limit int) ([]recordRow, error)

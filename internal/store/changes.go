@@ -3,8 +3,12 @@ package store
 import (
 	"cmp"
 	"context"
+	"database/sql"
+	"errors"
 	"iter"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/lib/parallel"
@@ -21,7 +25,8 @@ type Change struct {
 	Erased   bool
 	Name     string
 	Cache    Cache
-	Updated  time.Time
+
+	Created, Updated time.Time
 }
 
 // Changes yields, oldest first, the accounts written or erased after since.
@@ -30,20 +35,16 @@ type Change struct {
 // is written during the loop can appear twice.
 func (s *Store) Changes(ctx context.Context, since Revision) iter.Seq2[Change, error] {
 	return func(yield func(Change, error) bool) {
-		for after := since; ; {
-			changes, more, err := s.PageOfChanges(ctx, after)
-			if err != nil {
-				yield(Change{}, err)
-				return
-			}
-			for _, change := range changes {
-				if !yield(change, nil) {
-					return
+		for after, more := since, true; more; {
+			var err error
+			more, err = s.SomeChanges(ctx, after, func(change Change) error {
+				if after = change.Revision; !yield(change, nil) {
+					return errStopped
 				}
-				after = change.Revision
-			}
-			if !more {
-				return
+				return nil
+			})
+			if err != nil && !errors.Is(err, errStopped) {
+				yield(Change{}, err)
 			}
 		}
 	}
@@ -52,26 +53,67 @@ func (s *Store) Changes(ctx context.Context, since Revision) iter.Seq2[Change, e
 // Latest returns a revision that every later change will be above.
 func (s *Store) Latest(ctx context.Context) (Revision, error) { return s.backend.lastRevision(ctx, 0) }
 
-// PageOfChanges returns the first page of [Store.Changes], and whether there may be
-// more.
-func (s *Store) PageOfChanges(ctx context.Context, since Revision) (_ []Change, more bool, _ error) {
-	changes, err := readIntact(ctx, s, func(k *keyring) ([]Change, error) {
-		last, err := s.backend.lastRevision(ctx, since)
-		if err != nil || last <= since {
-			return nil, err
-		}
-		rows, err := s.backend.changed(ctx, since, last, false, rowsPerRead)
-		if err != nil {
-			return nil, err
-		}
-		changes, errs := make([]Change, len(rows)), make([]error, len(rows))
-		parallel.For(len(rows), func(i int) { changes[i], errs[i] = k.openChange(rows[i]) })
-		return changes, cmp.Or(errs...)
-	})
+// One call of SomeChanges takes about a tenth of a second, and a few of the database's connections.
+const pagesPerCall, pagesAhead = 32, 3
+
+// SomeChanges calls do with the first of [Store.Changes], and reports whether there may
+// be more. Later pages are read and decrypted on other cores meanwhile.
+func (s *Store) SomeChanges(ctx context.Context, since Revision, do func(Change) error) (more bool, _ error) {
+	last, err := s.backend.lastRevision(ctx, since)
 	if err != nil {
-		return nil, false, err
+		return false, err
 	}
-	return changes, len(changes) == rowsPerRead, nil
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	var ahead []func() ([]Change, error)
+	for begun := 0; ; ahead = ahead[1:] {
+		for ; since < last && begun < pagesPerCall && len(ahead) < pagesAhead; begun++ {
+			after := since
+			end, err := s.pageEnd(ctx, after, last)
+			if err != nil {
+				return false, err
+			}
+			page := sync.OnceValues(func() ([]Change, error) { return s.readChanges(ctx, after, end) })
+			readers.Go(func() { _, _ = page() })
+			ahead, since = append(ahead, page), end
+		}
+		if len(ahead) == 0 {
+			return begun > 1, nil // A long read is followed by one of what was written meanwhile.
+		}
+		changes, err := ahead[0]()
+		err = cmp.Or(err, unavailable(ctx.Err()))
+		for i := 0; i < len(changes) && err == nil; i++ {
+			err = do(changes[i])
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+}
+
+// pageEnd returns the highest revision in the page that follows after. Rows can only
+// leave that page, since whatever is written from now on comes after last.
+func (s *Store) pageEnd(ctx context.Context, after, last Revision) (Revision, error) {
+	if last-after <= rowsPerRead {
+		return last, nil
+	}
+	end, err := s.backend.nthRevision(ctx, after, rowsPerRead)
+	if errors.Is(err, sql.ErrNoRows) {
+		return last, nil
+	}
+	return min(end, last), err
+}
+
+func (s *Store) readChanges(ctx context.Context, after, last Revision) ([]Change, error) {
+	return readIntact(ctx, s, func(k *keyring) (_ []Change, damage error) {
+		rows, err := s.backend.changed(ctx, after, last, false, rowsPerRead)
+		changes := make([]Change, len(rows))
+		for i, r := range rows {
+			changes[i], damage = k.openChange(r)
+			err = cmp.Or(err, damage)
+		}
+		return changes, err
+	})
 }
 
 // accountPages calls do with the rows of the accounts that exist, up to a revision.
@@ -92,33 +134,36 @@ func (k *keyring) openChange(r row) (Change, error) {
 		return Change{ID: r.id, Revision: r.revision, Erased: true}, nil
 	}
 	a, err := k.openAccount(r)
-	return Change{r.id, r.revision, err != nil, a.Name, a.Cache, a.Updated}, err
+	return Change{r.id, r.revision, err != nil, a.Name, a.Cache, a.Created, a.Updated}, err
 }
 
-// List yields what describe makes of every account, sorted by name. The database
-// cannot sort encrypted names, so they are held in memory; profiles are read and
-// described a few at a time, on all cores.
-func List[T any](ctx context.Context, s *Store, describe func(Account) (T, error)) iter.Seq2[T, error] {
+// List yields what describe makes of every account, sorted by name. The database cannot
+// sort encrypted names, so they are held in memory, each with what keep takes from its
+// change. Accounts are described a few at a time, on all cores, and describe may read them.
+func List[K, T any](ctx context.Context, s *Store, keep func(Change) K, describe func(name string, kept K) (T, error)) iter.Seq2[T, error] {
+	type entry struct {
+		name     string
+		revision Revision
+		kept     K
+	}
 	return func(yield func(T, error) bool) {
-		var names []string
+		var all []entry
 		for change, err := range s.Changes(ctx, 0) {
 			if err != nil {
 				yield(*new(T), err)
 				return
 			}
 			if !change.Erased {
-				names = append(names, change.Name)
+				all = append(all, entry{change.Name, change.Revision, keep(change)})
 			}
 		}
-		slices.Sort(names)
-		for batch := range slices.Chunk(slices.Compact(names), rowsPerWrite) {
+		// Of an account that was written meanwhile, the latest change stays.
+		slices.SortFunc(all, func(a, b entry) int {
+			return cmp.Or(strings.Compare(a.name, b.name), cmp.Compare(b.revision, a.revision))
+		})
+		for batch := range slices.Chunk(slices.CompactFunc(all, func(a, b entry) bool { return a.name == b.name }), rowsPerWrite) {
 			items, errs := make([]T, len(batch)), make([]error, len(batch))
-			parallel.For(len(batch), func(i int) {
-				var account Account
-				if account, errs[i] = s.Get(ctx, batch[i]); errs[i] == nil {
-					items[i], errs[i] = describe(account)
-				}
-			})
+			parallel.For(len(batch), func(i int) { items[i], errs[i] = describe(batch[i].name, batch[i].kept) })
 			for i, err := range errs {
 				if err != nil && ignoreNotFound(s.SkipDamage(err)) == nil {
 					continue // damaged, or erased meanwhile
@@ -129,4 +174,15 @@ func List[T any](ctx context.Context, s *Store, describe func(Account) (T, error
 			}
 		}
 	}
+}
+
+// ListWhole is [List] for descriptions that need the profile.
+func ListWhole[T any](ctx context.Context, s *Store, describe func(Account) (T, error)) iter.Seq2[T, error] {
+	return List(ctx, s, func(Change) (nothing struct{}) { return }, func(name string, _ struct{}) (T, error) {
+		account, err := s.Get(ctx, name)
+		if err != nil {
+			return *new(T), err
+		}
+		return describe(account)
+	})
 }

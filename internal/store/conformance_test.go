@@ -243,7 +243,7 @@ func testAgreesWithMap(t *testing.T, db database) {
 }
 
 func testWritingWhileStreaming(t *testing.T, db database) {
-	s, names := db.open(t), numbered(rowsPerRead+10)
+	s, names := db.open(t), numbered(2*rowsPerRead+10)
 	must.Succeed(t, s.UpdateMany(t.Context(), names, func(a *Account) error { a.Cache.Vectors = []byte(a.Name); return nil }))
 	live := map[ID]bool{}
 	for change, err := range s.Changes(t.Context(), 0) {
@@ -265,5 +265,5 @@ func testWritingWhileStreaming(t *testing.T, db database) {
 
 func accountsOf(t *testing.T, s *Store) []Account {
 	t.Helper()
-	return collect(t, List(t.Context(), s, func(a Account) (Account, error) { return a, nil }))
+	return collect(t, ListWhole(t.Context(), s, func(a Account) (Account, error) { return a, nil }))
 }

@@ -30,6 +30,8 @@ func (p *postgresBackend) close() error {
 
 func (*postgresBackend) writers() int { return 4 }
 
+func (*postgresBackend) rewrite(_ context.Context, do func() error) error { return do() }
+
 // purge leaves dead rows to PostgreSQL's vacuum.
 func (*postgresBackend) purge(context.Context) error { return nil }
 

@@ -40,6 +40,14 @@ func (p postgresReader) changed(ctx context.Context, after, last Revision, withP
 		ORDER BY revision LIMIT $4`, after, last, withProfiles, limit)
 }
 
+func (p *postgresBackend) nthRevision(ctx context.Context, after Revision, n int) (Revision, error) {
+	return queryOne(ctx, p, oneColumn[Revision], `
+		(SELECT revision FROM tactus_accounts WHERE revision > $1 ORDER BY revision LIMIT $2)
+		UNION ALL
+		(SELECT revision FROM tactus_erased WHERE revision > $1 ORDER BY revision LIMIT $2)
+		ORDER BY revision LIMIT 1 OFFSET $2 - 1`, after, n)
+}
+
 func (p postgresReader) state(ctx context.Context, key lookup) (stateRow, error) {
 	r, err := queryOne(ctx, p, (*stateRow).fields, `SELECT id, version, used FROM tactus_states WHERE lookup = $1`, key[:])
 	return r, ignoreNotFound(orNotFound(err))

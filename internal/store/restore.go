@@ -63,7 +63,7 @@ func Restore(ctx context.Context, into Options, b *Backup, o RestoreOptions) (r 
 		return Restoration{}, err
 	}
 	if !filled {
-		err = into.fill(s)
+		err = s.backend.rewrite(ctx, func() error { return into.fill(s) })
 	}
 	return r, errors.Join(err, s.Close())
 }

@@ -115,6 +115,32 @@ func (s *sqliteBackend) transact(ctx context.Context, do func(sqliteTx) error) e
 	return err
 }
 
+// rewrite uses a rollback journal in place of the write-ahead log, with which a
+// transaction's time grows with the square of its size. SQLite allows that only while
+// no other connection is open, so beside a running server the log stays.
+func (s *sqliteBackend) rewrite(ctx context.Context, do func() error) error {
+	s.SetMaxIdleConns(0)
+	s.checkpointer.db.SetMaxIdleConns(0)
+	if _, err := s.writer.ExecContext(ctx, `PRAGMA journal_mode = DELETE`); err != nil && !hasCode(err, sqlite3.SQLITE_BUSY) {
+		return unavailable(err)
+	}
+	err := do()
+	_ = s.resumeLog(context.WithoutCancel(ctx)) // or else the next process to open the store does
+	return err
+}
+
+// resumeLog turns the write-ahead log on, if a rewrite has left it off.
+func (s *sqliteBackend) resumeLog(ctx context.Context) error {
+	mode, err := queryOne(ctx, s, oneColumn[string], `PRAGMA journal_mode`)
+	if err != nil || mode == "wal" {
+		return err
+	}
+	return unavailable(whileBusy(ctx, func() error {
+		_, err := s.writer.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
+		return err
+	}))
+}
+
 func (s *sqliteBackend) claim(ctx context.Context, kind Kind, now, until time.Time, limit int) (rows []recordRow, err error) {
 	// Most polls find nothing, and need not queue for the writer.
 	if rows, err = s.due(ctx, kind, now, 1); len(rows) == 0 {

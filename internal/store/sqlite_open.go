@@ -89,6 +89,9 @@ func (s *sqliteBackend) prepare(ctx context.Context, o Options) (*keyring, error
 		return nil, err
 	}
 	keys, err := o.readKeyring(ctx, s)
+	if err == nil {
+		err = s.resumeLog(ctx)
+	}
 	if err == nil && behind {
 		err = withSetupLock(ctx, o.Dir, func() error { return sqliteSchema.migrate(ctx, s.writer.DB) })
 	}
@@ -120,7 +123,7 @@ func createSQLite(ctx context.Context, o Options) error {
 			}
 		}
 		// SQLite would replay a deleted database's log into the new one.
-		for _, suffix := range []string{"-wal", "-shm"} {
+		for _, suffix := range []string{"-wal", "-shm", "-journal"} {
 			if err := os.RemoveAll(path + suffix); err != nil {
 				return err
 			}
@@ -156,8 +159,8 @@ func initialize(ctx context.Context, path string, o Options, keys *keyring) (err
 	return err
 }
 
-// fillDraft runs before the write-ahead log is turned on. With that log, a
-// transaction's time grows with the square of its size.
+// fillDraft runs before the write-ahead log is turned on, for the reason that
+// [sqliteBackend.rewrite] gives.
 func fillDraft(path string, o Options, keys *keyring) error {
 	db, err := newSQLite(path)
 	if err != nil {

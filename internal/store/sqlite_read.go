@@ -24,6 +24,10 @@ func (s statements) changed(ctx context.Context, after, last Revision, withProfi
 		WHERE revision > ? AND revision <= ? ORDER BY revision LIMIT ?`, withProfiles, after, last, limit)
 }
 
+func (s *sqliteBackend) nthRevision(ctx context.Context, after Revision, n int) (Revision, error) {
+	return queryOne(ctx, s, oneColumn[Revision], `SELECT revision FROM accounts WHERE revision > ? ORDER BY revision LIMIT 1 OFFSET ?`, after, n-1)
+}
+
 func (s statements) state(ctx context.Context, key lookup) (r stateRow, _ error) {
 	id, err := s.findID(ctx, key)
 	if err == nil {

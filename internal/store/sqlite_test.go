@@ -287,3 +287,36 @@ func BenchmarkStore(b *testing.B) {
 		must.Succeed(b, s.Erase(b.Context(), "new"))
 	})
 }
+
+// The file's header says which journal it has: https://sqlite.org/fileformat2.html#file_format_version_numbers.
+func TestARewriteLeavesTheLogOnlyWhileItIsAlone(t *testing.T) {
+	dir := t.TempDir()
+	wantLog := func(when string, want bool) {
+		t.Helper()
+		if got := must.Have(os.ReadFile(filepath.Join(dir, databaseFile)))(t)[18] == 2; got != want {
+			t.Errorf("%s, the log's being on is %v", when, got)
+		}
+	}
+	rewrite := func(when string, withLog bool) {
+		t.Helper()
+		s := must.Have(Open(t.Context(), Options{Dir: dir}))(t)
+		must.Succeed(t, s.backend.rewrite(t.Context(), func() error {
+			wantLog(when, withLog)
+			return s.Update(t.Context(), when, grow)
+		}))
+		must.Succeed(t, s.Close())
+		wantLog("afterwards", true)
+	}
+	rewrite("alone", false)
+
+	killed := must.Have(connect(filepath.Join(dir, databaseFile), "", 1))(t)
+	must.Have(killed.ExecContext(t.Context(), `PRAGMA journal_mode = DELETE`))(t)
+	must.Succeed(t, killed.Close())
+	server := must.Have(Open(t.Context(), Options{Dir: dir}))(t)
+	wantLog("after a rewrite that was killed", true)
+	must.Have(server.Get(t.Context(), "alone"))(t)
+
+	rewrite("beside a server", true)
+	must.Have(server.Get(t.Context(), "beside a server"))(t)
+	must.Succeed(t, server.Close())
+}

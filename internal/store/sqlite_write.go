@@ -100,7 +100,8 @@ func (t sqliteTx) replaceAll(ctx context.Context, load func() error) error {
 	if err != nil {
 		return err
 	}
-	if err := t.exec(ctx, `UPDATE accounts SET revision = revision + ?, guard = NULL, head = NULL, profile = NULL, padding = NULL WHERE guard IS NOT NULL`, next); err != nil {
+	// Without OR FAIL, SQLite would copy every page into memory, so as to undo just this statement.
+	if err := t.exec(ctx, `UPDATE OR FAIL accounts SET revision = revision + ?, guard = NULL, head = NULL, profile = NULL, padding = NULL WHERE guard IS NOT NULL`, next); err != nil {
 		return err
 	}
 	if err := t.execEach(ctx, []string{`DELETE FROM schedule`, `DELETE FROM records`, `DELETE FROM states`, `DELETE FROM counts`, `DELETE FROM events`, `DELETE FROM summaries`}); err != nil {

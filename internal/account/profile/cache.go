@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 
@@ -8,36 +9,64 @@ import (
 	"github.com/tactus-auth/tactus/internal/lib/varint"
 )
 
-// CacheVersion starts the key of a cached template, whose form is free to change
-// along with it. For each device it holds the number of the mode, the count of
-// events, and then whatever the channel writes.
+// CacheVersion starts the key of a cache, whose form is free to change along with it.
 const CacheVersion = "3:"
 
-func allModes(channels evidence.Channels) (modes []string) {
+var errDamagedCache = errors.New("the profile's cache is damaged")
+
+// outlinesMark starts a cache that has outlines. The first release's caches have only
+// the template, which starts with a lower number, and they stay in use.
+const outlinesMark = 0x7f
+
+// Cache returns what spares most readers the parsing of p: its outlines, and then
+// the cached form of its template t.
+func (p *Profile) Cache(channels evidence.Channels, t Template) []byte {
+	return append(varint.AppendBytes([]byte{outlinesMark}, p.Outlines(channels)), t.Cache(channels)...)
+}
+
+// SplitCache returns what [ParseOutlines] and [ParseTemplate] read. The outlines may be missing.
+func SplitCache(cache []byte) (outlines, template []byte) {
+	rest, marked := bytes.CutPrefix(cache, []byte{outlinesMark})
+	if !marked {
+		return nil, cache
+	}
+	in := varint.Reader{Rest: rest}
+	outlines = in.Bytes()
+	return outlines, in.Rest
+}
+
+func appendModes(modes []string, channels evidence.Channels) []string {
 	for _, c := range channels {
 		modes = append(modes, c.Spec().Modes...)
 	}
 	return modes
 }
 
-// Cache returns the template's cached form.
+func parseMode(channels evidence.Channels, in *varint.Reader) (evidence.Channel, string) {
+	modes := appendModes(make([]string, 0, 16), channels) // which stays on the stack
+	mode := modes[in.UpTo(uint64(len(modes)-1))]
+	return channels.WithMode(mode), mode
+}
+
+// Cache returns the template's cached form. For each device it holds the number of the
+// mode, the count of events, and then whatever the channel writes.
 func (t Template) Cache(channels evidence.Channels) (data []byte) {
 	for _, r := range t {
-		data = r.AppendCache(varint.AppendNumbers(data, slices.Index(allModes(channels), r.mode), r.count))
+		data = r.AppendCache(varint.AppendNumbers(data, slices.Index(appendModes(nil, channels), r.mode), r.count))
 	}
 	return data
 }
 
 // ParseTemplate reads a template that was cached with the same channels and models.
 func ParseTemplate(channels evidence.Channels, data []byte) (t Template, _ error) {
-	in, modes := varint.Reader{Rest: data}, allModes(channels)
+	in := varint.Reader{Rest: data}
 	for len(in.Rest) > 0 {
-		mode, count := modes[in.UpTo(uint64(len(modes)-1))], in.Number()
-		c := channels.WithMode(mode)
+		c, mode := parseMode(channels, &in)
+		count := in.Number()
 		t = append(t, reference{c.ParseReference(mode, count, &in), c, mode, count, c.Spec().Uncached})
 	}
 	if in.Failed {
-		return nil, errors.New("the cached template is damaged")
+		return nil, errDamagedCache
 	}
 	return t, nil
 }

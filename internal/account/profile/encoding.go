@@ -45,9 +45,19 @@ func (p *Profile) MarshalBinary() (_ []byte, errs error) {
 		write(u.Device)
 	}
 	for _, d := range p.stored() { // These come last, since the first release has none.
-		numbers = varint.AppendNumbers(numbers, int(max(d.Added.Unix()/60, 0)), d.forgotten)
+		numbers = varint.AppendNumbers(numbers, toMinutes(d.Added), d.forgotten)
 	}
 	return appendPacked([]byte{format}, append([][]byte{numbers, p.Sketches}, splitPlanes(inputs)...)...), errs
+}
+
+// toMinutes counts from 1970, and gives zero for the zero time.
+func toMinutes(t time.Time) int { return int(max(t.Unix()/60, 0)) }
+
+func fromMinutes(minutes int) time.Time {
+	if minutes == 0 {
+		return time.Time{}
+	}
+	return time.Unix(60*int64(minutes), 0).UTC()
 }
 
 // stored returns the devices, and then those of the updates.
@@ -91,10 +101,7 @@ func Parse(channels evidence.Channels, data []byte) (*Profile, error) {
 	}
 	if len(numbers.Rest) > 0 {
 		for _, d := range p.stored() {
-			if minutes := numbers.Number(); minutes > 0 {
-				d.Added = time.Unix(60*int64(minutes), 0).UTC()
-			}
-			d.forgotten = numbers.Number()
+			d.Added, d.forgotten = fromMinutes(numbers.Number()), numbers.Number()
 		}
 	}
 	if numbers.Failed {

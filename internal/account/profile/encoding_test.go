@@ -85,9 +85,11 @@ func FuzzParse(f *testing.F) {
 	packed, err := p.MarshalBinary()
 	must.Succeed(f, err)
 	f.Add(packed[1:])
-	f.Add(p.Template().Cache(all))
+	f.Add(p.Cache(all, p.Template()))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		_, _ = ParseTemplate(all, data)
+		outlines, template := SplitCache(data)
+		_, _ = ParseOutlines(all, outlines)
+		_, _ = ParseTemplate(all, template)
 		p, err := Parse(all, append([]byte{format}, data...))
 		if err != nil {
 			return

@@ -73,12 +73,11 @@ func (f *changeFeed) applyErasures(ctx context.Context) error {
 }
 
 func (f *changeFeed) readPage(ctx context.Context, position *store.Revision, apply func(store.Change) error) (more bool, _ error) {
-	changes, more, err := f.store.PageOfChanges(ctx, *position)
-	for _, change := range changes {
-		if err := apply(change); err != nil {
-			return false, err
+	return f.store.SomeChanges(ctx, *position, func(change store.Change) error {
+		err := apply(change)
+		if err == nil {
+			*position = change.Revision
 		}
-		*position = change.Revision
-	}
-	return more, err
+		return err
+	})
 }
