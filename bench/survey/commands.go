@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/tactus-auth/tactus/bench/internal/meter"
-	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/internal/table"
 	"github.com/tactus-auth/tactus/timeline"
 )
@@ -39,6 +38,8 @@ func (s shell) commands() []job {
 		s.command(false, "enroll", "@one.csv --data $new", keystrokes),
 		s.command(true, "verify", "@later.csv --data @account", keystrokes),
 		s.command(false, "compare", "@one.csv @later.csv", keystrokes),
+		s.command(false, "authorship", "@later.csv --data @account", keystrokes),
+		s.command(false, "authorship --report", "$new.html @later.csv --data @account", keystrokes),
 		s.command(false, "inspect", "@one.csv", keystrokes),
 		s.command(false, "inspect --report", "$new.html @one.csv", keystrokes),
 
@@ -50,6 +51,9 @@ func (s shell) commands() []job {
 		s.command(false, "accounts export", "typist-1 --data @store", accounts),
 		s.command(false, "accounts remove-device", "typist-2$run 1 --data @store", accounts),
 		s.command(false, "accounts erase", "typist-3$run --data @store", accounts),
+		s.command(false, "accounts duplicates", "--data @store", accounts),
+		s.command(false, "fit", "--data @store", accounts),
+		s.command(false, "scan", "--data @store", accounts),
 		s.command(false, "keys create", "--data @store", accounts),
 		s.command(false, "keys list", "--data @store", accounts),
 		s.command(false, "log", "--data @store", accounts),
@@ -63,9 +67,18 @@ func (s shell) commands() []job {
 		s.command(false, "convert", "@many.jsonl -o $new.tsv", size{1000, "typists, JSON Lines to TSV"}),
 		s.command(false, "convert", "@many.tsv -o $new.jsonl", size{1000, "typists, TSV to JSON Lines"}),
 		s.command(true, "embed --json", "@many.parquet", typists),
+		s.command(false, "embed -o", "$new.parquet @many.parquet", typists),
+		s.command(false, "embed --split -o", "$new.csv @many.parquet", size{1000, "typists, to CSV"}),
+		s.command(false, "embed --window", "100 --stride 50 -o $new.parquet @many.parquet", size{200, "typists"}),
 		s.command(true, "inspect", "@many.parquet", size{200, "typists"}),
 		s.command(true, "eval", "@many.parquet", typists),
 		s.command(false, "eval --report", "$new.html @many.parquet", typists),
+		s.command(false, "eval --sweep", "20,50,100,300 @many.parquet", typists),
+		s.command(false, "eval --by", "group @labelled.csv", typists),
+		s.command(false, "eval --baseline", "@many.parquet", typists),
+		s.command(false, "eval --scores", "$new.parquet @many.parquet", size{200, "typists"}),
+		s.command(false, "eval --protocol entries", "@entries.parquet", size{100, "typists"}),
+		s.command(false, "eval --protocol killourhy-maxion", "@repeats.parquet", size{30, "typists"}),
 		s.command(false, "eval --protocol verify", "@many.parquet", typists),
 		s.command(true, "eval --protocol takeover", "@visits.parquet", size{200, "typists"}),
 		s.command(true, "eval --model pointer", "@pointer.parquet", size{100, "mice"}),
@@ -83,6 +96,10 @@ func (s shell) commands() []job {
 		s.command(false, "study shift", "--label group @labelled.csv", typists),
 		s.command(true, "audit", "@many.parquet", size{500, "typists"}),
 
+		s.command(false, "enroll", "@entries.parquet --data $new", size{100, "typists' entries"}),
+		s.command(false, "verify", "@entries.parquet --data @entered", size{100, "typists' entries"}),
+		s.command(false, "enroll", "@pointer.parquet --data $new", size{100, "mice"}),
+
 		s.command(false, "enroll", "@one.csv --data $new", long),
 		s.command(false, "verify", "@later.csv --data @account", long),
 		s.command(true, "inspect --report", "$new.html @one.csv", long),
@@ -93,6 +110,12 @@ func (s shell) commands() []job {
 		s.command(true, "embed", "@tiny.parquet", tiny),
 		s.command(false, "inspect", "@tiny.parquet", size{1000, tiny.unit}),
 		s.command(false, "enroll --account", "ann @tiny.parquet --data $new", size{1000, tiny.unit}),
+
+		// These come last, since making a site makes this process large.
+		s.command(false, "history", "--data @site", members),
+		s.command(false, "fit", "--data @site", members),
+		s.command(false, "scan", "--data @site", members),
+		s.command(false, "verify", "@mouse.parquet --data @site", members),
 	}
 }
 
@@ -105,19 +128,23 @@ var recipes = map[string]string{
 	"visits.parquet":  "simulate --seed $seed -o $out --subjects $n --keystrokes 2000",
 	"tiny.parquet":    "simulate --seed $seed -o $out --subjects $n --keystrokes 55",
 	"pointer.parquet": "simulate --seed $seed -o $out --subjects $n --pointer",
+	"mouse.parquet":   "simulate --seed $seed -o $out --subjects $n --pointer --sessions 1 --first-session 3",
+	"entries.parquet": "simulate --seed $seed -o $out --subjects $n --entries 10",
+	"repeats.parquet": "simulate --seed $seed -o $out --subjects $n --entries 50 --sessions 8",
 	"touch.parquet":   "simulate --seed $seed -o $out --subjects 8 --touch --keystrokes $n",
 	"many.csv":        "convert @many.parquet -o $out",
 	"many.tsv":        "convert @many.parquet -o $out",
 	"many.jsonl":      "convert @many.parquet -o $out",
 	"account":         "enroll @one.csv --data $out",
 	"store":           "enroll @many.parquet --data $out",
+	"entered":         "enroll @entries.parquet --data $out",
 	"backup":          "backup $out --data @store",
 }
 
 // A shell runs the program on inputs that it makes when they are first needed.
 type shell struct {
 	program meter.Program
-	people  simulate.Population
+	*fixture
 }
 
 func (s shell) command(headline bool, name, args string, input size) job {
@@ -163,6 +190,8 @@ func (s shell) input(name string, n int) (file string, err error) {
 				}
 			}
 		})
+	case "site":
+		return s.site(n).dir, s.site(n).open()
 	case "paused.csv":
 		err = table.WriteFile(path, func(yield func(table.Sample) bool) { yield(s.paused(n)) })
 	default:

@@ -58,6 +58,9 @@ func (f *fixture) entries() []job {
 		owner(false, "Engine.Enroll", func(account string, t timeline.Timeline) { f.check(f.engine.Enroll(f.ctx, account, t)) }),
 		owner(true, "Engine.Verify", func(account string, t timeline.Timeline) { f.check(f.engine.Verify(f.ctx, account, t)) }),
 		owner(false, "Engine.Identify", func(_ string, t timeline.Timeline) { f.check(f.engine.Identify(f.ctx, t, 5)) }),
+		owner(false, "Engine.Authorship", func(account string, t timeline.Timeline) {
+			f.check(f.engine.Authorship(f.ctx, tactus.Sample{Account: account, Typing: t}))
+		}),
 		f.call(false, "Engine.AddBatch", batch, on(func(n int) visit { return f.visit(300, n) }, func(v visit) {
 			f.check(nil, f.engine.AddBatch(f.ctx, v.Token, tactus.Batch{Seq: 1, Keys: v.next}))
 		})),

@@ -5,11 +5,13 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/bench/internal/meter"
+	"github.com/tactus-auth/tactus/bench/internal/rig"
 	"github.com/tactus-auth/tactus/internal/http/server"
 	"github.com/tactus-auth/tactus/internal/simulate"
 	"github.com/tactus-auth/tactus/timeline"
@@ -21,6 +23,9 @@ type fixture struct {
 	people simulate.Population
 	dir    string
 
+	members int              // or zero for accounts that have only typed
+	sites   map[int]*fixture // by their number of members
+
 	engine   *tactus.Engine
 	model    *tactus.Model
 	server   *server.Server
@@ -30,25 +35,38 @@ type fixture struct {
 
 const apiKey = "the key of a server that never listens"
 
+// open does nothing the second time.
 func (f *fixture) open() (err error) {
+	if f.engine != nil {
+		return nil
+	}
 	if f.engine, err = tactus.Open(f.ctx, tactus.Config{Dir: f.dir}); err != nil {
 		return err
 	}
 	if f.model, err = tactus.LoadModel("default"); err != nil {
 		return err
 	}
-	for range accounts.usual {
-		f.account(620)
+	if f.members > 0 {
+		f.addMembers()
+	} else {
+		for range accounts.usual {
+			f.account(620)
+		}
 	}
-	f.server, err = server.New(server.Config{Engine: f.engine, APIKey: apiKey, CollectPresses: true})
-	return cmp.Or(f.err, err)
+	if f.server, err = server.New(server.Config{Engine: f.engine, APIKey: apiKey, CollectPresses: true}); err != nil {
+		return err
+	}
+	return f.openConsole()
 }
 
-func (f *fixture) close() error {
-	if f.engine == nil {
-		return nil
+func (f *fixture) close() (err error) {
+	for _, site := range f.sites {
+		err = errors.Join(err, site.close())
 	}
-	return f.engine.Close()
+	if f.engine != nil {
+		err = errors.Join(err, f.engine.Close())
+	}
+	return err
 }
 
 func (f *fixture) check(_ any, err error) { f.err = cmp.Or(f.err, err) }
@@ -57,24 +75,26 @@ func (f *fixture) check(_ any, err error) { f.err = cmp.Or(f.err, err) }
 // would be taken for a replay, or be answered from a cache.
 func (f *fixture) call(headline bool, name string, input size, prepare func(n int) func()) job {
 	return job{headline, "`" + name + "`", input, func(n int) (meter.Usage, error) {
-		if f.engine == nil {
-			if err := f.open(); err != nil {
-				return meter.Usage{}, err
-			}
-		}
-		calls := make([]func(), min(max(20_000/max(n, 1), 3), 30))
-		for i := range calls {
-			calls[i] = prepare(n)
-		}
-		u := meter.Each(len(calls), func(i int) { calls[i]() })
-		return u, f.err
+		return f.measure(min(max(20_000/max(n, 1), 3), 30), func() func() { return prepare(n) })
 	}}
 }
 
-// A person is a simulated subject, whose number is also their account's name.
+func (f *fixture) measure(repeats int, prepare func() func()) (meter.Usage, error) {
+	if err := f.open(); err != nil {
+		return meter.Usage{}, err
+	}
+	calls := make([]func(), repeats)
+	for i := range calls {
+		calls[i] = prepare()
+	}
+	u := meter.Each(repeats, func(i int) { calls[i]() })
+	return u, f.err
+}
+
+// A person is a simulated subject, with the account's name that the command simulate gives them.
 type person int
 
-func (p person) String() string { return strconv.Itoa(int(p)) }
+func (p person) String() string { return "typist-" + strconv.Itoa(int(p)) }
 
 func (f *fixture) stranger() person {
 	f.subjects++
@@ -88,6 +108,14 @@ func (f *fixture) keys(p person, n int) []timeline.Keystroke {
 	return slices.Concat(f.typing(p, n).Segments...)
 }
 
+func (f *fixture) mouse(p person, session, events int) tactus.Input {
+	return tactus.Input{}.WithPointer(f.people.Pointer(int(p), session, events))
+}
+
+func (f *fixture) entriesOf(p person, session, n int) []timeline.Entry {
+	return f.people.Entries(int(p), session, "email", "robin.ashford@example.org", n)
+}
+
 func (f *fixture) account(n int) person {
 	p := f.stranger()
 	f.check(f.engine.Enroll(f.ctx, p.String(), f.people.Session(int(p), 0, n)))
@@ -97,8 +125,10 @@ func (f *fixture) account(n int) person {
 // A visit is a live session of an enrolled person, with the typing that is to come.
 type visit struct {
 	tactus.NewSession
-	person person
-	next   []timeline.Keystroke
+	person  person
+	next    []timeline.Keystroke
+	browser *rig.Browser // nil unless it signed in with a proof
+	proof   string       // that its page has made, if any
 }
 
 // visit sends its first keystrokes as batch zero.
@@ -108,5 +138,5 @@ func (f *fixture) visit(sent, next int) visit {
 	keys := f.keys(p, sent+next)
 	sent = min(sent, len(keys))
 	f.check(nil, cmp.Or(err, f.engine.AddBatch(f.ctx, session.Token, tactus.Batch{Keys: keys[:sent]})))
-	return visit{session, p, keys[sent:]}
+	return visit{NewSession: session, person: p, next: keys[sent:]}
 }

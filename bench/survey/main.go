@@ -56,14 +56,13 @@ func (o options) run(ctx context.Context, program meter.Program) (err error) {
 	for o.Seed == 0 {
 		o.Seed = rand.Uint64N(1e9)
 	}
-	people := simulate.Population{Seed: o.Seed}
-	f := &fixture{ctx: ctx, people: people, dir: program.Path("fixture")}
+	f := &fixture{ctx: ctx, people: simulate.Population{Seed: o.Seed}, dir: program.Path("fixture"), sites: map[int]*fixture{}}
 	defer func() { err = errors.Join(err, f.close()) }()
 
 	fmt.Printf("Processor time on one core (%s), from --seed %d\n\n%s\n", kernel.Level(), o.Seed, meter.Header)
 	var steep []string
 	// Commands come first, while this process is smaller than they are.
-	for _, j := range slices.Concat(shell{program, people}.commands(), f.requests(), f.entries()) {
+	for _, j := range slices.Concat(shell{program, f}.commands(), f.requests(), f.entries(), f.fitted().channels(), f.wholeSite()) {
 		row := meter.Row{Work: j.name}
 		if j.usual > 0 {
 			row.Input = meter.Count(j.usual, j.unit)

@@ -50,9 +50,10 @@ func (f *fixture) requests() []job {
 			}
 			return f.request("POST /v1/presses", object{"token": v.Token, "presses": presses}, v)
 		}),
-		plain("POST /v1/sessions", object{"account": "1"}),
+		plain("POST /v1/sessions", object{"account": person(1).String()}),
 		session(true, "GET /v1/sessions/{id}"),
 		session(false, "GET /v1/sessions/{id}/history"),
+		session(false, "GET /v1/sessions/{id}/authorship"),
 		session(false, "GET /v1/auth"),
 		session(false, "POST /v1/sessions/{id}/confirm"),
 		session(false, "POST /v1/sessions/{id}/reject"),
@@ -62,6 +63,7 @@ func (f *fixture) requests() []job {
 		}),
 		typed(true, "POST /v1/accounts/{name}/enroll"),
 		typed(true, "POST /v1/accounts/{name}/verify"),
+		typed(false, "POST /v1/accounts/{name}/authorship"),
 		typed(true, "POST /v1/identify"),
 		account("GET /v1/accounts/{name}"),
 		account("GET /v1/accounts/{name}/export"),
@@ -89,12 +91,13 @@ func (f *fixture) request(route string, body any, v visit) func() {
 	r.Header.Set("Authorization", "Bearer "+apiKey)
 	r.Header.Set("Accept-Encoding", "gzip")
 	r.Header.Set("X-Tactus-Account", v.person.String())
+	r.Header.Set("X-Tactus-Proof", v.proof)
 	r.AddCookie(&http.Cookie{Name: server.DefaultCookie, Value: v.ID})
 	return func() {
 		answer := httptest.NewRecorder()
 		f.server.ServeHTTP(answer, r)
 		// A challenge is a verdict, and now and then a simulated typist is taken for a machine.
-		judged := path == "/v1/auth" && answer.Code == http.StatusUnauthorized || answer.Code == http.StatusUnprocessableEntity && strings.Contains(answer.Body.String(), `"reasons"`)
+		judged := strings.HasPrefix(path, "/v1/auth") && answer.Code == http.StatusUnauthorized || answer.Code == http.StatusUnprocessableEntity && strings.Contains(answer.Body.String(), `"reasons"`)
 		if answer.Code >= http.StatusBadRequest && !judged {
 			f.check(nil, fmt.Errorf("status %d: %s", answer.Code, answer.Body))
 		}
