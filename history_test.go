@@ -117,7 +117,7 @@ func TestALongSessionKeepsAllItsWindows(t *testing.T) {
 	v.sends(slices.Concat(stranger(100), owner(2400)))
 	v.restart()
 	v.sends(owner(3000))
-	check := func() []tactus.Window {
+	check := func() {
 		t.Helper()
 		windows := must.Have(v.SessionWindows(t.Context(), v.ID))(t)
 		stride := windows[0].Evidence["toy"].Count
@@ -131,7 +131,6 @@ func TestALongSessionKeepsAllItsWindows(t *testing.T) {
 		if len(windows) != 6000/stride {
 			t.Errorf("got %d windows, want %d", len(windows), 6000/stride)
 		}
-		return windows
 	}
 	check()
 	v.end()

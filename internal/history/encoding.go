@@ -1,7 +1,6 @@
 package history
 
 import (
-	"cmp"
 	"encoding/base64"
 	"errors"
 	"maps"
@@ -56,17 +55,31 @@ var Words = varint.NewWords(
 	"new_browser", "bad_proof", "forced", "ip", "address", "country", "user_agent", "paste",
 )
 
-// codeVerdicts makes them the digits of one number, which for three of them takes a byte.
-func codeVerdicts(c *varint.Coder, verdicts ...*decide.Verdict) {
-	base, n := uint64(len(decide.Verdicts)), uint64(0)
-	for _, v := range slices.Backward(verdicts) {
-		n = n*base + uint64(slices.Index(decide.Verdicts, cmp.Or(*v, decide.Insufficient)))
+// codeChoices codes values that each come from a list, as the digits of one number. A
+// value that its list lacks becomes the last.
+func codeChoices[T ~string](c *varint.Coder, lists [][]T, values ...*T) {
+	var n uint64
+	for i, value := range slices.Backward(values) {
+		base := len(lists[i])
+		n = n*uint64(base) + uint64((slices.Index(lists[i], *value)+base)%base)
 	}
 	if varint.Integers(c, &n); c.In != nil {
-		for _, v := range verdicts {
-			*v, n = decide.Verdicts[n%base], n/base
+		for i, value := range values {
+			base := uint64(len(lists[i]))
+			*value, n = lists[i][n%base], n/base
 		}
 	}
+}
+
+// Each of these combinations fits a byte. The lists' lengths are stored, as well as their positions.
+var (
+	threeVerdicts    = [][]decide.Verdict{decide.Verdicts, decide.Verdicts, decide.Verdicts}
+	actionAndBrowser = [][]string{Actions, {"known", "new", "none"}}
+	levelAndProof    = [][]string{{"low", "high", "normal"}, {"good", "bad", "none"}}
+)
+
+func codeVerdicts(c *varint.Coder, verdicts ...*decide.Verdict) {
+	codeChoices(c, threeVerdicts, verdicts...)
 }
 
 // CodeResult codes a result, as exactly as the given functions code its verdicts and scores.
@@ -90,13 +103,16 @@ func CodeSpans(c *varint.Coder, spans *[]Span) {
 func (e *Event) code(c *varint.Coder) {
 	varint.Text(c, &e.Type)
 	CodeResult(c, &e.Result, codeVerdicts, codeScores)
-	varint.Text(c, &e.Action, &e.Browser)
-	varint.Integers(c, &e.Visitor)
-	c.Flags(&e.Observed, &e.Vouched, &e.Trusted, &e.Flagged)
+	codeChoices(c, actionAndBrowser, &e.Action, &e.Browser)
+	otherVisitor := e.Visitor > 0
+	if c.Flags(&e.Observed, &e.Vouched, &e.Trusted, &e.Flagged, &otherVisitor); otherVisitor {
+		varint.Integers(c, &e.Visitor)
+	}
 	c.Times(e.Time, &e.Evidence)
 	switch e.Type {
 	case Check:
-		varint.Text(c, &e.Level, &e.Proof, &e.Label)
+		codeChoices(c, levelAndProof, &e.Level, &e.Proof)
+		varint.Text(c, &e.Label)
 		codeScores(c, &e.Support)
 	case End, Fraud:
 		varint.Text(c, &e.Cause, &e.Actor)

@@ -112,7 +112,7 @@ type backend interface {
 
 	// lastEvent is lastRevision for the numbers of events.
 	lastEvent(ctx context.Context) (int64, error)
-	// withinState returns how to order one state's history by a column, so that the
+	// withinState returns how to name a column in a query for one state's history, so that the
 	// database finds the rows by their state.
 	withinState(column string) string
 

@@ -48,7 +48,16 @@ func (s *Store) stateOf(ctx context.Context, f HistoryFilter) (_ ID, exists bool
 	return version.id, version.id != 0, err
 }
 
-func (f HistoryFilter) conditions(state ID) (c conditions) {
+// column returns how to name an indexed column in a query that may be for one state.
+func (s *Store) column(name string, state ID) string {
+	if state == 0 {
+		return name
+	}
+	return s.backend.withinState(name)
+}
+
+// conditions takes the expression for a row's time.
+func (f HistoryFilter) conditions(state ID, time string) (c conditions) {
 	if state != 0 {
 		c.add("state = %s", int64(state))
 	}
@@ -56,10 +65,10 @@ func (f HistoryFilter) conditions(state ID) (c conditions) {
 		c.add("session = %s", int64(f.Session))
 	}
 	if !f.Since.IsZero() {
-		c.add("time >= %s", ceilMilli(f.Since))
+		c.add(time+" >= %s", ceilMilli(f.Since))
 	}
 	if !f.Until.IsZero() {
-		c.add("time < %s", ceilMilli(f.Until))
+		c.add(time+" < %s", ceilMilli(f.Until))
 	}
 	for _, tags := range f.Tags {
 		c.add("tags & CAST(%s AS bigint) != 0", int64(tags))
@@ -141,10 +150,8 @@ func (s *Store) Events(ctx context.Context, q EventQuery) (page EventPage, _ err
 
 // scanEvents adds to a page from one end of a range of numbers, and returns the rest of the range.
 func (s *Store) scanEvents(ctx context.Context, q EventQuery, state ID, low, high int64, page *EventPage) (int64, int64, error) {
-	order, from, to := "id", low, high
-	if state != 0 {
-		order = s.backend.withinState(order)
-	}
+	id, from, to := s.column("id", state), low, high
+	order := id
 	if q.Backwards {
 		order += " DESC"
 	}
@@ -155,8 +162,8 @@ func (s *Store) scanEvents(ctx context.Context, q EventQuery, state ID, low, hig
 		}
 		from, to = max(low, first[0]-numbersPerScan), min(high, first[0]+numbersPerScan)
 	}
-	where, wanted := q.conditions(state), q.Limit-len(page.Events)
-	where.add("id > %s AND id <= %s", from, to)
+	where, wanted := q.conditions(state, "time"), q.Limit-len(page.Events)
+	where.add(id+" > %s AND "+id+" <= %s", from, to)
 	rows, events, err := readHistory(ctx, s, func() ([]historyRow, error) {
 		return where.rows(ctx, s.backend, selectEvents, order, wanted)
 	}, historyOpener.event)
@@ -210,8 +217,9 @@ func (s *Store) Summaries(ctx context.Context, q SummaryQuery) (_ []Summary, nex
 	if q.After == (SummaryCursor{}) {
 		q.After.Started = math.MaxInt64
 	}
-	where := q.conditions(state)
-	where.add("(time, session) < (%s, %s)", q.After.Started, int64(q.After.Session))
+	started := s.column("time", state)
+	where := q.conditions(state, started)
+	where.add("("+started+", session) < (%s, %s)", q.After.Started, int64(q.After.Session))
 	for _, tags := range q.Tags { // A partial index is used only if the query repeats its condition.
 		if tags == Notable {
 			where.add("tags & 1 != 0")
@@ -219,12 +227,8 @@ func (s *Store) Summaries(ctx context.Context, q SummaryQuery) (_ []Summary, nex
 			where.add("tags >> 24 != 0 AND tags >> 24 = %s", int64(tags>>firstClass))
 		}
 	}
-	order := "time"
-	if state != 0 {
-		order = s.backend.withinState(order)
-	}
 	rows, summaries, err := readHistory(ctx, s, func() ([]historyRow, error) {
-		rows, err := where.rows(ctx, s.backend, selectSummaries, order+" DESC, session DESC", q.Limit+1)
+		rows, err := where.rows(ctx, s.backend, selectSummaries, started+" DESC, session DESC", q.Limit+1)
 		if len(rows) > q.Limit {
 			rows, next = rows[:q.Limit], SummaryCursor{rows[q.Limit-1].time, rows[q.Limit-1].session}
 		}

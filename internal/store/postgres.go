@@ -56,8 +56,8 @@ func (p *postgresBackend) lastEvent(ctx context.Context) (int64, error) {
 	return p.lastCommitted(ctx, "tactus_events_id_seq", 0)
 }
 
-// withinState hides the column's own index, which the planner might walk to its end in the
-// hope of filling a page early. An index on both would add a sixth to the history's size.
+// withinState hides the column's own index, of which the planner might read far more than
+// the state has rows. An index on both would add a sixth to the history's size.
 func (*postgresBackend) withinState(column string) string { return column + " + 0" }
 
 // lastCommitted waits for the writes in progress, because numbers from a sequence can
