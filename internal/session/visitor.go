@@ -102,6 +102,10 @@ func (v *Visitor) confirm(env Env) {
 		v.restart(env, v.Tracks...)
 	}
 	for _, t := range v.Tracks {
+		if v.holdsSignIn(env, t) {
+			t.Accepted = min(t.Accepted, t.Count-1)
+			continue
+		}
 		if flagged {
 			t.recent = t.spec().Empty // or its end would be flagged again
 		}
@@ -122,6 +126,15 @@ func (v *Visitor) confirm(env Env) {
 	}
 	v.learnBrowser(env)
 	v.flush(env)
+}
+
+// holdsSignIn reports whether a track's last event is the entry with which the visitor
+// lately signed in, and is no forgery. A confirm learns that even if it mismatched. No
+// other follows the confirm, so an owner whose text or hands have changed would
+// otherwise mismatch at every sign-in.
+func (v *Visitor) holdsSignIn(env Env, t *track) bool {
+	onlyMismatched := !slices.ContainsFunc(v.Trust.Flags, func(r decide.Reason) bool { return r != decide.DifferentPerson })
+	return onlyMismatched && t.spec().Group != nil && t.recent.Len() > 0 && t.Arrived.Equal(v.session.Started) && env.isFresh(t.Arrived)
 }
 
 // flag records a mismatch or a forgery.
