@@ -61,3 +61,17 @@ func TestAConfirmLearnsASignInThatMismatched(t *testing.T) {
 	}
 	s.signInNextDay(sameLength).want(tactus.Match, tactus.Allow)
 }
+
+func TestASignInProofWorksOnceHoweverManyFollow(t *testing.T) {
+	s := enrolledSite(t, tactus.Policy{})
+	refused := func(proof string) bool { return gives(s.signIn(proof).state().Result, tactus.BadProof) }
+	first := s.signInProof()
+	if refused(first) {
+		t.Fatal("a new proof was refused")
+	}
+	for i := range 40 {
+		if s.pass(time.Second); refused(s.signInProof()) || !refused(first) {
+			t.Fatalf("after %d sign-ins, a new proof was refused or the first worked again", i+1)
+		}
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/account/profile"
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/evidence/browser"
 	"github.com/tactus-auth/tactus/internal/evidence/forgery"
 	"github.com/tactus-auth/tactus/internal/lib/varint"
 	"github.com/tactus-auth/tactus/internal/store"
@@ -24,7 +25,7 @@ type screening struct {
 	// or any number could try side by side.
 	failed []profile.Source
 
-	signIns []uint64 // hashes of the latest proofs that started sessions
+	signIns []uint64 // of the newest proofs that started sessions, in order: a time above a hash
 }
 
 // The stored form is this byte, the two lists and the sketches. The first release
@@ -62,15 +63,18 @@ func readList[T profile.Source | uint64](in *varint.Reader) (list []T) {
 	return list
 }
 
-// useSignIn reports whether a proof has not started a session before.
-func (tx *transaction) useSignIn(content string) bool {
-	const remembered = 32
-	sum := sha256.Sum256([]byte(content))
-	s, hash := &tx.screening, binary.LittleEndian.Uint64(sum[:])
-	if slices.Contains(s.signIns, hash) {
+// useSignIn reports whether a proof has not started a session before. Only the newest
+// are remembered, so one that is older than all of those is refused too.
+func (tx *transaction) useSignIn(proof browser.SignIn) bool {
+	const remembered, hashBits = 32, 20
+	sum := sha256.Sum256([]byte(proof.Content))
+	s, id := &tx.screening, uint64(proof.Time.UnixMilli())<<hashBits|binary.LittleEndian.Uint64(sum[:])>>(64-hashBits)
+	at, used := slices.BinarySearch(s.signIns, id)
+	if used || at == 0 && len(s.signIns) >= remembered {
 		return false
 	}
-	s.signIns, tx.dirtyScreening = append(s.signIns[max(len(s.signIns)+1-remembered, 0):], hash), true
+	s.signIns = slices.Insert(s.signIns, at, id)
+	s.signIns, tx.dirtyScreening = s.signIns[max(len(s.signIns)-remembered, 0):], true
 	return true
 }
 

@@ -55,7 +55,7 @@ func (s *Service) StartSession(ctx context.Context, name string, trusted bool, p
 		live.ID, live.TokenHash, tx.sessions = id, hashToken(token), append(tx.sessions, live)
 		live.Reported = tx.status(live, session.Query{}).Verdict
 		tx.schedule(live)
-		signedIn := valid && tx.useSignIn(signIn.Content)
+		signedIn := valid && tx.useSignIn(signIn)
 		if signedIn {
 			tx.add(live, first)
 		} else if proof != "" {

@@ -25,6 +25,7 @@ func CheckProof(key Key, token, stream string, seq int, proof, signature string)
 // A SignIn is a proof that a page made before it had a session.
 type SignIn struct {
 	Content   string // which is the same for every use of one proof
+	Time      time.Time
 	Key       Key
 	TimerStep float64
 	Automated bool
@@ -55,7 +56,7 @@ func ParseSignIn(proof string, now time.Time) (_ SignIn, ok bool) {
 	if errors.Join(err, json.Unmarshal(data, &body), json.Unmarshal(data, &s.Fields)) != nil {
 		return SignIn{}, false
 	}
-	s.Content, s.TimerStep, s.Automated = string(data), body.TimerStep, body.Automated
+	s.Content, s.Time, s.TimerStep, s.Automated = string(data), time.UnixMilli(body.Time), body.TimerStep, body.Automated
 	s.Key, err = ParseKey(body.Browser)
-	return s, err == nil && s.TimerStep >= 0 && now.Sub(time.UnixMilli(body.Time)).Abs() < signInLasts && s.Key.Signed("tactus sign-in\n"+signed, signature)
+	return s, err == nil && s.TimerStep >= 0 && now.Sub(s.Time).Abs() < signInLasts && s.Key.Signed("tactus sign-in\n"+signed, signature)
 }
