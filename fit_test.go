@@ -59,6 +59,17 @@ func fitIfDue(t *testing.T, engine *tactus.Engine) account.FitReport {
 	return must.Have(admin.Of(engine).Accounts.FitIfDue(t.Context()))(t)
 }
 
+func TestAnEnrolledPointerIsReadyOnlyWithAFit(t *testing.T) {
+	s := siteOfMice(t, 12)
+	ready := func(day int) bool { return must.Have(s.EnrollAll(t.Context(), mice(1, day, 3000)))(t)[0].Ready }
+	if ready(1) {
+		t.Error("it is ready before any fit")
+	}
+	if fitOf(t, s.Engine, "pointer"); !ready(2) {
+		t.Error("it is not ready after a fit")
+	}
+}
+
 func TestThePointerWaitsForAFit(t *testing.T) {
 	s, later := siteOfMice(t, 9), crossed(mice(12, 1, 1200), 5)
 	if f := fitOf(t, s.Engine, "pointer"); f.Adopted || f.EER != nil || !strings.HasSuffix(f.Waiting, "; 1 to go") {

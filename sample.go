@@ -108,7 +108,7 @@ type Enrollment struct {
 	Account    string `json:"account"`
 	Keystrokes int    `json:"keystrokes"` // in the sample
 	Device     int    `json:"device"`     // the ID of the device that most of it went to
-	Ready      bool   `json:"ready"`      // whether that device can now be judged against
+	Ready      bool   `json:"ready"`      // whether any device that it went to can now be judged against
 }
 
 // Enroll adds typing to an account, which it makes if there is none. The typing

@@ -36,8 +36,9 @@ func (s *Service) learn(p *profile.Profile, sample Sample, now time.Time) Enroll
 		if _, unusable := c.Mode(in); unusable != "" {
 			continue
 		}
-		if d := p.Learn(c, in, now); in.Len() > most {
-			e.Device, e.Ready, most = d.ID, d.Ready(), in.Len()
+		d := p.Learn(c, in, now)
+		if e.Ready = e.Ready || d.Ready() && c.Judges(); in.Len() > most {
+			e.Device, most = d.ID, in.Len()
 		}
 	}
 	return e
