@@ -71,6 +71,7 @@ func TestAuthorshipWithoutEvidenceIsUncertain(t *testing.T) {
 	for reason, sample := range map[tactus.Reason]tactus.Sample{
 		tactus.NoTyping:         {Account: "ann"},
 		tactus.TooFewKeystrokes: {Account: "ann", Typing: own.Head(10)},
+		tactus.TooShortToMatch:  {Account: "ann", Typing: own.Head(49)},
 		tactus.ThinProfile:      {Account: "thin", Typing: own},
 		tactus.NewInputMode:     {Account: "ann", Typing: own.WithoutHolds()},
 		tactus.TimerTooCoarse:   {Account: "ann", Typing: coarse},

@@ -16,6 +16,9 @@ const (
 	unit                        = 100
 )
 
+// minMatch is the fewest keystrokes in all of which any can match, as in a verdict.
+const minMatch = 50
+
 // A Stretch is the keystrokes from one position up to another, and who typed them.
 type Stretch struct {
 	From, To   int
@@ -69,6 +72,8 @@ func Find(windows []Window, keystrokes int) Finding {
 	}
 	if keystrokes == 0 {
 		f.Reasons = append(f.Reasons, decide.NoTyping)
+	} else if keystrokes < minMatch && len(f.Reasons) == 0 {
+		f.Reasons = append(f.Reasons, decide.TooShortToMatch)
 	}
 	f.Steps = steps(allowForEditing(windows), keystrokes, newDevice)
 
@@ -80,7 +85,7 @@ func Find(windows []Window, keystrokes int) Finding {
 		return mismatchLevel - s.Score
 	})
 	owner := bestRuns(f.Steps, matchCost, func(i int, s Step) float64 {
-		if !s.Compared || s.barred || other[i] {
+		if !s.Compared || s.barred || other[i] || keystrokes < minMatch {
 			return never
 		}
 		return s.strict - matchLevel
