@@ -2,9 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/admin"
@@ -41,6 +45,14 @@ func (listKeysCmd) Run(ctx context.Context, a *app) error {
 type createKeyCmd struct {
 	Label string        `arg:"" optional:"" help:"What the key is for."`
 	Scope []admin.Scope `placeholder:"LIST" help:"What it may call, from sessions, accounts, export, history and metrics. Without this, all of them."`
+}
+
+// Validate keeps an unset variable in a script from making a key with every scope.
+func (c *createKeyCmd) Validate(parsed *kong.Context) error {
+	if len(c.Scope) == 0 && slices.ContainsFunc(parsed.Flags(), func(f *kong.Flag) bool { return f.Name == "scope" && f.Set }) {
+		return errors.New("--scope is empty; name some scopes, or leave it out for all of them")
+	}
+	return nil
 }
 
 func (c *createKeyCmd) Run(ctx context.Context, a *app) error {
