@@ -57,7 +57,7 @@ func (c *showCmd) Run(ctx context.Context, a *app) error {
 			return err
 		}
 		a.out.line("%s: %s, created %s, updated %s", account.Name, readiness(account.Ready), account.Created.Format(time.RFC3339), account.Updated.Format(time.RFC3339))
-		a.out.columns("device", "mode", "keystrokes", "stored", "last used")
+		a.out.columns("device", "mode", "events", "stored", "last used")
 		for _, d := range account.Devices {
 			a.out.row(d.ID, d.Mode, d.Keystrokes, d.Stored, d.LastUsed.Format(time.DateOnly))
 		}
