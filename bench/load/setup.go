@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/ecdsa"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,7 +21,7 @@ import (
 // A visit is a live session, and the jobs that it has yet to send.
 type visit struct {
 	account, id, token  string
-	key                 *ecdsa.PrivateKey
+	browser             *rig.Browser
 	input               client.Sample // that is in no job yet
 	batches, keystrokes int           // that are
 	jobs                [][][]byte    // each of some requests
@@ -107,7 +106,7 @@ func (o options) startVisits(ctx context.Context, servers []*rig.Server) ([]visi
 		v, warm := &visits[subject], o.warm+rand.New(rand.NewPCG(1, uint64(subject))).IntN(o.warm+1)
 		*v = visit{account: rig.Name(subject), id: session.ID, token: session.Token, jobs: make([][][]byte, (o.jobs()+o.sessions-1-subject)/o.sessions)}
 		if v.input = o.input(subject, 1, warm+len(v.jobs)*o.size); o.keyed {
-			v.key = newBrowserKey()
+			v.browser = rig.NewBrowser()
 		}
 		for _, server := range servers { // Each has seen the session before.
 			if err := server.AddBatch(ctx, v.batch(warm/len(servers))); err != nil {

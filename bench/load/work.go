@@ -1,13 +1,7 @@
 package main
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/base64"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"github.com/tactus-auth/tactus/bench/internal/rig"
@@ -69,14 +63,10 @@ func (v *visit) take(events int) (s client.Sample) {
 func (v *visit) batch(events int) client.Batch {
 	s := v.take(events)
 	b := client.Batch{Token: v.token, Stream: "page", Seq: v.batches, Keys: s.Keys, Pointer: s.Pointer, TimerStep: 0.1}
-	if v.batches, v.keystrokes = v.batches+1, v.keystrokes+len(s.Keys); v.key != nil {
-		b.Browser = base64.RawURLEncoding.EncodeToString(must.Get(v.key.PublicKey.Bytes()))
+	if v.batches, v.keystrokes = v.batches+1, v.keystrokes+len(s.Keys); v.browser != nil {
+		b.Browser = v.browser.Key()
 	}
 	return b
-}
-
-func newBrowserKey() *ecdsa.PrivateKey {
-	return must.Get(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 }
 
 func sendBatch(v *visit, size int) []call { return []call{{"/v1/events", v.batch(size)}} }
@@ -88,12 +78,8 @@ func sendSample(verb string) func(*visit, int) []call {
 }
 
 func proveAndCheck(v *visit, _ int) []call {
-	const half = 32
 	b := v.batch(0)
-	b.Proof = rand.Text()
-	hash := sha256.Sum256(fmt.Appendf(nil, "tactus proof\n%s\n%s\n%d\n%s", b.Token, b.Stream, b.Seq, b.Proof))
-	r, s, err := ecdsa.Sign(rand.Reader, v.key, hash[:])
-	b.Signature = base64.RawURLEncoding.EncodeToString(append(must.Get(r, err).FillBytes(make([]byte, half)), s.FillBytes(make([]byte, half))...))
+	b.Proof, b.Signature = v.browser.Prove(b.Token, b.Stream, b.Seq)
 	check := map[string]any{"proof": b.Proof, "label": "transfer", "context": map[string]string{"ip": "192.0.2.1"}}
 	return []call{{"/v1/events", b}, {"/v1/sessions/" + v.id + "/checks", check}}
 }

@@ -17,17 +17,20 @@ func (f *fixture) channels() (jobs []job) {
 		{mouseEvents, func(p person, n int) tactus.Input { return f.mouse(p, 1, n) }},
 		{entries, func(p person, n int) tactus.Input { return tactus.Input{}.WithEntries(f.entriesOf(p, 2, n)...) }},
 	} {
-		sample := func(n int) tactus.Sample {
-			p := f.member()
-			return tactus.Sample{Account: p.String(), Input: c.input(p, n)}
-		}
-		post := func(route string) job {
-			return f.call(false, route, c.size, func(n int) func() {
+		sample := func(n int) (s tactus.Sample) {
+			for s.Account == "" || f.err == nil && f.model.CheckSample(s) != nil { // Now and then a simulated mouse is of no use.
 				p := f.member()
-				return f.request(route, c.input(p, n), visit{person: p})
+				s = tactus.Sample{Account: p.String(), Input: c.input(p, n)}
+			}
+			return s
+		}
+		post := func(verb string) job {
+			return f.call(false, "POST /v1/accounts/{name}/"+verb, c.size, func(n int) func() {
+				s := sample(n)
+				return f.request("POST /v1/accounts/"+s.Account+"/"+verb, s.Input, visit{})
 			})
 		}
-		jobs = append(jobs, post("POST /v1/accounts/{name}/enroll"), post("POST /v1/accounts/{name}/verify"),
+		jobs = append(jobs, post("enroll"), post("verify"),
 			f.call(false, "Engine.EnrollAll", c.size, on(sample, func(s tactus.Sample) { f.check(f.engine.EnrollAll(f.ctx, []tactus.Sample{s})) })),
 			f.call(false, "Engine.VerifySample", c.size, on(sample, func(s tactus.Sample) { f.check(f.engine.VerifySample(f.ctx, s)) })),
 		)

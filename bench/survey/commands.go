@@ -77,7 +77,7 @@ func (s shell) commands() []job {
 		s.command(false, "eval --by", "group @labelled.csv", typists),
 		s.command(false, "eval --baseline", "@many.parquet", typists),
 		s.command(false, "eval --scores", "$new.parquet @many.parquet", size{200, "typists"}),
-		s.command(false, "eval --protocol entries", "@entries.parquet", size{100, "typists"}),
+		s.command(false, "eval --protocol entries", "@entries.parquet", size{50, "typists"}),
 		s.command(false, "eval --protocol killourhy-maxion", "@repeats.parquet", size{30, "typists"}),
 		s.command(false, "eval --protocol verify", "@many.parquet", typists),
 		s.command(true, "eval --protocol takeover", "@visits.parquet", size{200, "typists"}),
@@ -98,7 +98,6 @@ func (s shell) commands() []job {
 
 		s.command(false, "enroll", "@entries.parquet --data $new", size{100, "typists' entries"}),
 		s.command(false, "verify", "@entries.parquet --data @entered", size{100, "typists' entries"}),
-		s.command(false, "enroll", "@pointer.parquet --data $new", size{100, "mice"}),
 
 		s.command(false, "enroll", "@one.csv --data $new", long),
 		s.command(false, "verify", "@later.csv --data @account", long),

@@ -58,7 +58,8 @@ func mean(values []float64) (sum float64) {
 
 // robustMean gives each value a share of the next one's weight.
 func robustMean(values []float64, share float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
+	sorted := append(make([]float64, 0, 64), values...) // on the stack, for all but long texts
+	slices.Sort(sorted)
 	median := (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
 	var sum, weight float64
 	for _, v := range values {
@@ -89,9 +90,9 @@ func (h habit) score(r *rhythm) float64 {
 
 // compare returns one measure's part of the score.
 func (t traits) compare(values, centres, scales []float64) float64 {
-	errors := make([]float64, len(values))
+	errors := make([]float64, 0, 64)
 	for i, v := range values {
-		errors[i] = v - centres[i]
+		errors = append(errors, v-centres[i])
 	}
 	change, level, ownerLevel := robustMean(errors, 1), mean(values), mean(centres)
 	byLevel := logDensity(change-t.practice, ownerLevelSpread) - logDensity(ownerLevel+change-strangerLevel, strangerLevelSpread)
