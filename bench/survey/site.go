@@ -5,6 +5,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -146,7 +147,7 @@ func (f *fixture) page(path string) func() {
 
 // openConsole mounts it on the server.
 func (f *fixture) openConsole() error {
-	pages, err := console.New(console.Config{Engine: f.engine, AdminPassword: consolePassword})
+	pages, err := console.New(console.Config{Engine: f.engine, AdminPassword: consolePassword, Log: slog.New(slog.DiscardHandler)})
 	if err == nil {
 		f.server.Handle(console.Path, pages)
 	}
