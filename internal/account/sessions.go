@@ -111,8 +111,8 @@ func (tx *transaction) add(live *liveSession, batch session.Batch) {
 
 func (tx *transaction) reportInput(live *liveSession) {
 	const recheck = time.Hour // since noting a match reads the profile
-	if tx.report(live); live.Reported == decide.Match && tx.now.Sub(live.matchNoted) >= recheck {
-		live.matchNoted = tx.now
+	if tx.report(live); live.Reported == decide.Match && tx.now.Sub(live.MatchNoted) >= recheck {
+		live.MatchNoted = tx.now
 		tx.noteMatch(live.Recent())
 	}
 }

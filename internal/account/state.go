@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"time"
 
 	"github.com/tactus-auth/tactus/internal/evidence/forgery"
 	"github.com/tactus-auth/tactus/internal/session"
@@ -34,8 +33,7 @@ type state struct {
 
 type liveSession struct {
 	*session.Session
-	id, logID  store.ID
-	matchNoted time.Time // not stored
+	id, logID store.ID
 }
 
 func (s *Service) decodeState(name string, stored store.State) (*state, error) {

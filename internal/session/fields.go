@@ -16,7 +16,7 @@ func (s *Session) code(c *varint.Coder) {
 	varint.Text(c, &s.TokenHash)
 	varint.Text(c, &s.Forced, &s.Reported)
 	c.Times(time.UnixMilli(0), &s.Started)
-	c.Times(s.Started, &s.Used, &s.Notes.Alarmed)
+	c.Times(s.Started, &s.Used, &s.MatchNoted, &s.Notes.Alarmed)
 	c.Flags(&s.Claimed, &s.Rejected, &s.Challenged)
 	varint.Integers(c, &s.Intake.Streams, &s.Archived, &s.SinceArchived)
 	varint.Integers(c, &s.Intake.Busy)

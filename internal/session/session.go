@@ -83,7 +83,8 @@ type Session struct {
 	Reported   decide.Verdict // the last that the site was told
 	Challenged bool
 
-	Notes history.Notes
+	Notes      history.Notes
+	MatchNoted time.Time // when the profile was last told which devices matched
 
 	// Archived counts the windows that the history has, and SinceArchived the later ones.
 	Archived      int

@@ -19,11 +19,12 @@ func Automated(typing timeline.Timeline, added int) bool {
 	if len(keys) < stride {
 		return false
 	}
-	all := rhythm{make([]float64, 0, Context+stride), make([]float64, 0, Context+stride)}.with(keys)
-	var t trial
+	t := trials.Get().(*trial)
+	defer trials.Put(t)
+	t.all.load(keys)
 	// Counting from the start gives a whole sample the tests that it would get live.
 	for end := len(keys) - max(added-stride, 0); added > 0 && end <= len(keys); end += stride {
-		if r := all.slice(0, end-1); r.steady() || r.random(&t) {
+		if r := t.all.slice(0, end-1); r.steady() || r.random(t) {
 			return true
 		}
 	}
@@ -34,12 +35,11 @@ func Automated(typing timeline.Timeline, added int) bool {
 // to the next press, and its hold.
 type rhythm struct{ gaps, holds []float64 }
 
-func (r rhythm) with(keys []timeline.Keystroke) rhythm {
-	r.gaps, r.holds = slices.Grow(r.gaps, len(keys)), slices.Grow(r.holds, len(keys))
+func (r *rhythm) load(keys []timeline.Keystroke) {
+	r.gaps, r.holds = slices.Grow(r.gaps[:0], len(keys)), slices.Grow(r.holds[:0], len(keys))
 	for i, next := range keys[1:] {
 		r.gaps, r.holds = append(r.gaps, next.Press-keys[i].Press), append(r.holds, keys[i].Hold())
 	}
-	return r
 }
 
 func (r rhythm) slice(from, to int) rhythm { return rhythm{r.gaps[from:to], r.holds[from:to]} }

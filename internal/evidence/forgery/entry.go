@@ -38,7 +38,9 @@ func (key *Key) entryMark(keys timeline.Segment) mark {
 // AutomatedEntry reports whether an entry is faster or more even than a person's.
 func AutomatedEntry(keys timeline.Segment) bool {
 	const fastest, evenest = 25, 20 // ms
-	gaps := rhythm{}.with(keys).gaps
+	var r rhythm
+	r.load(keys)
+	gaps := r.gaps
 	slices.Sort(gaps)
 	outliers := len(gaps) / 10
 	shortest, longest := gaps[outliers], gaps[len(gaps)-1-outliers]

@@ -1,6 +1,9 @@
 package forgery
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 // A script draws each delay afresh from one textbook distribution. People do
 // not: they pause, their tempo drifts, and a hold depends on the keys around it.
@@ -60,9 +63,12 @@ func (r rhythm) random(t *trial) bool {
 
 // A trial is one window on its way through the recipes, with room to work in.
 type trial struct {
+	all             rhythm // that the window is part of
 	gaps, holds     series
 	flights, scaled [Context]float64
 }
+
+var trials = sync.Pool{New: func() any { return new(trial) }}
 
 const (
 	leastHoldDeviation = 4    // holds that vary less are set by software, and fit no family
