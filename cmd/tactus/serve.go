@@ -113,6 +113,7 @@ func (c *serveCmd) Run(ctx context.Context, a *app) error {
 
 	ctx, stop := interruptible(ctx)
 	defer stop()
+	go limitGarbage(ctx)
 	return a.withEngine(ctx, true, func(engine *tactus.Engine) error {
 		cfg.Engine = engine
 		s, err := server.New(cfg)
