@@ -22,9 +22,9 @@ var errDamaged = errors.New("the stored session is damaged")
 // stored along with it, in the place of the last.
 func (s *Session) Encode() (state, log []byte, err error) {
 	l := &s.log
-	if max(len(l.receipts)-l.storedReceipts, l.unstoredWindows) >= maxUnstored {
-		log = appendEntries(nil, l.receipts, l.windows)
-		l.storedReceipts, l.unstoredWindows = len(l.receipts), 0
+	if l.due() {
+		log = appendEntries(nil, l.receipts, l.packed)
+		l.markStored()
 	}
 	b := buffers.Get().(*[]byte)
 	defer buffers.Put(b)
@@ -43,7 +43,7 @@ func (s *Session) Encode() (state, log []byte, err error) {
 		}
 		return b
 	})
-	*b = appendEntries(varint.AppendPart(*b, s.Seen.Append), l.receipts[l.storedReceipts:], l.windows[len(l.windows)-l.unstoredWindows:])
+	*b = appendEntries(varint.AppendPart(*b, s.Seen.Append), l.receipts[l.storedReceipts:], l.packed[len(l.packed)-l.unstored:])
 	return bytes.Clone(*b), log, err
 }
 
@@ -60,7 +60,7 @@ func Decode(channels evidence.Channels, state, log []byte) (_ *Session, err erro
 	if log != nil && !s.log.readEntries(log) {
 		return nil, errDamaged
 	}
-	if s.log.storedReceipts, s.log.unstoredWindows = len(s.log.receipts), 0; !s.log.readEntries(in.Rest) {
+	if s.log.markStored(); !s.log.readEntries(in.Rest) {
 		return nil, errDamaged
 	}
 	if s.Seen, err = forgery.ParseSeen(seen); err == nil && state[0] == format {

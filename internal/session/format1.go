@@ -1,14 +1,19 @@
 package session
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/keystrokes"
+	"github.com/tactus-auth/tactus/internal/history"
+	"github.com/tactus-auth/tactus/internal/lib/varint"
 	"github.com/tactus-auth/tactus/internal/session/trust"
 	"github.com/tactus-auth/tactus/timeline"
 )
@@ -45,6 +50,9 @@ func (s *Session) decodeFormat1(channels evidence.Channels, fields, typing []byt
 	var old format1
 	var recent timeline.Timeline
 	if err := errors.Join(json.Unmarshal(fields, &old), recent.UnmarshalBinary(typing)); err != nil {
+		return err
+	}
+	if err := s.log.convertFormat1(); err != nil {
 		return err
 	}
 	at := func(ms int64) (t time.Time) {
@@ -95,5 +103,29 @@ func (s *Session) decodeFormat1(channels evidence.Channels, fields, typing []byt
 	if t.recent = keystrokes.Split(recent)[name]; t.TimerStep >= decide.Tuning.MaxTimerStep {
 		t.recent, t.Start, t.TimerStep = t.spec().Empty, t.Count, 0 // It was never screened.
 	}
+	return nil
+}
+
+// convertFormat1 packs the windows anew. There each was its time, its position, three
+// pairs of verdict and score, and its reasons, each followed by a space.
+func (l *log) convertFormat1() error {
+	const header = 8 + 4 + 3*5
+	in := varint.Reader{Rest: l.packed}
+	for l.packed, l.windows = nil, 0; len(in.Rest) > 0; {
+		b := in.Bytes()
+		if len(b) < header {
+			return errors.New("a window is cut short")
+		}
+		finding := func(at int) decide.Finding {
+			return decide.Finding{Verdict: decide.Verdicts[int(b[at])%len(decide.Verdicts)], Score: float64(math.Float32frombits(binary.LittleEndian.Uint32(b[at+1:])))}
+		}
+		overall := finding(12)
+		r := decide.Result{Verdict: overall.Verdict, Score: overall.Score, Person: finding(17), Device: finding(22), Keystrokes: int(binary.LittleEndian.Uint32(b[8:]))}
+		for reason := range strings.FieldsSeq(string(b[header:])) {
+			r.Reasons = append(r.Reasons, decide.Reason(reason))
+		}
+		l.addWindow(packWindow(history.Window{Time: time.UnixMilli(int64(binary.LittleEndian.Uint64(b))), Result: r}))
+	}
+	l.outdated = true
 	return nil
 }
