@@ -48,6 +48,9 @@ func (o options) enroll(ctx context.Context, program meter.Program, store rig.St
 	defer server.Stop()
 	err = forEach(ctx, o.sessions, func(ctx context.Context, subject int) error {
 		_, err := server.EnrollSample(ctx, rig.Name(subject), o.input(subject, 0, o.enrolled))
+		if problem, ok := errors.AsType[*client.Error](err); ok && problem.Reasons != nil {
+			_, err = server.EnrollSample(ctx, rig.Name(subject), o.input(subject+o.sessions, 0, o.enrolled)) // That one read as a machine.
+		}
 		return err
 	})
 	// Otherwise the next server would be fitting while it is measured. The first release has no such command.

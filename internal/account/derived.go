@@ -3,6 +3,7 @@ package account
 import (
 	"errors"
 	"hash/maphash"
+	"time"
 
 	"github.com/tactus-auth/tactus/internal/account/profile"
 	"github.com/tactus-auth/tactus/internal/evidence/forgery"
@@ -19,6 +20,8 @@ type derived struct {
 	template *profile.Template
 	own      map[ownTemplate]profile.Template // of the visitors who need one
 	enrolled []forgery.Seen                   // what the profile holds, and all that Enroll gave it
+
+	allUsed time.Time // the profile's AllUsed, or zero until it is read
 }
 
 type ownTemplate struct {
@@ -67,6 +70,7 @@ func (tx *transaction) readProfile() *profile.Profile {
 			tx.fail(tx.service.About(tx.name, err))
 			tx.profile = &profile.Profile{}
 		}
+		tx.derived.allUsed = tx.profile.AllUsed(tx.now)
 	}
 	return tx.profile
 }
@@ -74,7 +78,7 @@ func (tx *transaction) readProfile() *profile.Profile {
 // editProfile returns the profile, which is then stored with the transaction.
 func (tx *transaction) editProfile() *profile.Profile {
 	p := tx.readProfile()
-	tx.dirtyProfile, tx.derived.template, tx.derived.own = true, nil, nil
+	tx.dirtyProfile, tx.derived.template, tx.derived.own, tx.derived.allUsed = true, nil, nil, time.Time{}
 	return p
 }
 

@@ -119,6 +119,9 @@ func (tx *transaction) reportInput(live *liveSession) {
 
 // noteMatch keeps the day on which each device was last used.
 func (tx *transaction) noteMatch(matched evidence.Sample) {
+	if tx.now.Before(tx.validDerived().allUsed.AddDate(0, 0, 1)) {
+		return // which spares reading the profile
+	}
 	for c, in := range tx.service.Channels.In(matched) {
 		if c.Judges() && tx.readProfile().NoteMatch(c, in, tx.now) {
 			tx.editProfile()

@@ -40,3 +40,15 @@ func (p *Profile) NoteMatch(c evidence.Channel, in evidence.Input, now time.Time
 	}
 	return changed
 }
+
+// AllUsed returns the last day, up to now, since which every device that judges has been used.
+// On that day [Profile.NoteMatch] changes nothing.
+func (p *Profile) AllUsed(now time.Time) time.Time {
+	since := day(now)
+	for _, d := range p.Devices {
+		if d.Channel.Judges() && d.LastUsed.Before(since) {
+			since = d.LastUsed
+		}
+	}
+	return since
+}

@@ -19,8 +19,8 @@ func Automated(typing timeline.Timeline, added int) bool {
 	if len(keys) < stride {
 		return false
 	}
-	t := trials.Get().(*trial)
-	defer trials.Put(t)
+	t := spareTrials.Get().(*trial)
+	defer spareTrials.Put(t)
 	t.all.load(keys)
 	// Counting from the start gives a whole sample the tests that it would get live.
 	for end := len(keys) - max(added-stride, 0); added > 0 && end <= len(keys); end += stride {

@@ -68,7 +68,7 @@ type trial struct {
 	flights, scaled [Context]float64
 }
 
-var trials = sync.Pool{New: func() any { return new(trial) }}
+var spareTrials = sync.Pool{New: func() any { return new(trial) }}
 
 const (
 	leastHoldDeviation = 4    // holds that vary less are set by software, and fit no family

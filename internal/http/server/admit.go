@@ -97,7 +97,7 @@ func readBody(memory *budget, head, maxBytes int64, w http.ResponseWriter, r *ht
 		return nil, nil
 	}
 	lease := memory.acquire(head, func() { stopReading(w, time.Now()) })
-	body, err := io.ReadAll(&chargingReader{io.LimitReader(r.Body, maxBytes+1), lease, head})
+	body, err := readAll(&chargingReader{io.LimitReader(r.Body, maxBytes+1), lease, head}, r.ContentLength)
 	switch {
 	case !lease.release():
 		if r.ProtoMajor == 1 {
@@ -113,6 +113,16 @@ func readBody(memory *budget, head, maxBytes int64, w http.ResponseWriter, r *ht
 		return nil, tooLarge(maxBytes)
 	}
 	return body, nil
+}
+
+// readAll believes the stated length of a body that is small enough for [requestBytes] to cover.
+func readAll(from io.Reader, length int64) ([]byte, error) {
+	if length < 0 || length > requestBytes {
+		return io.ReadAll(from)
+	}
+	body := make([]byte, length)
+	_, err := io.ReadFull(from, body)
+	return body, err
 }
 
 // A chargingReader charges a lease for what is read through it.
