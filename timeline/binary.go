@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/tactus-auth/tactus/internal/lib/varint"
 )
@@ -36,19 +37,17 @@ func (t Timeline) AppendBinary(b []byte) ([]byte, error) {
 		return b, err
 	}
 	var tick int64
-	lengths := make([]int64, 0, 1024) // each gap and hold, on the stack for a session's window
 	for _, segment := range t.Segments {
 		var last int64
 		for i, k := range segment {
 			press := microseconds(k.Press)
-			if i == 0 {
-				last = press
+			if i > 0 {
+				tick = gcd(tick, press-last)
 			}
-			gap, hold := press-last, microseconds(k.Release)-press
-			lengths, tick, last = append(lengths, gap, hold), gcd(gcd(tick, gap), hold), press
+			tick, last = gcd(tick, microseconds(k.Release)-press), press
 		}
 	}
-	tick = max(tick, 1)
+	tick, b = max(tick, 1), slices.Grow(b, 4*t.Len())
 
 	if len(t.Touches) == 0 {
 		b = append(b, binaryVersion)
@@ -62,11 +61,14 @@ func (t Timeline) AppendBinary(b []byte) ([]byte, error) {
 		if b = binary.AppendUvarint(b, uint64(len(segment))); len(segment) == 0 {
 			continue
 		}
-		b = binary.AppendVarint(b, microseconds(segment[0].Press))
-		for _, length := range lengths[:2*len(segment)] {
-			b = binary.AppendUvarint(b, uint64(length/tick))
+		last := microseconds(segment[0].Press)
+		b = binary.AppendVarint(b, last)
+		for _, k := range segment {
+			press := microseconds(k.Press)
+			b = binary.AppendUvarint(b, uint64((press-last)/tick))
+			b = binary.AppendUvarint(b, uint64((microseconds(k.Release)-press)/tick))
+			last = press
 		}
-		lengths = lengths[2*len(segment):]
 	}
 	for _, touch := range t.Touches {
 		for _, v := range touch.Values() {

@@ -77,7 +77,7 @@ func exchange(conn net.Conn, answers *bufio.Reader, requests [][]byte) error {
 			return err
 		}
 		if response.StatusCode >= http.StatusMultipleChoices {
-			problem, _ := io.ReadAll(response.Body) // The status says enough without it.
+			problem, _ := io.ReadAll(response.Body)            // The status says enough without it.
 			if !bytes.Contains(problem, []byte(`"reasons"`)) { // A few simulated typists read as machines.
 				return fmt.Errorf("a request got %s %s", response.Status, problem)
 			}

@@ -1,6 +1,10 @@
 package profile
 
-import "github.com/tactus-auth/tactus/internal/evidence"
+import (
+	"sync"
+
+	"github.com/tactus-auth/tactus/internal/evidence"
+)
 
 // A shingle is this many consecutive events, which only a copy of the same
 // recording repeats.
@@ -13,9 +17,11 @@ type location struct {
 	before, after int
 }
 
-// shingles returns those of a mode, by their digests.
-func (p *Profile) shingles(mode string) map[uint64]location {
-	held := map[uint64]location{}
+// spareShingles holds empty maps, since a new one would be a third of all that an enrolment allocates.
+var spareShingles = sync.Pool{New: func() any { return map[uint64]location{} }}
+
+// addShingles adds those of a mode, by their digests.
+func (p *Profile) addShingles(held map[uint64]location, mode string) {
 	for _, d := range p.Devices {
 		if d.Mode != mode {
 			continue
@@ -39,14 +45,15 @@ func (p *Profile) shingles(mode string) map[uint64]location {
 			previousEnd = r.start + n
 		}
 	}
-	return held
 }
 
 // unseen returns the parts of some input that the profile has not learnt before,
 // as of a log that has grown, and a device that holds some of the rest, if any does.
 func (p *Profile) unseen(c evidence.Channel, mode string, in evidence.Input) (_ evidence.Input, holder *Device) {
-	held := p.shingles(mode)
-	if len(held) == 0 {
+	held := spareShingles.Get().(map[uint64]location)
+	defer spareShingles.Put(held)
+	defer clear(held)
+	if p.addShingles(held, mode); len(held) == 0 {
 		return in, nil
 	}
 	var parts []evidence.Input

@@ -26,6 +26,9 @@ func nextPlane(plane int, b byte) int {
 
 func splitPlanes(data []byte) [][]byte {
 	split, plane := make([][]byte, planes), 0
+	for i := range split {
+		split[i] = make([]byte, 0, len(data)/3) // which suits typing
+	}
 	for _, b := range data {
 		split[plane], plane = append(split[plane], b), nextPlane(plane, b)
 	}
