@@ -9,10 +9,10 @@ import (
 )
 
 // limitGarbage saves memory in a server that holds many sessions, until ctx ends. By default
-// the heap may grow to twice what is live. Here it grows by a fixed amount, but by no more
-// than that default, and by enough that collecting stays a small part of the work.
+// the heap may grow to twice what is live. Here it stops at a ceiling, unless that would
+// leave so little room that collecting became much of the work.
 func limitGarbage(ctx context.Context) {
-	const allowance, leastPercent = 128 << 20, 25
+	const ceiling, leastPercent = 384 << 20, 20
 	if os.Getenv("GOGC") != "" {
 		return
 	}
@@ -25,7 +25,7 @@ func limitGarbage(ctx context.Context) {
 		}
 		metrics.Read(live)
 		// Setting it stops the world for a moment.
-		if percent := min(max(100*allowance/max(live[0].Value.Uint64(), 1), leastPercent), 100); percent != current {
+		if percent := min(max(100*ceiling/max(live[0].Value.Uint64(), 1), 100+leastPercent), 200) - 100; percent != current {
 			current = percent
 			debug.SetGCPercent(int(percent))
 		}
