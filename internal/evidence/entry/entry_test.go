@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/account/profile"
-	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/forgery"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/simulate"
@@ -102,11 +101,15 @@ func TestScreeningOfRealEntries(t *testing.T) {
 							*n++
 						}
 					}
-					copied := func(jitter float64) evidence.Input { return NewInput(jittered(e, jitter, rng)) }
+					// A copy in which two keys have merged is of another length, and so no evidence.
+					stopped := func(jitter float64) bool {
+						copied := NewInput(jittered(e, jitter, rng))
+						return len(copied.Entries[0].Keys) != len(e.Keys) || c.Replayed(copied, 1, key, &forgery.Sketch{}, []*forgery.Sketch{&seen})
+					}
 					count(&replays, c.Replayed(NewInput(e), 1, key, &seen, nil))
 					count(&machines, c.Automated(NewInput(e), 1))
-					count(&caught3, c.Replayed(copied(3), 1, key, &forgery.Sketch{}, []*forgery.Sketch{&seen}))
-					count(&caught5, c.Replayed(copied(5), 1, key, &forgery.Sketch{}, []*forgery.Sketch{&seen}))
+					count(&caught3, stopped(3))
+					count(&caught5, stopped(5))
 				}
 			}
 		}
