@@ -78,15 +78,15 @@ func Join(parts ...Timeline) Timeline {
 // remote desktops send a press and its release together or nearly so.
 const shortestRealHold = 10
 
-// HasHold reports whether k carries a real hold time.
-func (k Keystroke) HasHold() bool { return k.Hold() >= shortestRealHold }
+// HasHold reports whether k's release is known. If not, it equals the press.
+func (k Keystroke) HasHold() bool { return k.Release > k.Press }
 
 // HasHolds reports whether most keystrokes carry a real hold time.
 func (t Timeline) HasHolds() bool {
 	held := 0
 	for _, segment := range t.Segments {
 		for _, k := range segment {
-			if k.HasHold() {
+			if k.Hold() >= shortestRealHold {
 				held++
 			}
 		}
