@@ -103,7 +103,7 @@ func TestNoFieldCrowdsOutAnother(t *testing.T) {
 	v := newVisits(t)
 	v.enroll("name", "robin ashford", 3)
 	v.enroll("email", address, 100)
-	for _, field := range strings.Fields("a b c d e f g h i j") {
+	for field := range strings.FieldsSeq("a b c d e f g h i j") {
 		v.enroll(field, address, 1)
 	}
 	if !v.judges("name", "robin ashford") || !v.judges("email", address) {

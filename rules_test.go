@@ -310,7 +310,7 @@ func TestFiveFailuresInARowStopAllMatches(t *testing.T) {
 				case r.Verdict == tactus.Match:
 					failed = nil
 				case judged && (v == nil || len(v.vouches)+len(v.matches) == 0):
-					failed = append(others, v)
+					failed = slices.Concat(others, []*trialVisit{v})
 				}
 			}
 		}

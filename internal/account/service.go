@@ -132,7 +132,9 @@ func (s *Service) load(ctx context.Context, name string) (store.Account, error) 
 // A KindError is one of the errors that callers tell apart, with a message of its own.
 type KindError struct{ Err, Kind error }
 
-func (e KindError) Error() string        { return e.Err.Error() }
+func (e KindError) Error() string { return e.Err.Error() }
+
+// Is reports whether target is the error's kind.
 func (e KindError) Is(target error) bool { return target == e.Kind }
 
 func notFound(format string, args ...any) error {

@@ -126,7 +126,9 @@ func openText(stream io.Reader) (input, error) {
 	open := openDelimited
 	// An array too may be below a title.
 	if isArray := startsWithArray(text) || startsWithArray(below) && !bytes.ContainsAny(first, "[{"); isArray || startsWithObjects(text) {
-		open = func(w window, columns Columns) (source, error) { return newJSONSource(w, columns, isArray), nil }
+		open = func(w window, columns Columns) (source, error) { //nolint:unparam // as openDelimited
+			return newJSONSource(w, columns, isArray), nil
+		}
 	}
 	w.shared = true
 	head := w

@@ -43,7 +43,7 @@ type (
 	}
 	confirmRequest struct {
 		_     struct{}      `additionalProperties:"true"`
-		Proof optionalProof `json:"proof,omitempty"`
+		Proof optionalProof `json:"proof" required:"false"`
 	}
 	verdictRequest struct {
 		Verdict tactus.Verdict `json:"verdict"`
