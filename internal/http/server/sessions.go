@@ -43,7 +43,7 @@ type (
 	}
 	confirmRequest struct {
 		_     struct{}      `additionalProperties:"true"`
-		Proof optionalProof `json:"proof" required:"false"`
+		Proof optionalProof `json:"proof,omitzero"`
 	}
 	verdictRequest struct {
 		Verdict tactus.Verdict `json:"verdict"`
