@@ -3,6 +3,7 @@ package browsertest
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 
@@ -112,7 +113,15 @@ func (t *Tab) Do(action chromedp.Action[chromedp.Void]) {
 // Eval is like [Tab.Run], but returns the result.
 func Eval[T any](t *Tab, script string) T {
 	t.tb.Helper()
-	return Get(t, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
+	return Get(t, func(ctx context.Context, target *chromedp.Target) (T, error) {
+		for {
+			// After a click on a link, the page can go away while it is being asked.
+			result, err := chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise)(ctx, target)
+			if err == nil || !strings.Contains(err.Error(), "navigated or closed") || ctx.Err() != nil {
+				return result, err
+			}
+		}
+	})
 }
 
 // Get is like [Tab.Do], for an action with a result.
