@@ -52,7 +52,11 @@ func (k Key) Up(at float64) Event { return Event{Key: k, At: at, Up: true} }
 func (t *Tab) Send(events ...Event) {
 	t.tb.Helper()
 	start := max(t.now, float64(time.Now().UnixMilli()))
-	for _, e := range events {
+	for i, e := range events {
+		// Chromium converts each stamp by itself, so a release at its press's time can land before it.
+		if e.Up && slices.Contains(events[:i], e.Key.Down(e.At)) {
+			e.At += 0.1
+		}
 		params := input.DispatchKeyEventParams{
 			Type:                  input.DispatchKeyEventTypeKeyDown,
 			Timestamp:             input.TimeSinceEpoch((start + e.At) / 1000),
