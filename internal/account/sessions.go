@@ -52,7 +52,7 @@ func (s *Service) StartSession(ctx context.Context, name string, trusted bool, p
 		}
 		tx.enrolledSketches() // now, rather than while a batch waits
 		live := &liveSession{Session: session.New(trusted, tx.now), id: record}
-		live.ID, live.TokenHash, tx.sessions = id, hashToken(token), append(tx.sessions, live)
+		live.ID, live.TokenHash, tx.sessions = id, HashToken(token), append(tx.sessions, live)
 		live.Reported = tx.status(live, session.Query{}).Verdict
 		tx.schedule(live)
 		signedIn := valid && tx.useSignIn(signIn)
@@ -260,7 +260,8 @@ func (tx *transaction) expired(s *liveSession) bool {
 	return !tx.now.Before(tx.service.Policy.Expiry(s.Session))
 }
 
-func hashToken(token string) []byte {
+// HashToken returns what is stored in place of a token.
+func HashToken(token string) []byte {
 	hash := sha256.Sum256([]byte(token))
 	return hash[:]
 }
@@ -268,7 +269,7 @@ func hashToken(token string) []byte {
 type sessionFunc func(*transaction, *liveSession) error
 
 func (s *Service) withToken(ctx context.Context, token string, do sessionFunc) error {
-	hash := hashToken(token)
+	hash := HashToken(token)
 	return s.withSession(ctx, s.Store.Locate(token), func(live *liveSession) bool { return subtle.ConstantTimeCompare(live.TokenHash, hash) == 1 }, do)
 }
 

@@ -2,12 +2,12 @@ package admin
 
 import (
 	"context"
-	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/json"
 	"errors"
 	"time"
 
+	"github.com/tactus-auth/tactus/internal/account"
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
@@ -18,11 +18,6 @@ type consoleSession struct {
 	Expires   time.Time `json:"until"`
 }
 
-func hashToken(token string) []byte {
-	hash := sha256.Sum256([]byte(token))
-	return hash[:]
-}
-
 // StartConsoleSession returns the token of a new session. The identity, which
 // must not be empty, is the console's own record of who signed in.
 func (s *Service) StartConsoleSession(ctx context.Context, identity string, lifetime time.Duration) (token string, _ error) {
@@ -31,7 +26,7 @@ func (s *Service) StartConsoleSession(ctx context.Context, identity string, life
 		return "", err
 	}
 	token, expires := s.Store.NewHandle(id), s.Accounts.Now().Add(lifetime)
-	data, err := json.Marshal(consoleSession{hashToken(token), identity, expires})
+	data, err := json.Marshal(consoleSession{account.HashToken(token), identity, expires})
 	if err != nil {
 		return "", err
 	}
@@ -51,7 +46,7 @@ func (s *Service) ConsoleIdentity(ctx context.Context, token string) (string, er
 	if err := json.Unmarshal(r.Data, &session); err != nil {
 		return "", err
 	}
-	if subtle.ConstantTimeCompare(session.TokenHash, hashToken(token)) == 0 || !s.Accounts.Now().Before(session.Expires) {
+	if subtle.ConstantTimeCompare(session.TokenHash, account.HashToken(token)) == 0 || !s.Accounts.Now().Before(session.Expires) {
 		return "", nil
 	}
 	return session.Identity, nil

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/tactus-auth/tactus/internal/http/server"
 	"github.com/tactus-auth/tactus/internal/http/ui"
 )
 
@@ -42,7 +43,7 @@ func browserTokenCookie(role Role) string { return cookieName + "_badge_" + stri
 
 // of returns the limiter of an attempt to sign in to a role, given the role's browser token.
 func (g *guessLimits) of(r *http.Request, role Role, token string) *rate.Limiter {
-	if own, known := g.byBrowserToken[role]; known && digestOf(cookieValue(r, browserTokenCookie(role))).equals(digestOf(token)) {
+	if own, known := g.byBrowserToken[role]; known && digestOf(server.CookieValue(r, browserTokenCookie(role))).equals(digestOf(token)) {
 		return own
 	}
 	host, _, _ := net.SplitHostPort(r.RemoteAddr) // those without a host share a limiter

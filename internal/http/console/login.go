@@ -18,6 +18,7 @@ import (
 
 	"github.com/tactus-auth/tactus"
 	"github.com/tactus-auth/tactus/internal/admin"
+	"github.com/tactus-auth/tactus/internal/http/server"
 	"github.com/tactus-auth/tactus/internal/http/ui"
 )
 
@@ -112,7 +113,7 @@ type user struct {
 
 // user returns who made a request, or the zero user.
 func (l *login) user(r *http.Request) (user, error) {
-	token := cookieValue(r, cookieName)
+	token := server.CookieValue(r, cookieName)
 	if token == "" {
 		return user{}, nil
 	}
@@ -126,19 +127,12 @@ func (l *login) user(r *http.Request) (user, error) {
 	return user{}, err
 }
 
-func cookieValue(r *http.Request, name string) string {
-	if cookie, err := r.Cookie(name); err == nil {
-		return cookie.Value
-	}
-	return ""
-}
-
 // endSession ends the request's session, if it has one.
 func (l *login) endSession(r request) error {
 	if r.role == anyone {
 		return nil
 	}
-	return admin.Of(l.engine).EndConsoleSession(r.Context(), cookieValue(r.Request, cookieName))
+	return admin.Of(l.engine).EndConsoleSession(r.Context(), server.CookieValue(r.Request, cookieName))
 }
 
 func (c *console) askToSignIn(r request, status int, problem string) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
+	"github.com/tactus-auth/tactus/internal/http/server"
 	"github.com/tactus-auth/tactus/internal/http/ui"
 )
 
@@ -105,7 +106,7 @@ func (c *console) goToProvider(r request, client *oauth2.Config) error {
 
 func (c *console) returnFromProvider(r request, client *oauth2.Config) error {
 	p, cookie := c.login.provider, attemptCookie+r.FormValue("state")
-	attempt, err := url.ParseQuery(cookieValue(r.Request, cookie))
+	attempt, err := url.ParseQuery(server.CookieValue(r.Request, cookie))
 	if err != nil || !attempt.Has("nonce") {
 		return c.askToSignIn(r, http.StatusBadRequest, "That sign-in has expired, or began in another browser. Try again.")
 	}

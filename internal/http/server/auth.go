@@ -54,7 +54,7 @@ func (s *Server) authorizeRequest(w http.ResponseWriter, r *http.Request) {
 	if _, ok := s.authenticate(w, r, admin.Sessions); !ok {
 		return
 	}
-	check := tactus.Check{Level: tactus.Level(r.PathValue("level")), Proof: new(cmp.Or(r.Header.Get(proofHeader), cookieValue(r, proofCookie)))}
+	check := tactus.Check{Level: tactus.Level(r.PathValue("level")), Proof: new(cmp.Or(r.Header.Get(proofHeader), CookieValue(r, proofCookie)))}
 
 	// The rest of the URL and the body are the visitor's, and need not be valid text.
 	headers := r.Clone(r.Context())
@@ -85,7 +85,7 @@ func visitorsURI(r *http.Request) string {
 // authorize returns nil if the session in a request's cookie is allowed.
 func (s *Server) authorize(ctx context.Context, r *http.Request, check tactus.Check) error {
 	check.Account, check.Label = new(r.Header.Get(accountHeader)), r.Header.Get(labelHeader)
-	state, err := s.metrics.checked(s.Engine.Check(ctx, cookieValue(r, s.Cookie), check))
+	state, err := s.metrics.checked(s.Engine.Check(ctx, CookieValue(r, s.Cookie), check))
 	unknown := errors.Is(err, tactus.ErrNoSession)
 	switch {
 	case unknown && !s.Engine.Policy().Observe:
@@ -100,7 +100,8 @@ func (s *Server) authorize(ctx context.Context, r *http.Request, check tactus.Ch
 	return huma.Error401Unauthorized("challenge: ask for a second factor, and then confirm the session")
 }
 
-func cookieValue(r *http.Request, name string) string {
+// CookieValue returns that of a request's cookie, or the empty string if it has none.
+func CookieValue(r *http.Request, name string) string {
 	if cookie, err := r.Cookie(name); err == nil {
 		return cookie.Value
 	}
