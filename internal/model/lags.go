@@ -25,28 +25,31 @@ const (
 	gapBins  = 40
 
 	// maxLookahead keeps the work linear even if every event has the same time.
-	// No typist makes this many presses within longSpan.
-	maxLookahead = 128
+	// No typist makes this many events within longSpan.
+	maxLookahead = 256
 )
+
+// The kinds of event.
+const down, up = 0, 1
 
 // lagFeatures holds the Spectrum, Rhythm and Gaps features, and the memory in
 // which they are worked out. Allocated by itself, its arrays start on cache lines.
 type lagFeatures struct {
 	spectrum [spectrumBins * spectrumChannels]float32
-	all      [longSpan]float32 // the lags between any two events
-	long     struct{ re, im [longSpan]float32 }
+	long     [3]struct{ re, im [span]float32 }
 	pairs    [3]spectrumPair
 	counts   lagCounts
 
-	gaps       [gapKinds * gapBins]float32
-	downs, ups []int64
+	gaps   [gapKinds * gapBins]float32
+	events []int64 // each is twice its time plus its kind, so that they sort by time
 }
 
 // lagCounts are histograms of the time from each event to later ones.
 type lagCounts struct {
-	downDown, upUp, downUp, upDown [longSpan]float32
-	holds                          [span]float32
-	gaps                           [gapKinds][gapBins]float32
+	between [2][2][longSpan]float32 // by the kinds of the earlier event and of the later
+	all     [longSpan]float32
+	holds   [span]float32
+	gaps    [gapKinds][gapBins + 1]float32 // the last is for all longer ones
 }
 
 // massFloor is added to a histogram's mass before dividing by it, which keeps a
@@ -62,31 +65,30 @@ func (f *lagFeatures) compute(t timeline.Timeline, hasHolds bool) {
 
 	scale := typicalLength / float32(max(t.Len(), 1))
 	for kind := range c.gaps {
-		for bin, n := range c.gaps[kind] {
+		for bin, n := range c.gaps[kind][:gapBins] {
 			f.gaps[kind*gapBins+bin] = n * scale
 		}
 	}
 	kernel.Asinh(f.gaps[:])
 
-	tr, long := transforms(), &f.long
-	f.all = c.downDown
-	for _, counts := range [...]*[longSpan]float32{&c.upUp, &c.downUp, &c.upDown} {
-		kernel.MulAdd(f.all[:], counts[:], tr.ones)
+	tr := transforms()
+	for from := range c.between {
+		for to := range c.between[from] {
+			kernel.MulAdd(c.all[:], c.between[from][to][:], tr.ones)
+		}
 	}
-	clear(long.re[:])
-	clear(long.im[:])
-	kernel.MulAdd(long.re[:], f.all[:], tr.longTaper)
-	tr.long.Transform(long.re[:], long.im[:])
-	longGain := 60 / (long.re[0] + massFloor)
-	briefGain, holdGain := f.pairs[0].transform(f.all[:], tr.briefTaper, 25, c.holds[:], 15)
-	downGain, upGain := f.pairs[1].transform(c.downDown[:], tr.taper, 25, c.upUp[:], 25)
-	downUpGain, upDownGain := f.pairs[2].transform(c.downUp[:], tr.taper, 18, c.upDown[:], 18)
+	longGain := 60 / (f.transformLong() + massFloor)
+	briefGain, holdGain := f.pairs[0].transform(c.all[:], tr.briefTaper, 25, c.holds[:], 15)
+	downGain, upGain := f.pairs[1].transform(c.between[down][down][:], tr.taper, 25, c.between[up][up][:], 25)
+	downUpGain, upDownGain := f.pairs[2].transform(c.between[down][up][:], tr.taper, 18, c.between[up][down][:], 18)
 
+	long := &f.long
 	for bin := 1; bin <= spectrumBins; bin++ {
-		row, fine := f.spectrum[(bin-1)*spectrumChannels:][:spectrumChannels], long.re[4*bin-2:][:4]
+		row := f.spectrum[(bin-1)*spectrumChannels:][:spectrumChannels]
 		// Between any two events: four finer bins for each coarse one, and the
 		// imaginary part, whose sign tells a fast clock from a slow one.
-		row[0], row[1], row[2], row[3], row[4] = longGain*fine[0], longGain*fine[1], longGain*fine[2], longGain*fine[3], longGain*long.im[4*bin]
+		row[0], row[1], row[2], row[3] = longGain*long[2].re[bin-1], longGain*long[1].re[span-bin], longGain*long[0].re[bin], longGain*long[1].re[bin]
+		row[4] = longGain * long[0].im[bin]
 		brief, _, holdRe, holdIm := f.pairs[0].at(bin)
 		row[5], row[8], row[9] = briefGain*brief, holdGain*holdRe, holdGain*holdIm
 		downs, _, ups, _ := f.pairs[1].at(bin)
@@ -99,6 +101,23 @@ func (f *lagFeatures) compute(t timeline.Timeline, hasHolds bool) {
 	kernel.Asinh(f.spectrum[:])
 }
 
+// transformLong works out the spectrum of all the lags, and returns their mass. Bin 4k+r
+// goes to long[r] at k. Those with an r of 3 mirror those with 1, so three short
+// transforms do the work of a long one, in half the time.
+func (f *lagFeatures) transformLong() (mass float32) {
+	tr := transforms()
+	clear(f.long[:])
+	for r := range f.long {
+		re, im := f.long[r].re[:], f.long[r].im[:]
+		for at := 0; at < longSpan; at += span {
+			kernel.MulAdd(re, f.counts.all[at:], tr.longCos[r][at:])
+			kernel.MulAdd(im, f.counts.all[at:], tr.longSin[r][at:])
+		}
+		tr.fft.Transform(re, im)
+	}
+	return f.long[0].re[0]
+}
+
 // A spectrumPair gets the spectra of two histograms from one transform, in which
 // they are the real and the imaginary part.
 type spectrumPair struct{ re, im [span]float32 }
@@ -109,7 +128,7 @@ func (p *spectrumPair) transform(a, aTaper []float32, aGain float32, b []float32
 	*p = spectrumPair{}
 	kernel.MulAdd(p.re[:], a, aTaper)
 	kernel.MulAdd(p.im[:], b, transforms().taper)
-	transforms().short.Transform(p.re[:], p.im[:])
+	transforms().fft.Transform(p.re[:], p.im[:])
 	return aGain / 2 / (p.re[0] + massFloor), bGain / 2 / (p.im[0] + massFloor)
 }
 
@@ -121,39 +140,26 @@ func (p *spectrumPair) at(bin int) (aRe, aIm, bRe, bIm float32) {
 
 // count adds one segment to the histograms.
 func (f *lagFeatures) count(segment timeline.Segment, hasHolds bool) {
-	c, downs, ups := &f.counts, f.downs[:0], f.ups[:0]
+	c, events := &f.counts, f.events[:0]
 	for _, k := range segment {
-		down := int64(k.Press - segment[0].Press + 0.5)
-		downs = append(downs, down)
-		if hasHolds && k.HasHold() {
-			up := int64(k.Release - segment[0].Press + 0.5)
-			tally(c.holds[:], up-down)
-			ups = insertSorted(ups, up)
+		pressed := int64(k.Press - segment[0].Press + 0.5)
+		if events = insertSorted(events, 2*pressed+down); hasHolds && k.HasHold() {
+			released := int64(k.Release - segment[0].Press + 0.5)
+			if hold := uint64(released - pressed); hold < span {
+				c.holds[hold]++
+			}
+			events = insertSorted(events, 2*released+up)
 		}
 	}
-	f.downs, f.ups = downs, ups
+	f.events = events
 
-	// Walk both lists in order of time; i and j are their next events.
-	previous := int64(-gapBins)
-	for i, j := 0, 0; i < len(downs) || j < len(ups); {
-		var now int64
-		if j == len(ups) || i < len(downs) && downs[i] <= ups[j] {
-			now, i = downs[i], i+1
-			tallyLags(&c.downDown, now, downs[i:])
-			tallyLags(&c.downUp, now, ups[j:])
-			if i < len(downs) {
-				tally(c.gaps[1][:], downs[i]-now)
-			}
-		} else {
-			now, j = ups[j], j+1
-			tallyLags(&c.upUp, now, ups[j:])
-			tallyLags(&c.upDown, now, downs[i:])
-			if j < len(ups) {
-				tally(c.gaps[2][:], ups[j]-now)
-			}
-		}
-		tally(c.gaps[0][:], now-previous)
-		previous = now
+	latest := [gapKinds]int64{-gapBins, -gapBins, -gapBins}
+	for i, event := range events {
+		now, kind := event>>1, event&1
+		tallyLags(&c.between[kind], now, events[i+1:])
+		c.gaps[0][min(uint64(now-latest[0]), gapBins)]++
+		c.gaps[1+kind][min(uint64(now-latest[1+kind]), gapBins)]++
+		latest[0], latest[1+kind] = now, now
 	}
 }
 
@@ -168,33 +174,34 @@ func insertSorted(times []int64, t int64) []int64 {
 	return times
 }
 
-func tally(histogram []float32, lag int64) {
-	if uint64(lag) < uint64(len(histogram)) {
-		histogram[lag]++
-	}
-}
-
-func tallyLags(histogram *[longSpan]float32, now int64, later []int64) {
-	for _, t := range later[:min(len(later), maxLookahead)] {
-		lag := uint64(t - now)
+func tallyLags(histograms *[2][longSpan]float32, now int64, later []int64) {
+	for _, event := range later[:min(len(later), maxLookahead)] {
+		lag := uint64(event>>1 - now)
 		if lag >= longSpan {
 			return
 		}
-		histogram[lag]++
+		histograms[event&1][lag]++
 	}
 }
 
 type transformTables struct {
-	long, short                        *kernel.FFT
-	longTaper, taper, briefTaper, ones []float32
+	fft                     *kernel.FFT
+	taper, briefTaper, ones []float32
+	longCos, longSin        [3][]float32 // the long taper, shifted in frequency by 0, 1 and 2 bins
 }
 
 var transforms = sync.OnceValue(func() *transformTables {
-	return &transformTables{
-		long: kernel.NewFFT(longSpan), short: kernel.NewFFT(span),
-		longTaper: fallingHann(longSpan, longSpan), taper: fallingHann(span, span), briefTaper: fallingHann(briefSpan, span),
+	tr := &transformTables{
+		fft: kernel.NewFFT(span), taper: fallingHann(span, span), briefTaper: fallingHann(briefSpan, span),
 		ones: slices.Repeat([]float32{1}, longSpan),
 	}
+	for lag, weight := range fallingHann(longSpan, longSpan) {
+		for r := range tr.longCos {
+			sin, cos := math.Sincos(-2 * math.Pi * float64(r*lag) / longSpan)
+			tr.longCos[r], tr.longSin[r] = append(tr.longCos[r], weight*float32(cos)), append(tr.longSin[r], weight*float32(sin))
+		}
+	}
+	return tr
 })
 
 // fallingHann returns size weights that fall from one to zero over width.

@@ -2,6 +2,7 @@ package model
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tactus-auth/tactus/internal/lib/kernel"
 )
@@ -9,16 +10,15 @@ import (
 // A forward computes one layer's output. It may use the spare memory it is given.
 type forward func(dst, src []float32, spare *[]float32)
 
-// compile prepares the first of some steps for inference. Their parameters must be in weights.
-func compile(steps []Step, weights Weights, precision kernel.Precision) forward {
-	s := steps[0]
+// compile prepares a step for inference. Its parameters must be in weights.
+func compile(s Step, weights Weights, precision kernel.Precision) forward {
 	var p [][]float32
 	for _, parameter := range s.Parameters() {
 		p = append(p, weights[parameter.Name].Values)
 	}
 	switch s.Op {
 	case Pool:
-		return poolLive(s, liveUnits(steps, weights), weights, precision)
+		return NewPooler(s, weights, precision).Mean
 	case Conv:
 		filters := make([]kernel.Filter, len(s.Filters))
 		for i, f := range s.Filters {
@@ -58,33 +58,29 @@ func compile(steps []Step, weights Weights, precision kernel.Precision) forward 
 }
 
 func batchNorm(mean, variance []float32) forward {
-	gain := make([]float32, len(variance))
+	shift, gain := slices.Clone(mean), make([]float32, len(variance))
+	scale(shift, -1)
 	for i, v := range variance {
 		gain[i] = 1 / sqrt(max(v, 0)+NormEpsilon)
 	}
-	return func(dst, src []float32, _ *[]float32) {
-		for i, x := range src {
-			dst[i] = (x - mean[i]) * gain[i]
-		}
-	}
+	return func(dst, src []float32, _ *[]float32) { kernel.Rescale(dst, src, shift, gain, 1, noFloor) }
 }
 
+var noFloor = float32(math.Inf(-1))
+
 func layerNorm(gain, bias []float32, relu bool) forward {
+	ones, floor := slices.Repeat([]float32{1}, len(gain)), noFloor
+	if relu {
+		floor = 0
+	}
 	return func(dst, src []float32, _ *[]float32) {
-		var mean float32
-		for _, x := range src {
-			mean += x
-		}
-		mean /= float32(len(src))
-		for i, x := range src {
-			dst[i] = x - mean
-		}
+		mean := kernel.Dot(src, ones) / float32(len(src))
+		kernel.Rescale(dst, ones, src, ones, -mean, noFloor)
 		inverse := 1 / sqrt(kernel.Dot(dst, dst)/float32(len(dst))+NormEpsilon)
-		for i, x := range dst {
-			if dst[i] = x*inverse*gain[i] + bias[i]; relu {
-				dst[i] = max(dst[i], 0)
-			}
+		for i := range dst {
+			dst[i] *= gain[i]
 		}
+		kernel.Rescale(dst, dst, bias, ones, inverse, floor)
 	}
 }
 

@@ -40,6 +40,7 @@ type Network struct {
 type workspace struct {
 	Extractor
 	outputs       map[string][]float32
+	operands      [][][]float32 // of each step: its output, and then its inputs, with nil for a feature
 	joined, spare []float32
 }
 
@@ -60,13 +61,19 @@ func NewNetwork(a Architecture, weights Weights, precision kernel.Precision) (*N
 			}
 		}
 	}
-	for i := range steps {
-		n.forwards = append(n.forwards, compile(steps[i:], weights, precision))
+	n.steps, weights = prune(steps, weights)
+	for _, step := range n.steps {
+		n.forwards = append(n.forwards, compile(step, weights, precision))
 	}
 	n.workspaces.New = func() any {
 		w := &workspace{outputs: map[string][]float32{}}
-		for _, step := range steps {
+		for _, step := range n.steps {
 			w.outputs[step.Name] = make([]float32, step.Out.Size())
+			operands := [][]float32{w.outputs[step.Name]}
+			for _, name := range step.Inputs {
+				operands = append(operands, w.outputs[name])
+			}
+			w.operands = append(w.operands, operands)
 		}
 		return w
 	}
@@ -159,35 +166,30 @@ func (n *Network) Run(feature func(name string) []float32) Embedding {
 }
 
 func (n *Network) pass(w *workspace, feature func(name string) []float32) {
-	value := func(name string) []float32 {
-		if output, ok := w.outputs[name]; ok {
-			return output
-		}
-		return feature(name)
-	}
-	for i, step := range n.steps {
-		src := value(step.Inputs[0])
-		if len(step.Inputs) > 1 {
-			w.joined = append(w.joined[:0], src...)
-			for _, name := range step.Inputs[1:] {
-				w.joined = append(w.joined, value(name)...)
+	for i, operands := range w.operands {
+		var src []float32
+		w.joined = w.joined[:0]
+		for j, input := range operands[1:] {
+			if src = input; src == nil {
+				src = feature(n.steps[i].Inputs[j])
 			}
-			src = w.joined
+			if len(operands) > 2 {
+				w.joined = append(w.joined, src...)
+				src = w.joined
+			}
 		}
-		n.forwards[i](w.outputs[step.Name], src, &w.spare)
+		n.forwards[i](operands[0], src, &w.spare)
 	}
 }
 
 func (n *Network) embedding(w *workspace) Embedding {
-	w.joined = w.joined[:0]
+	person, device := w.outputs[PersonHead], w.outputs[DeviceHead]
+	w.joined = append(append(w.joined[:0], person...), device...)
 	for _, share := range n.blend {
 		start := len(w.joined)
 		w.joined = append(w.joined, w.outputs[share.Head]...)
 		scale(w.joined[start:], sqrt(float32(share.Weight)))
 	}
-	return Embedding{
-		Person: slices.Clone(w.outputs[PersonHead]),
-		Device: slices.Clone(w.outputs[DeviceHead]),
-		Both:   slices.Clone(w.joined),
-	}
+	all, p, d := slices.Clone(w.joined), len(person), len(person)+len(device)
+	return Embedding{Person: all[:p:p], Device: all[p:d:d], Both: all[d:]}
 }

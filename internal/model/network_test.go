@@ -67,10 +67,17 @@ func TestLeavingOutDeadUnitsKeepsTheEmbeddings(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	quick, whole := networkOf(t, DefaultName, kernel.Int8), networkOf(t, DefaultName, kernel.Int8)
-	whole.forwards[0] = NewPooler(whole.steps[0], f.Weights, kernel.Int8).Mean
-	if live := len(liveUnits(quick.steps, f.Weights)); live > quick.steps[0].Units/2 {
-		t.Errorf("%d units are still computed", live)
+	quick := networkOf(t, DefaultName, kernel.Int8)
+	variance := f.Weights["habits.norm.variance"].Values
+	for unit := range variance {
+		variance[unit] += 1e-20 // which changes no result, but shows no unit as dead
+	}
+	whole, err := NewNetwork(f.Architecture, f.Weights, kernel.Int8)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if some, all := quick.steps[0].Out.Width, whole.steps[0].Out.Width; some > all/2 || all != len(variance) {
+		t.Errorf("%d of %d units are computed", some, all)
 	}
 	for i := range 100 {
 		typing := crowd.Session(i, 0, 20+5*i)

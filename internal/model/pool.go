@@ -1,7 +1,6 @@
 package model
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/tactus-auth/tactus/internal/lib/kernel"
@@ -61,45 +60,4 @@ func (p *Pooler) Mean(dst, src []float32, spare *[]float32) {
 		output.Sum(dst, hidden, rows, hiddenWidth)
 	}
 	scale(dst, 1/float32(windows))
-}
-
-// liveUnits returns the units of a Pool step that ever fired in training. A Root and
-// a BatchNorm after it have recorded that: a unit that never did has no variance.
-func liveUnits(steps []Step, weights Weights) (live []int) {
-	follows := func(i int, op Op) bool {
-		return i < len(steps) && steps[i].Op == op && slices.Equal(steps[i].Inputs, []string{steps[i-1].Name})
-	}
-	dead := func(int) bool { return false }
-	if follows(1, Root) && follows(2, BatchNorm) {
-		p := steps[2].Parameters()
-		mean, variance := weights[p[0].Name].Values, weights[p[1].Name].Values
-		dead = func(unit int) bool { return variance[unit] == 0 && mean[unit] <= sqrt(RootOffset) }
-	}
-	for unit := range steps[0].Units {
-		if unit == 0 || !dead(unit) { // A layer needs one.
-			live = append(live, unit)
-		}
-	}
-	return live
-}
-
-// poolLive computes some of a Pool step's units, and leaves the others at zero.
-func poolLive(s Step, live []int, weights Weights, precision kernel.Precision) forward {
-	weights = maps.Clone(weights)
-	for _, p := range s.Parameters()[2:] {
-		var kept []float32
-		for row := range slices.Chunk(weights[p.Name].Values, s.Units) {
-			for _, unit := range live {
-				kept = append(kept, row[unit])
-			}
-		}
-		weights[p.Name] = Tensor{Values: kept}
-	}
-	pooler := NewPooler(s, weights, precision)
-	return func(dst, src []float32, spare *[]float32) {
-		pooler.Mean(dst, src, spare)
-		for i, unit := range slices.Backward(live) {
-			dst[i], dst[unit] = 0, dst[i]
-		}
-	}
 }

@@ -92,7 +92,7 @@ func (d *Dense) Sum(sum, src []float32, rows, stride int) {
 	for r := 0; r < rows; r += rowBlock {
 		steps := steps[:min(rowBlock, rows-r)]
 		quantize(s.codes, steps, src[r*stride:], d.in, stride, d.codes.depth)
-		d.codes.multiply(totals, s.codes, d.bias, steps, 0, d.floor)
+		d.codes.multiply(totals, s.codes, d.bias[:d.codes.span(d.out)], steps, 0, d.floor)
 	}
 	MulAdd(sum[:d.out], totals, d.codes.steps)
 }
@@ -100,25 +100,31 @@ func (d *Dense) Sum(sum, src []float32, rows, stride int) {
 func (d *Dense) runFloats(dst, src []float32, rows, srcStride, dstStride int) {
 	for r := 0; r < rows; r += rowBlock {
 		dst, src, rows := dst[r*dstStride:], src[r*srcStride:], min(rowBlock, rows-r)
-		for j, width := 0, 0; j < d.out; j += width {
+		if d.out < len(d.bias) {
+			d.runLastColumns(dst, src, rows, srcStride, dstStride)
+		}
+		for j, width := 0, 0; j+vectorPanel() <= d.out; j += width {
 			width = floatPanel(d.out - j)
-			if j+width > d.out {
-				d.runLastColumns(dst, src, rows, srcStride, dstStride)
-				break
-			}
 			floatProduct(dst[j:], src, d.panels[j*d.in:][:width*d.in], d.bias[j:j+width], rows, srcStride, dstStride, d.floor)
 		}
 	}
 }
 
-// runLastColumns keeps the padding of a partly filled panel out of dst.
+// runLastColumns computes a partly filled panel. The padding of most rows can spill into
+// the rows after them, which are written later. The rest is kept out of dst.
 func (d *Dense) runLastColumns(dst, src []float32, rows, srcStride, dstStride int) {
 	width := vectorPanel()
-	first, s := len(d.bias)-width, borrow(rows*width, 0)
+	first, spilling := len(d.bias)-width, 0
+	panel, bias := d.panels[first*d.in:], d.bias[first:]
+	if dstStride != 0 {
+		spilling = max(rows-(len(d.bias)-1)/dstStride, 0)
+		floatProduct(dst[first:], src, panel, bias, spilling, srcStride, dstStride, d.floor)
+	}
+	s := borrow((rows-spilling)*width, 0)
 	defer s.release()
-	floatProduct(s.floats, src, d.panels[first*d.in:], d.bias[first:], rows, srcStride, width, d.floor)
-	for r := range rows {
-		y, padded := dst[r*dstStride:][first:d.out], s.floats[r*width:]
+	floatProduct(s.floats, src[spilling*srcStride:], panel, bias, rows-spilling, srcStride, width, d.floor)
+	for r := spilling; r < rows; r++ {
+		y, padded := dst[r*dstStride:][first:d.out], s.floats[(r-spilling)*width:]
 		if dstStride != 0 {
 			copy(y, padded)
 			continue
@@ -137,9 +143,5 @@ func (d *Dense) applyCodes(y, x []float32) {
 	unit := halvesUnit * split(s.codes, s.codes[m.depth:], x)
 	clear(totals)
 	m.addHalves(totals, s.codes)
-	n := inVectors(len(y))
-	rescaleVector(y[:n], totals, d.bias, m.steps, unit, d.floor)
-	for j := n; j < len(y); j++ {
-		y[j] = max((totals[j]*unit+d.bias[j])*m.steps[j], d.floor)
-	}
+	Rescale(y, totals, d.bias, m.steps, unit, d.floor)
 }

@@ -12,14 +12,14 @@ const (
 var layouts = [...]layout{
 	plainGo: plainLayout,
 	avx2:    {name: "avx2", lanes: 8, widePanel: 16, pooledPanel: 16},
-	avx512:  {name: "avx512", lanes: 16, widePanel: 64, pooledPanel: 32},
+	avx512:  {name: "avx512", lanes: 16, widePanel: 64, pooledPanel: 32, shortPanel: 48},
 }
 
 func detect() instructionSet {
 	switch x := &cpu.X86; {
 	case !x.HasAVX2 || !x.HasFMA:
 		return plainGo
-	case x.HasAVX512F && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VNNI:
+	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VNNI:
 		return avx512
 	}
 	return avx2
@@ -127,10 +127,12 @@ func floatProduct(dst, src, panel, bias []float32, rows, srcStride, dstStride in
 }
 
 func codeProduct(dst []float32, src, panel []byte, bias, steps []float32, srcStride, dstStride int, floor float32) {
-	switch level {
-	case avx512:
+	switch {
+	case len(bias) == layouts[level].shortPanel:
+		shortCodeProductAVX512(dst, src, panel, bias, steps, srcStride, dstStride, floor)
+	case level == avx512:
 		codeProductAVX512(dst, src, panel, bias, steps, srcStride, dstStride, floor)
-	case avx2:
+	case level == avx2:
 		codeProductAVX2(dst, src, panel, bias, steps, srcStride, dstStride, floor)
 	default:
 		codeProductGo(dst, src, panel, bias, steps, srcStride, dstStride, floor)
@@ -161,7 +163,7 @@ func pooledCodes(dst []float32, src, panel []byte, bias, steps []float32, rows, 
 
 func quantize(dst []byte, steps, src []float32, n, srcStride, dstStride int) {
 	switch {
-	case level == plainGo || n < lanes():
+	case level == plainGo || n < 4*lanes(): // the codes must fill a vector
 		quantizeGo(dst, steps, src, n, srcStride, dstStride)
 	case level == avx2:
 		quantizeAVX2(dst, steps, src, n, srcStride, dstStride)

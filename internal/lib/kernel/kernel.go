@@ -22,6 +22,9 @@ const plainGo instructionSet = 0
 type layout struct {
 	name                          string
 	lanes, widePanel, pooledPanel int
+
+	// shortPanel is how many columns of a wide int8 panel can be computed without the rest.
+	shortPanel int
 }
 
 var plainLayout = layout{name: "go", lanes: 1, widePanel: narrowPanel, pooledPanel: narrowPanel}

@@ -62,6 +62,9 @@ func narrowProductAVX512(dst []float32, src []float32, panel []float32, bias []f
 func codeProductAVX512(dst []float32, src []byte, panel []byte, bias []float32, steps []float32, srcStride int, dstStride int, floor float32)
 
 //go:noescape
+func shortCodeProductAVX512(dst []float32, src []byte, panel []byte, bias []float32, steps []float32, srcStride int, dstStride int, floor float32)
+
+//go:noescape
 func pooledFloatsAVX512(dst []float32, src []float32, panel []float32, bias []float32, rows int, srcStride int, dstStride int, floor float32)
 
 //go:noescape

@@ -1132,6 +1132,16 @@ done10:
 	VZEROUPPER
 	RET
 
+DATA packedOrderAVX2<>+0(SB)/4, $0x00000000
+DATA packedOrderAVX2<>+4(SB)/4, $0x00000004
+DATA packedOrderAVX2<>+8(SB)/4, $0x00000001
+DATA packedOrderAVX2<>+12(SB)/4, $0x00000005
+DATA packedOrderAVX2<>+16(SB)/4, $0x00000002
+DATA packedOrderAVX2<>+20(SB)/4, $0x00000006
+DATA packedOrderAVX2<>+24(SB)/4, $0x00000003
+DATA packedOrderAVX2<>+28(SB)/4, $0x00000007
+GLOBL packedOrderAVX2<>(SB), RODATA|NOPTR, $32
+
 // func quantizeAVX2(dst []byte, steps []float32, src []float32, n int, srcStride int, dstStride int)
 // Requires: AVX, AVX2
 TEXT ·quantizeAVX2(SB), NOSPLIT, $0-96
@@ -1142,80 +1152,107 @@ TEXT ·quantizeAVX2(SB), NOSPLIT, $0-96
 	MOVQ         srcStride+80(FP), SI
 	MOVQ         dstStride+88(FP), DI
 	MOVQ         n+72(FP), R8
-	SUBQ         $0x08, R8
-	MOVL         $0x1e3ce508, R9
-	VMOVD        R9, X15
+	MOVQ         n+72(FP), R9
+	SUBQ         $0x20, R8
+	DECQ         R9
+	MOVL         $0x1e3ce508, R10
+	VMOVD        R10, X15
 	VPBROADCASTD X15, Y0
-	MOVL         $0x42fe0000, R9
-	VMOVD        R9, X15
+	MOVL         $0x42fe0000, R10
+	VMOVD        R10, X15
 	VPBROADCASTD X15, Y1
-	MOVL         $0x3f800000, R9
-	VMOVD        R9, X15
+	MOVL         $0x3f800000, R10
+	VMOVD        R10, X15
 	VPBROADCASTD X15, Y2
-	MOVL         $0x0000007f, R9
-	VMOVD        R9, X15
+	MOVL         $0x7f7f7f7f, R10
+	VMOVD        R10, X15
 	VPBROADCASTD X15, Y3
+	VMOVUPS      packedOrderAVX2<>+0(SB), Y5
 	CMPQ         BX, $0x01
 	JLT          done2
 
 loop1:
-	VMOVAPS Y0, Y4
-	XORQ    R9, R9
-	MOVQ    n+72(FP), R10
-	LEAQ    -8(R10), R10
-	CMPQ    R10, R9
+	VMOVAPS Y0, Y6
+	VMOVAPS Y0, Y7
+	VMOVAPS Y0, Y8
+	VMOVAPS Y0, Y9
+	XORQ    R10, R10
+	LEAQ    -32(R9), R11
+	CMPQ    R11, R10
 	JLT     done4
 
 loop3:
-	VPMAXSD (DX)(R9*4), Y4, Y4
-	ADDQ    $0x00000008, R9
-	CMPQ    R10, R9
+	VPMAXSD (DX)(R10*4), Y6, Y6
+	VPMAXSD 32(DX)(R10*4), Y7, Y7
+	VPMAXSD 64(DX)(R10*4), Y8, Y8
+	VPMAXSD 96(DX)(R10*4), Y9, Y9
+	ADDQ    $0x00000020, R10
+	CMPQ    R11, R10
 	JGE     loop3
 
 done4:
-	VPMAXSD      (DX)(R8*4), Y4, Y4
-	VEXTRACTF128 $0x01, Y4, X7
-	VPMAXSD      X7, X4, X4
-	VPSHUFD      $0x4e, X4, X7
-	VPMAXSD      X7, X4, X4
-	VPSHUFD      $0xb1, X4, X7
-	VPMAXSD      X7, X4, X4
-	VDIVSS       X1, X4, X4
-	VMOVSS       X4, (CX)
-	VDIVSS       X4, X2, X5
-	VBROADCASTSS X5, Y5
-	XORQ         R9, R9
-	MOVQ         n+72(FP), R10
-	LEAQ         -8(R10), R10
-	CMPQ         R10, R9
+	VPMAXSD      (DX)(R8*4), Y6, Y6
+	VPMAXSD      32(DX)(R8*4), Y7, Y7
+	VPMAXSD      64(DX)(R8*4), Y8, Y8
+	VPMAXSD      96(DX)(R8*4), Y9, Y9
+	VPMAXSD      Y7, Y6, Y6
+	VPMAXSD      Y8, Y6, Y6
+	VPMAXSD      Y9, Y6, Y6
+	VEXTRACTF128 $0x01, Y6, X7
+	VPMAXSD      X7, X6, X6
+	VPSHUFD      $0x4e, X6, X7
+	VPMAXSD      X7, X6, X6
+	VPSHUFD      $0xb1, X6, X7
+	VPMAXSD      X7, X6, X6
+	VDIVSS       X1, X6, X6
+	VMOVSS       X6, (CX)
+	VDIVSS       X6, X2, X4
+	VBROADCASTSS X4, Y4
+	XORQ         R10, R10
+	LEAQ         -32(R9), R11
+	CMPQ         R11, R10
 	JLT          done6
 
 loop5:
-	VMULPS       (DX)(R9*4), Y5, Y6
-	VCVTPS2DQ    Y6, Y6
-	VANDPS       Y3, Y6, Y6
-	VEXTRACTI128 $0x01, Y6, X7
-	VPACKSSDW    X7, X6, X6
-	VPACKUSWB    X6, X6, X6
-	VMOVQ        X6, (AX)(R9*1)
-	ADDQ         $0x00000008, R9
-	CMPQ         R10, R9
-	JGE          loop5
+	VMULPS    (DX)(R10*4), Y4, Y6
+	VCVTPS2DQ Y6, Y6
+	VMULPS    32(DX)(R10*4), Y4, Y7
+	VCVTPS2DQ Y7, Y7
+	VMULPS    64(DX)(R10*4), Y4, Y8
+	VCVTPS2DQ Y8, Y8
+	VMULPS    96(DX)(R10*4), Y4, Y9
+	VCVTPS2DQ Y9, Y9
+	VPACKSSDW Y7, Y6, Y6
+	VPACKSSDW Y9, Y8, Y8
+	VPACKUSWB Y8, Y6, Y6
+	VPERMD    Y6, Y5, Y6
+	VANDPS    Y3, Y6, Y6
+	VMOVUPS   Y6, (AX)(R10*1)
+	ADDQ      $0x00000020, R10
+	CMPQ      R11, R10
+	JGE       loop5
 
 done6:
-	VMULPS       (DX)(R8*4), Y5, Y6
-	VCVTPS2DQ    Y6, Y6
-	VANDPS       Y3, Y6, Y6
-	VEXTRACTI128 $0x01, Y6, X7
-	VPACKSSDW    X7, X6, X6
-	VPACKUSWB    X6, X6, X6
-	VMOVQ        X6, (AX)(R8*1)
-	LEAQ         (DX)(SI*4), DX
-	ADDQ         DI, AX
-	ADDQ         $0x04, CX
-	DECQ         BX
-	CMPQ         BX, $0x01
-	JGE          loop1
+	VMULPS    (DX)(R8*4), Y4, Y6
+	VCVTPS2DQ Y6, Y6
+	VMULPS    32(DX)(R8*4), Y4, Y7
+	VCVTPS2DQ Y7, Y7
+	VMULPS    64(DX)(R8*4), Y4, Y8
+	VCVTPS2DQ Y8, Y8
+	VMULPS    96(DX)(R8*4), Y4, Y9
+	VCVTPS2DQ Y9, Y9
+	VPACKSSDW Y7, Y6, Y6
+	VPACKSSDW Y9, Y8, Y8
+	VPACKUSWB Y8, Y6, Y6
+	VPERMD    Y6, Y5, Y6
+	VANDPS    Y3, Y6, Y6
+	VMOVUPS   Y6, (AX)(R8*1)
+	LEAQ      (DX)(SI*4), DX
+	ADDQ      DI, AX
+	ADDQ      $0x04, CX
+	DECQ      BX
+	CMPQ      BX, $0x01
+	JGE       loop1
 
 done2:
 	VZEROUPPER
@@ -2790,6 +2827,417 @@ done14:
 	VZEROUPPER
 	RET
 
+// func shortCodeProductAVX512(dst []float32, src []byte, panel []byte, bias []float32, steps []float32, srcStride int, dstStride int, floor float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·shortCodeProductAVX512(SB), NOSPLIT, $0-140
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         bias_base+72(FP), DX
+	MOVQ         panel_base+48(FP), BX
+	MOVQ         srcStride+120(FP), SI
+	MOVQ         dstStride+128(FP), DI
+	VBROADCASTSS floor+136(FP), Z0
+	SHLQ         $0x02, DI
+	MOVQ         steps_len+104(FP), R8
+	MOVQ         steps_base+96(FP), R9
+	MOVQ         panel_len+56(FP), R10
+	ADDQ         R10, BX
+	DECQ         BX
+	CMPQ         R8, $0x08
+	JLT          done2
+
+loop1:
+	MOVQ   CX, R10
+	ADDQ   SI, CX
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	ADDQ   SI, CX
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	ADDQ   SI, CX
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	MOVQ   CX, R11
+	ADDQ   SI, CX
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	ADDQ   SI, CX
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	ADDQ   SI, CX
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	MOVQ   CX, R12
+	ADDQ   SI, CX
+	VXORPS Z23, Z23, Z23
+	VXORPS Z24, Z24, Z24
+	VXORPS Z25, Z25, Z25
+	ADDQ   SI, CX
+	VXORPS Z26, Z26, Z26
+	VXORPS Z27, Z27, Z27
+	VXORPS Z28, Z28, Z28
+	MOVQ   panel_base+48(FP), R13
+	CMPQ   BX, R13
+	JLT    done4
+
+loop3:
+	VMOVUPS      (R13), Z2
+	VMOVUPS      64(R13), Z3
+	VMOVUPS      128(R13), Z4
+	VBROADCASTSS (R10), Z1
+	VPDPBUSD     Z2, Z1, Z5
+	VPDPBUSD     Z3, Z1, Z6
+	VPDPBUSD     Z4, Z1, Z7
+	VBROADCASTSS (R10)(SI*1), Z1
+	VPDPBUSD     Z2, Z1, Z8
+	VPDPBUSD     Z3, Z1, Z9
+	VPDPBUSD     Z4, Z1, Z10
+	VBROADCASTSS (R10)(SI*2), Z1
+	VPDPBUSD     Z2, Z1, Z11
+	VPDPBUSD     Z3, Z1, Z12
+	VPDPBUSD     Z4, Z1, Z13
+	VBROADCASTSS (R11), Z1
+	VPDPBUSD     Z2, Z1, Z14
+	VPDPBUSD     Z3, Z1, Z15
+	VPDPBUSD     Z4, Z1, Z16
+	VBROADCASTSS (R11)(SI*1), Z1
+	VPDPBUSD     Z2, Z1, Z17
+	VPDPBUSD     Z3, Z1, Z18
+	VPDPBUSD     Z4, Z1, Z19
+	VBROADCASTSS (R11)(SI*2), Z1
+	VPDPBUSD     Z2, Z1, Z20
+	VPDPBUSD     Z3, Z1, Z21
+	VPDPBUSD     Z4, Z1, Z22
+	VBROADCASTSS (R12), Z1
+	VPDPBUSD     Z2, Z1, Z23
+	VPDPBUSD     Z3, Z1, Z24
+	VPDPBUSD     Z4, Z1, Z25
+	VBROADCASTSS (R12)(SI*1), Z1
+	VPDPBUSD     Z2, Z1, Z26
+	VPDPBUSD     Z3, Z1, Z27
+	VPDPBUSD     Z4, Z1, Z28
+	ADDQ         $0x04, R10
+	ADDQ         $0x04, R11
+	ADDQ         $0x04, R12
+	ADDQ         $0x00000100, R13
+	CMPQ         BX, R13
+	JGE          loop3
+
+done4:
+	VBROADCASTSS (R9), Z1
+	ADDQ         $0x04, R9
+	VCVTDQ2PS    Z5, Z5
+	VFMADD213PS  (DX), Z1, Z5
+	VMAXPS       Z5, Z0, Z5
+	VCVTDQ2PS    Z6, Z6
+	VFMADD213PS  64(DX), Z1, Z6
+	VMAXPS       Z6, Z0, Z6
+	VCVTDQ2PS    Z7, Z7
+	VFMADD213PS  128(DX), Z1, Z7
+	VMAXPS       Z7, Z0, Z7
+	VBROADCASTSS (R9), Z1
+	ADDQ         $0x04, R9
+	VCVTDQ2PS    Z8, Z8
+	VFMADD213PS  (DX), Z1, Z8
+	VMAXPS       Z8, Z0, Z8
+	VCVTDQ2PS    Z9, Z9
+	VFMADD213PS  64(DX), Z1, Z9
+	VMAXPS       Z9, Z0, Z9
+	VCVTDQ2PS    Z10, Z10
+	VFMADD213PS  128(DX), Z1, Z10
+	VMAXPS       Z10, Z0, Z10
+	VBROADCASTSS (R9), Z1
+	ADDQ         $0x04, R9
+	VCVTDQ2PS    Z11, Z11
+	VFMADD213PS  (DX), Z1, Z11
+	VMAXPS       Z11, Z0, Z11
+	VCVTDQ2PS    Z12, Z12
+	VFMADD213PS  64(DX), Z1, Z12
+	VMAXPS       Z12, Z0, Z12
+	VCVTDQ2PS    Z13, Z13
+	VFMADD213PS  128(DX), Z1, Z13
+	VMAXPS       Z13, Z0, Z13
+	VBROADCASTSS (R9), Z1
+	ADDQ         $0x04, R9
+	VCVTDQ2PS    Z14, Z14
+	VFMADD213PS  (DX), Z1, Z14
+	VMAXPS       Z14, Z0, Z14
+	VCVTDQ2PS    Z15, Z15
+	VFMADD213PS  64(DX), Z1, Z15
+	VMAXPS       Z15, Z0, Z15
+	VCVTDQ2PS    Z16, Z16
+	VFMADD213PS  128(DX), Z1, Z16
+	VMAXPS       Z16, Z0, Z16
+	VBROADCASTSS (R9), Z1
+	ADDQ         $0x04, R9
+	VCVTDQ2PS    Z17, Z17
+	VFMADD213PS  (DX), Z1, Z17
+	VMAXPS       Z17, Z0, Z17
+	VCVTDQ2PS    Z18, Z18
+	VFMADD213PS  64(DX), Z1, Z18
+	VMAXPS       Z18, Z0, Z18
+	VCVTDQ2PS    Z19, Z19
+	VFMADD213PS  128(DX), Z1, Z19
+	VMAXPS       Z19, Z0, Z19
+	VBROADCASTSS (R9), Z1
+	ADDQ         $0x04, R9
+	VCVTDQ2PS    Z20, Z20
+	VFMADD213PS  (DX), Z1, Z20
+	VMAXPS       Z20, Z0, Z20
+	VCVTDQ2PS    Z21, Z21
+	VFMADD213PS  64(DX), Z1, Z21
+	VMAXPS       Z21, Z0, Z21
+	VCVTDQ2PS    Z22, Z22
+	VFMADD213PS  128(DX), Z1, Z22
+	VMAXPS       Z22, Z0, Z22
+	VBROADCASTSS (R9), Z1
+	ADDQ         $0x04, R9
+	VCVTDQ2PS    Z23, Z23
+	VFMADD213PS  (DX), Z1, Z23
+	VMAXPS       Z23, Z0, Z23
+	VCVTDQ2PS    Z24, Z24
+	VFMADD213PS  64(DX), Z1, Z24
+	VMAXPS       Z24, Z0, Z24
+	VCVTDQ2PS    Z25, Z25
+	VFMADD213PS  128(DX), Z1, Z25
+	VMAXPS       Z25, Z0, Z25
+	VBROADCASTSS (R9), Z1
+	ADDQ         $0x04, R9
+	VCVTDQ2PS    Z26, Z26
+	VFMADD213PS  (DX), Z1, Z26
+	VMAXPS       Z26, Z0, Z26
+	VCVTDQ2PS    Z27, Z27
+	VFMADD213PS  64(DX), Z1, Z27
+	VMAXPS       Z27, Z0, Z27
+	VCVTDQ2PS    Z28, Z28
+	VFMADD213PS  128(DX), Z1, Z28
+	VMAXPS       Z28, Z0, Z28
+	TESTQ        DI, DI
+	JNZ          otherwise5
+	VADDPS       Z8, Z5, Z5
+	VADDPS       Z11, Z5, Z5
+	VADDPS       Z14, Z5, Z5
+	VADDPS       Z17, Z5, Z5
+	VADDPS       Z20, Z5, Z5
+	VADDPS       Z23, Z5, Z5
+	VADDPS       Z26, Z5, Z5
+	VADDPS       (AX), Z5, Z5
+	VMOVUPS      Z5, (AX)
+	VADDPS       Z9, Z6, Z6
+	VADDPS       Z12, Z6, Z6
+	VADDPS       Z15, Z6, Z6
+	VADDPS       Z18, Z6, Z6
+	VADDPS       Z21, Z6, Z6
+	VADDPS       Z24, Z6, Z6
+	VADDPS       Z27, Z6, Z6
+	VADDPS       64(AX), Z6, Z6
+	VMOVUPS      Z6, 64(AX)
+	VADDPS       Z10, Z7, Z7
+	VADDPS       Z13, Z7, Z7
+	VADDPS       Z16, Z7, Z7
+	VADDPS       Z19, Z7, Z7
+	VADDPS       Z22, Z7, Z7
+	VADDPS       Z25, Z7, Z7
+	VADDPS       Z28, Z7, Z7
+	VADDPS       128(AX), Z7, Z7
+	VMOVUPS      Z7, 128(AX)
+	JMP          done6
+
+otherwise5:
+	VMOVUPS Z5, (AX)
+	VMOVUPS Z6, 64(AX)
+	VMOVUPS Z7, 128(AX)
+	ADDQ    DI, AX
+	VMOVUPS Z8, (AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	ADDQ    DI, AX
+	VMOVUPS Z11, (AX)
+	VMOVUPS Z12, 64(AX)
+	VMOVUPS Z13, 128(AX)
+	ADDQ    DI, AX
+	VMOVUPS Z14, (AX)
+	VMOVUPS Z15, 64(AX)
+	VMOVUPS Z16, 128(AX)
+	ADDQ    DI, AX
+	VMOVUPS Z17, (AX)
+	VMOVUPS Z18, 64(AX)
+	VMOVUPS Z19, 128(AX)
+	ADDQ    DI, AX
+	VMOVUPS Z20, (AX)
+	VMOVUPS Z21, 64(AX)
+	VMOVUPS Z22, 128(AX)
+	ADDQ    DI, AX
+	VMOVUPS Z23, (AX)
+	VMOVUPS Z24, 64(AX)
+	VMOVUPS Z25, 128(AX)
+	ADDQ    DI, AX
+	VMOVUPS Z26, (AX)
+	VMOVUPS Z27, 64(AX)
+	VMOVUPS Z28, 128(AX)
+	ADDQ    DI, AX
+
+done6:
+	SUBQ $0x08, R8
+	CMPQ R8, $0x08
+	JGE  loop1
+
+done2:
+	CMPQ R8, $0x02
+	JLT  done8
+
+loop7:
+	MOVQ   CX, R10
+	ADDQ   SI, CX
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	ADDQ   SI, CX
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	MOVQ   panel_base+48(FP), R11
+	CMPQ   BX, R11
+	JLT    done10
+
+loop9:
+	VMOVUPS      (R11), Z2
+	VMOVUPS      64(R11), Z3
+	VMOVUPS      128(R11), Z4
+	VBROADCASTSS (R10), Z1
+	VPDPBUSD     Z2, Z1, Z5
+	VPDPBUSD     Z3, Z1, Z6
+	VPDPBUSD     Z4, Z1, Z7
+	VBROADCASTSS (R10)(SI*1), Z1
+	VPDPBUSD     Z2, Z1, Z8
+	VPDPBUSD     Z3, Z1, Z9
+	VPDPBUSD     Z4, Z1, Z10
+	ADDQ         $0x04, R10
+	ADDQ         $0x00000100, R11
+	CMPQ         BX, R11
+	JGE          loop9
+
+done10:
+	VBROADCASTSS (R9), Z1
+	ADDQ         $0x04, R9
+	VCVTDQ2PS    Z5, Z5
+	VFMADD213PS  (DX), Z1, Z5
+	VMAXPS       Z5, Z0, Z5
+	VCVTDQ2PS    Z6, Z6
+	VFMADD213PS  64(DX), Z1, Z6
+	VMAXPS       Z6, Z0, Z6
+	VCVTDQ2PS    Z7, Z7
+	VFMADD213PS  128(DX), Z1, Z7
+	VMAXPS       Z7, Z0, Z7
+	VBROADCASTSS (R9), Z1
+	ADDQ         $0x04, R9
+	VCVTDQ2PS    Z8, Z8
+	VFMADD213PS  (DX), Z1, Z8
+	VMAXPS       Z8, Z0, Z8
+	VCVTDQ2PS    Z9, Z9
+	VFMADD213PS  64(DX), Z1, Z9
+	VMAXPS       Z9, Z0, Z9
+	VCVTDQ2PS    Z10, Z10
+	VFMADD213PS  128(DX), Z1, Z10
+	VMAXPS       Z10, Z0, Z10
+	TESTQ        DI, DI
+	JNZ          otherwise11
+	VADDPS       Z8, Z5, Z5
+	VADDPS       (AX), Z5, Z5
+	VMOVUPS      Z5, (AX)
+	VADDPS       Z9, Z6, Z6
+	VADDPS       64(AX), Z6, Z6
+	VMOVUPS      Z6, 64(AX)
+	VADDPS       Z10, Z7, Z7
+	VADDPS       128(AX), Z7, Z7
+	VMOVUPS      Z7, 128(AX)
+	JMP          done12
+
+otherwise11:
+	VMOVUPS Z5, (AX)
+	VMOVUPS Z6, 64(AX)
+	VMOVUPS Z7, 128(AX)
+	ADDQ    DI, AX
+	VMOVUPS Z8, (AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	ADDQ    DI, AX
+
+done12:
+	SUBQ $0x02, R8
+	CMPQ R8, $0x02
+	JGE  loop7
+
+done8:
+	CMPQ R8, $0x01
+	JLT  done14
+
+loop13:
+	MOVQ   CX, R10
+	ADDQ   SI, CX
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   panel_base+48(FP), R11
+	CMPQ   BX, R11
+	JLT    done16
+
+loop15:
+	VMOVUPS      (R11), Z2
+	VMOVUPS      64(R11), Z3
+	VMOVUPS      128(R11), Z4
+	VBROADCASTSS (R10), Z1
+	VPDPBUSD     Z2, Z1, Z5
+	VPDPBUSD     Z3, Z1, Z6
+	VPDPBUSD     Z4, Z1, Z7
+	ADDQ         $0x04, R10
+	ADDQ         $0x00000100, R11
+	CMPQ         BX, R11
+	JGE          loop15
+
+done16:
+	VBROADCASTSS (R9), Z1
+	ADDQ         $0x04, R9
+	VCVTDQ2PS    Z5, Z5
+	VFMADD213PS  (DX), Z1, Z5
+	VMAXPS       Z5, Z0, Z5
+	VCVTDQ2PS    Z6, Z6
+	VFMADD213PS  64(DX), Z1, Z6
+	VMAXPS       Z6, Z0, Z6
+	VCVTDQ2PS    Z7, Z7
+	VFMADD213PS  128(DX), Z1, Z7
+	VMAXPS       Z7, Z0, Z7
+	TESTQ        DI, DI
+	JNZ          otherwise17
+	VADDPS       (AX), Z5, Z5
+	VMOVUPS      Z5, (AX)
+	VADDPS       64(AX), Z6, Z6
+	VMOVUPS      Z6, 64(AX)
+	VADDPS       128(AX), Z7, Z7
+	VMOVUPS      Z7, 128(AX)
+	JMP          done18
+
+otherwise17:
+	VMOVUPS Z5, (AX)
+	VMOVUPS Z6, 64(AX)
+	VMOVUPS Z7, 128(AX)
+	ADDQ    DI, AX
+
+done18:
+	SUBQ $0x01, R8
+	CMPQ R8, $0x01
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
 // func pooledFloatsAVX512(dst []float32, src []float32, panel []float32, bias []float32, rows int, srcStride int, dstStride int, floor float32)
 // Requires: AVX, AVX512F
 TEXT ·pooledFloatsAVX512(SB), NOSPLIT, $0-124
@@ -3735,8 +4183,26 @@ done22:
 	VZEROUPPER
 	RET
 
+DATA packedOrderAVX512<>+0(SB)/4, $0x00000000
+DATA packedOrderAVX512<>+4(SB)/4, $0x00000004
+DATA packedOrderAVX512<>+8(SB)/4, $0x00000008
+DATA packedOrderAVX512<>+12(SB)/4, $0x0000000c
+DATA packedOrderAVX512<>+16(SB)/4, $0x00000001
+DATA packedOrderAVX512<>+20(SB)/4, $0x00000005
+DATA packedOrderAVX512<>+24(SB)/4, $0x00000009
+DATA packedOrderAVX512<>+28(SB)/4, $0x0000000d
+DATA packedOrderAVX512<>+32(SB)/4, $0x00000002
+DATA packedOrderAVX512<>+36(SB)/4, $0x00000006
+DATA packedOrderAVX512<>+40(SB)/4, $0x0000000a
+DATA packedOrderAVX512<>+44(SB)/4, $0x0000000e
+DATA packedOrderAVX512<>+48(SB)/4, $0x00000003
+DATA packedOrderAVX512<>+52(SB)/4, $0x00000007
+DATA packedOrderAVX512<>+56(SB)/4, $0x0000000b
+DATA packedOrderAVX512<>+60(SB)/4, $0x0000000f
+GLOBL packedOrderAVX512<>(SB), RODATA|NOPTR, $64
+
 // func quantizeAVX512(dst []byte, steps []float32, src []float32, n int, srcStride int, dstStride int)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
 TEXT ·quantizeAVX512(SB), NOSPLIT, $0-96
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         steps_base+24(FP), CX
@@ -3745,70 +4211,103 @@ TEXT ·quantizeAVX512(SB), NOSPLIT, $0-96
 	MOVQ         srcStride+80(FP), SI
 	MOVQ         dstStride+88(FP), DI
 	MOVQ         n+72(FP), R8
-	SUBQ         $0x10, R8
-	MOVL         $0x1e3ce508, R9
-	VMOVD        R9, X15
+	MOVQ         n+72(FP), R9
+	SUBQ         $0x40, R8
+	DECQ         R9
+	MOVL         $0x1e3ce508, R10
+	VMOVD        R10, X15
 	VPBROADCASTD X15, Z0
-	MOVL         $0x42fe0000, R9
-	VMOVD        R9, X15
+	MOVL         $0x42fe0000, R10
+	VMOVD        R10, X15
 	VPBROADCASTD X15, Z1
-	MOVL         $0x3f800000, R9
-	VMOVD        R9, X15
+	MOVL         $0x3f800000, R10
+	VMOVD        R10, X15
 	VPBROADCASTD X15, Z2
-	MOVL         $0x0000007f, R9
-	VMOVD        R9, X15
+	MOVL         $0x7f7f7f7f, R10
+	VMOVD        R10, X15
 	VPBROADCASTD X15, Z3
+	VMOVUPS      packedOrderAVX512<>+0(SB), Z5
 	CMPQ         BX, $0x01
 	JLT          done2
 
 loop1:
-	VMOVAPS Z0, Z4
-	XORQ    R9, R9
-	MOVQ    n+72(FP), R10
-	LEAQ    -16(R10), R10
-	CMPQ    R10, R9
+	VMOVAPS Z0, Z6
+	VMOVAPS Z0, Z7
+	VMOVAPS Z0, Z8
+	VMOVAPS Z0, Z9
+	XORQ    R10, R10
+	LEAQ    -64(R9), R11
+	CMPQ    R11, R10
 	JLT     done4
 
 loop3:
-	VPMAXSD (DX)(R9*4), Z4, Z4
-	ADDQ    $0x00000010, R9
-	CMPQ    R10, R9
+	VPMAXSD (DX)(R10*4), Z6, Z6
+	VPMAXSD 64(DX)(R10*4), Z7, Z7
+	VPMAXSD 128(DX)(R10*4), Z8, Z8
+	VPMAXSD 192(DX)(R10*4), Z9, Z9
+	ADDQ    $0x00000040, R10
+	CMPQ    R11, R10
 	JGE     loop3
 
 done4:
-	VPMAXSD       (DX)(R8*4), Z4, Z4
-	VEXTRACTF64X4 $0x01, Z4, Y7
-	VPMAXSD       Y7, Y4, Y4
-	VEXTRACTF128  $0x01, Y4, X7
-	VPMAXSD       X7, X4, X4
-	VPSHUFD       $0x4e, X4, X7
-	VPMAXSD       X7, X4, X4
-	VPSHUFD       $0xb1, X4, X7
-	VPMAXSD       X7, X4, X4
-	VDIVSS        X1, X4, X4
-	VMOVSS        X4, (CX)
-	VDIVSS        X4, X2, X5
-	VBROADCASTSS  X5, Z5
-	XORQ          R9, R9
-	MOVQ          n+72(FP), R10
-	LEAQ          -16(R10), R10
-	CMPQ          R10, R9
+	VPMAXSD       (DX)(R8*4), Z6, Z6
+	VPMAXSD       64(DX)(R8*4), Z7, Z7
+	VPMAXSD       128(DX)(R8*4), Z8, Z8
+	VPMAXSD       192(DX)(R8*4), Z9, Z9
+	VPMAXSD       Z7, Z6, Z6
+	VPMAXSD       Z8, Z6, Z6
+	VPMAXSD       Z9, Z6, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y7
+	VPMAXSD       Y7, Y6, Y6
+	VEXTRACTF128  $0x01, Y6, X7
+	VPMAXSD       X7, X6, X6
+	VPSHUFD       $0x4e, X6, X7
+	VPMAXSD       X7, X6, X6
+	VPSHUFD       $0xb1, X6, X7
+	VPMAXSD       X7, X6, X6
+	VDIVSS        X1, X6, X6
+	VMOVSS        X6, (CX)
+	VDIVSS        X6, X2, X4
+	VBROADCASTSS  X4, Z4
+	XORQ          R10, R10
+	LEAQ          -64(R9), R11
+	CMPQ          R11, R10
 	JLT           done6
 
 loop5:
-	VMULPS    (DX)(R9*4), Z5, Z6
+	VMULPS    (DX)(R10*4), Z4, Z6
 	VCVTPS2DQ Z6, Z6
+	VMULPS    64(DX)(R10*4), Z4, Z7
+	VCVTPS2DQ Z7, Z7
+	VMULPS    128(DX)(R10*4), Z4, Z8
+	VCVTPS2DQ Z8, Z8
+	VMULPS    192(DX)(R10*4), Z4, Z9
+	VCVTPS2DQ Z9, Z9
+	VPACKSSDW Z7, Z6, Z6
+	VPACKSSDW Z9, Z8, Z8
+	VPACKUSWB Z8, Z6, Z6
+	VPERMD    Z6, Z5, Z6
 	VANDPS    Z3, Z6, Z6
-	VPMOVDB   Z6, (AX)(R9*1)
-	ADDQ      $0x00000010, R9
-	CMPQ      R10, R9
+	VMOVUPS   Z6, (AX)(R10*1)
+	ADDQ      $0x00000040, R10
+	CMPQ      R11, R10
 	JGE       loop5
 
 done6:
-	VMULPS    (DX)(R8*4), Z5, Z6
+	VMULPS    (DX)(R8*4), Z4, Z6
 	VCVTPS2DQ Z6, Z6
+	VMULPS    64(DX)(R8*4), Z4, Z7
+	VCVTPS2DQ Z7, Z7
+	VMULPS    128(DX)(R8*4), Z4, Z8
+	VCVTPS2DQ Z8, Z8
+	VMULPS    192(DX)(R8*4), Z4, Z9
+	VCVTPS2DQ Z9, Z9
+	VPACKSSDW Z7, Z6, Z6
+	VPACKSSDW Z9, Z8, Z8
+	VPACKUSWB Z8, Z6, Z6
+	VPERMD    Z6, Z5, Z6
 	VANDPS    Z3, Z6, Z6
-	VPMOVDB   Z6, (AX)(R8*1)
+	VMOVUPS   Z6, (AX)(R8*1)
 	LEAQ      (DX)(SI*4), DX
 	ADDQ      DI, AX
 	ADDQ      $0x04, CX

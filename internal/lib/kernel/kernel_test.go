@@ -82,6 +82,22 @@ func TestAsinh(t *testing.T) {
 	})
 }
 
+func TestLog(t *testing.T) {
+	var values []float32
+	for v := 1e-6; v < 1e30; v *= 1.01 {
+		values = append(values, float32(v))
+	}
+	atEveryLevel(t, func(t *testing.T) {
+		got := guarded(t, values)
+		Log(got)
+		for i, v := range values {
+			if want := math.Log(float64(v)); !near(got[i], want, 1e-5) {
+				t.Fatalf("log(%g) = %g, want %g", v, got[i], want)
+			}
+		}
+	})
+}
+
 func TestDotAndMulAdd(t *testing.T) {
 	atEveryLevel(t, func(t *testing.T) {
 		rng := seeded()

@@ -76,12 +76,22 @@ func packWords(dst []byte, inverses, a, b, c, d []float32) {
 }
 
 // multiply runs the product of len(rowSteps) rows of codes with the first
-// len(bias) columns, a whole number of panels. Results are in column steps.
+// len(bias) columns, in whole panels or as [codeMatrix.span] allows. Results are
+// in column steps.
 func (m *codeMatrix) multiply(dst []float32, codes []byte, bias, rowSteps []float32, dstStride int, floor float32) {
 	for j := 0; j < len(bias); j += m.width {
 		panel := m.panels[j*m.depth:][:m.width*m.depth]
-		codeProduct(dst[j:], codes, panel, bias[j:j+m.width], rowSteps, m.depth, dstStride, floor)
+		codeProduct(dst[j:], codes, panel, bias[j:min(j+m.width, len(bias))], rowSteps, m.depth, dstStride, floor)
 	}
+}
+
+// span returns the fewest columns that multiply takes, of which n are wanted.
+func (m *codeMatrix) span(n int) int {
+	whole := roundUp(n, m.width)
+	if short := whole - m.width + layouts[level].shortPanel; short >= n {
+		return short
+	}
+	return whole
 }
 
 // addHalves adds to totals the product with an input whose high and low

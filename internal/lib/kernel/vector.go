@@ -17,6 +17,15 @@ func Asinh(x []float32) {
 	asinhGo(x[n:])
 }
 
+// Log replaces every x[i], which must be positive, by its natural logarithm, as
+// accurately as [Asinh].
+func Log(x []float32) {
+	for i, v := range x {
+		x[i] = (v - 1/v) / 2
+	}
+	Asinh(x)
+}
+
 // Dot returns the inner product of a and b[:len(a)].
 func Dot(a, b []float32) float32 {
 	need(b, 1, 0, len(a))
@@ -31,6 +40,18 @@ func MulAdd(dst, a, b []float32) {
 	n := inVectors(len(dst))
 	mulAddVector(dst[:n], a, b)
 	mulAddGo(dst[n:], a[n:], b[n:])
+}
+
+// Rescale sets every dst[i] to (factor*x[i] + shifts[i]) * gains[i], or to floor if that is more.
+func Rescale(dst, x, shifts, gains []float32, factor, floor float32) {
+	for _, v := range [...][]float32{x, shifts, gains} {
+		need(v, 1, 0, len(dst))
+	}
+	n := inVectors(len(dst))
+	rescaleVector(dst[:n], x, shifts, gains, factor, floor)
+	for i := n; i < len(dst); i++ {
+		dst[i] = max((factor*x[i]+shifts[i])*gains[i], floor)
+	}
 }
 
 // Widen fills dst from the little-endian float16 values in src.

@@ -21,6 +21,9 @@ func (g *generator) products() {
 	g.function("wideProduct", floats, func() { g.product(product{columns: wide}, 6, 2, 1) })
 	g.function("narrowProduct", floats, func() { g.product(product{columns: 1}, 12, 3, 1) })
 	g.function("codeProduct", codes, func() { g.product(product{codes: true, columns: wide}, codeRows, 2, 1) })
+	if g.avx512() {
+		g.function("shortCodeProduct", codes, func() { g.product(product{codes: true, columns: wide - 1, skipped: 1}, 8, 2, 1) })
+	}
 	g.function("pooledFloats", floats, func() { g.product(product{pooled: true, columns: 2}, pooledRows...) })
 	g.function("pooledCodes", pooledCodes, func() { g.product(product{codes: true, pooled: true, columns: 2}, pooledRows...) })
 }
@@ -31,6 +34,7 @@ type product struct {
 	codes   bool // int8, not float32
 	pooled  bool // keep the greater of each two rows
 	columns int  // in vectors
+	skipped int  // further vectors of the panel, which hold only padding
 
 	dst, src, bias, steps, panelEnd reg.Register
 	srcStride, dstStride            reg.Register // in bytes
@@ -120,7 +124,7 @@ func (p *product) accumulate(sums [][]reg.VecPhysical) {
 		for _, cursor := range cursors {
 			ADDQ(U8(4), cursor)
 		}
-		ADDQ(U32(p.columns*p.size()), panel)
+		ADDQ(U32((p.columns+p.skipped)*p.size()), panel)
 	})
 }
 

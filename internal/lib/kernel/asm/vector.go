@@ -8,33 +8,55 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// quantize needs rows of at least one vector, because the last vector of a row
-// overlaps the one before it.
+// quantize packs four vectors of values into one of codes. It needs rows at least
+// that long, because the last four of a row may overlap those before them.
 func (g *generator) quantize() {
+	order := GLOBL("packedOrder"+g.suffix, RODATA|NOPTR) // undoes how packing works within each 128 bits
+	for i := range g.lanes {
+		DATA(4*i, U32(i%(g.lanes/4)*4+i/(g.lanes/4)))
+	}
 	g.function("quantize", "func(dst []byte, steps, src []float32, n, srcStride, dstStride int)", func() {
 		dst, steps, src, rows := base("dst"), base("steps"), base("src"), length("steps")
-		srcStride, dstStride, last := integer("srcStride"), integer("dstStride"), integer("n")
-		SUBQ(U8(g.lanes), last)
-		least, maxCode, one, mask := g.constant(1e-20), g.constant(127), g.constant(1), g.bits(127)
-		peak, inverse, x, spare := g.vector(), g.vector(), g.vector(), g.vector()
+		srcStride, dstStride, last, beforeLast := integer("srcStride"), integer("dstStride"), integer("n"), integer("n")
+		SUBQ(U8(4*g.lanes), last)
+		DECQ(beforeLast)
+		least, maxCode, one, mask := g.constant(1e-20), g.constant(127), g.constant(1), g.bits(0x7f7f7f7f)
+		inverse, permutation, x := g.vector(), g.vector(), g.vectors(4)
+		VMOVUPS(order, permutation)
 		across := func(body func(i reg.Register)) {
 			i := zeroed()
-			g.each(i, integer("n"), g.lanes, func() { body(i) })
+			g.each(i, beforeLast, 4*g.lanes, func() { body(i) })
 			body(last)
 		}
 		g.while(rows, U8(1), func() {
-			VMOVAPS(least, peak)
-			across(func(i reg.Register) { VPMAXSD(at(src, i), peak, peak) })
-			g.reduce(VPMAXSD, peak, spare)
+			for _, peak := range x {
+				VMOVAPS(least, peak)
+			}
+			across(func(i reg.Register) {
+				for k, peak := range x {
+					VPMAXSD(at(src, i).Offset(k*g.size()), peak, peak)
+				}
+			})
+			peak := x[0]
+			for _, other := range x[1:] {
+				VPMAXSD(other, peak, peak)
+			}
+			g.reduce(VPMAXSD, peak, x[1])
 			VDIVSS(maxCode.AsX(), peak.AsX(), peak.AsX())
 			VMOVSS(peak.AsX(), Mem{Base: steps})
 			VDIVSS(peak.AsX(), one.AsX(), inverse.AsX())
 			VBROADCASTSS(inverse.AsX(), inverse)
 			across(func(i reg.Register) {
-				VMULPS(at(src, i), inverse, x)
-				VCVTPS2DQ(x, x)
-				VANDPS(mask, x, x)
-				g.storeBytes(x, spare, Mem{Base: dst, Index: i, Scale: 1})
+				for k, v := range x {
+					VMULPS(at(src, i).Offset(k*g.size()), inverse, v)
+					VCVTPS2DQ(v, v)
+				}
+				VPACKSSDW(x[1], x[0], x[0])
+				VPACKSSDW(x[3], x[2], x[2])
+				VPACKUSWB(x[2], x[0], x[0])
+				VPERMD(x[0], permutation, x[0])
+				VANDPS(mask, x[0], x[0])
+				VMOVUPS(x[0], Mem{Base: dst, Index: i, Scale: 1})
 			})
 			LEAQ(at(src, srcStride), src)
 			ADDQ(dstStride, dst)
