@@ -25,6 +25,8 @@ type Sample struct {
 	TimerStep float64 `json:"timer_step,omitempty" minimum:"0" doc:"The measured step of the timer, in milliseconds."`
 }
 
+func (s *Sample) keys() *Keys { return &s.Keys }
+
 // Resolve checks what the schema cannot.
 func (s *Sample) Resolve(huma.Context) []error {
 	if err := timeline.CheckTouches(s.Touches, len(s.Keys)); err != nil {
@@ -33,8 +35,13 @@ func (s *Sample) Resolve(huma.Context) []error {
 	return nil
 }
 
-func (s *Sample) typing() timeline.Timeline {
-	t := timeline.NewTouched(s.Keys, s.Touches)
+// typing uses up the sample's keys.
+func (s *Sample) typing() (t timeline.Timeline) {
+	if s.Touches == nil {
+		t, _ = timeline.Clean(s.Keys, nil)
+	} else {
+		t = timeline.NewTouched(s.Keys, s.Touches)
+	}
 	t.TimerStep = s.TimerStep
 	return t
 }

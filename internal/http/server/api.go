@@ -42,6 +42,7 @@ func (s *Server) routeAPI() {
 	cfg.Info.Description = "Tells whether the person typing is an account's owner, from when keys go down and up."
 	cfg.DocsPath, cfg.SchemasPath, cfg.CreateHooks = "", "", nil // the docs page would load outside scripts
 	cfg.OpenAPIPath = ""                                         // routeDescription serves it
+	jsonFormat := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: s.unmarshal}
 	cfg.Formats = map[string]huma.Format{"application/json": jsonFormat, "json": jsonFormat}
 	cfg.Transformers = []huma.Transformer{withoutValues}
 	cfg.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}}

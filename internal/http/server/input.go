@@ -16,9 +16,9 @@ var errNoInput = huma.Error422UnprocessableEntity("keys is missing")
 
 // otherInput returns those fields of a body that is a valid object. It must have some if it has no keys.
 func (s *Server) otherInput(keys Keys, body []byte) (tactus.Input, error) {
-	input, names := tactus.Input{}, s.Engine.InputNames()
+	input := tactus.Input{}
 	for name, value := range jsonlist.Fields(body) {
-		if slices.Contains(names, name) {
+		if slices.Contains(s.inputNames, name) {
 			input[name] = value
 		}
 	}

@@ -64,6 +64,8 @@ type events struct {
 	Signature string  `json:"signature,omitempty" doc:"The browser's signature of the proof, if it has a key."`
 }
 
+func (e *events) keys() *Keys { return &e.Keys }
+
 const maxPageBytes = 256 << 10
 
 // pageCall returns a handler that gives a request's body to add. It sets the CORS
@@ -89,7 +91,7 @@ func (s *Server) pageCall(add func(ctx context.Context, body []byte) error) http
 // addEvents is the busy call, so it skips the generic decoding and validation
 // that the others go through.
 func (s *Server) addEvents(ctx context.Context, data []byte) error {
-	body, err := decodeEvents(data)
+	body, err := s.decodeEvents(data)
 	if err != nil {
 		return err
 	}
@@ -106,9 +108,9 @@ func (s *Server) addEvents(ctx context.Context, data []byte) error {
 	return err
 }
 
-func decodePageBody(data []byte, body any) error {
+func (s *Server) decodePageBody(data []byte, body any) error {
 	// The decoder's own messages can quote the body.
-	err := json.Unmarshal(data, body)
+	err := s.unmarshal(data, body)
 	syntax, notJSON := errors.AsType[*json.SyntaxError](err)
 	mistyped, wrongType := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
@@ -124,8 +126,8 @@ func decodePageBody(data []byte, body any) error {
 	return nil
 }
 
-func decodeEvents(data []byte) (body events, _ error) {
-	switch err := decodePageBody(data, &body); {
+func (s *Server) decodeEvents(data []byte) (body events, _ error) {
+	switch err := s.decodePageBody(data, &body); {
 	case err != nil:
 		return body, err
 	case body.Seq == nil:

@@ -2,6 +2,7 @@ package server
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -73,13 +74,24 @@ func checkOutline(body []byte) error {
 	return nil
 }
 
-// jsonFormat gives huma's validation only a body's outline.
-var jsonFormat = huma.Format{
-	Marshal: huma.DefaultJSONFormat.Marshal,
-	Unmarshal: func(body []byte, into any) error {
-		if _, toValidate := into.(*any); toValidate && json.Valid(body) {
-			body = outline(body)
+// unmarshal is [json.Unmarshal] for a request's body. That would go through each list of
+// input twice, at several times the cost of the list's own decoder, so it is spared them.
+// What is only to be validated gets just the body's outline.
+func (s *Server) unmarshal(body []byte, into any) error {
+	short := jsonlist.WithoutTables(body, func(name string) bool { return name == "keys" || slices.Contains(s.inputNames, name) })
+	if _, toValidate := into.(*any); toValidate && json.Valid(short) {
+		return json.Unmarshal(outline(short), into)
+	}
+	err := json.Unmarshal(short, into)
+	if _, notJSON := errors.AsType[*json.SyntaxError](err); notJSON {
+		return json.Unmarshal(body, into) // whose error says where
+	}
+	if typed, ok := into.(interface{ keys() *Keys }); ok && len(short) < len(body) {
+		for name, value := range jsonlist.Fields(body) {
+			if name == "keys" && err == nil {
+				err = typed.keys().UnmarshalJSON(value)
+			}
 		}
-		return json.Unmarshal(body, into)
-	},
+	}
+	return err
 }

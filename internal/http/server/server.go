@@ -55,6 +55,8 @@ type Server struct {
 	origins map[string]bool
 	metrics *metrics
 
+	inputNames []string // the engine's
+
 	failures    failureLimiter
 	rightKeys   sync.Map // digests of the stored keys that were right when last seen
 	queues      queues
@@ -76,7 +78,7 @@ func New(cfg Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Config: cfg, mux: http.NewServeMux(), origins: origins, metrics: newMetrics()}
+	s := &Server{Config: cfg, mux: http.NewServeMux(), origins: origins, metrics: newMetrics(), inputNames: cfg.Engine.InputNames()}
 	s.queues = newQueues(s.metrics)
 	s.connections = connections{
 		anyone: budget{size: maxConnections}, backends: budget{size: maxConnections},

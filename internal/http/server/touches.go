@@ -82,7 +82,7 @@ func (s *Server) addPresses(ctx context.Context, data []byte) error {
 		return huma.Error404NotFound("this service takes no presses with keys; start it with --collect-presses")
 	}
 	var body presses
-	if err := decodePageBody(data, &body); err != nil {
+	if err := s.decodePageBody(data, &body); err != nil {
 		return err
 	}
 	return admin.Of(s.Engine).AddPresses(ctx, body.Token, body.Presses)

@@ -14,7 +14,7 @@ import (
 )
 
 // Valid reports whether text is a JSON list, or null, which counts as an empty one.
-func Valid(text []byte) bool { return json.Valid(text) && (Is(text) || IsNull(text)) }
+func Valid(text []byte) bool { return IsTable(text) || json.Valid(text) && (Is(text) || IsNull(text)) }
 
 // Is reports whether a value is a list.
 func Is(value []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(value), []byte("[")) }
@@ -36,6 +36,10 @@ func Items(value []byte) iter.Seq[[]byte] {
 			case c == '[' || c == '{':
 				if depth++; depth == 1 {
 					start = i + 1
+				} else if depth == 2 {
+					if n := tableLength(value[i:]); n > 0 {
+						i, depth = i+n-1, 1
+					}
 				}
 			case c == ',' || c == ':' || c == ']' || c == '}':
 				if depth == 1 {
