@@ -62,5 +62,5 @@ func deleteKey(ctx context.Context, tx transaction, id string) error {
 // keyDigest is keyed, so that writing to the database is not enough to add a key.
 func (k *keyring) keyDigest(secret string) []byte {
 	hash := sha256.Sum256([]byte(secret))
-	return k.identity.derive("api key " + string(hash[:]))
+	return k.secrets.derive("api key " + string(hash[:])).bytes()
 }

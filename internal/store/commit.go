@@ -104,10 +104,11 @@ func (s *Store) Submit(ctx context.Context, edit Edit) (_ *Commit, err error) {
 	q := &s.queues[maphash.String(queueSeed, edit.Name)%uint64(len(s.queues))]
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.waiting = append(q.waiting, c); !q.draining {
-		q.draining = true
-		q.drainer.Go(func() { s.drain(q) })
+	if q.closed {
+		return nil, unavailable(errors.New("it has been closed"))
 	}
+	q.waiting = append(q.waiting, c)
+	q.changed.Signal()
 	return c, nil
 }
 
@@ -119,38 +120,54 @@ func newVersion() int64 { return rand.Int64() | 1<<62 }
 var queueSeed = maphash.MakeSeed()
 
 type commitQueue struct {
-	mu       sync.Mutex
-	waiting  []*Commit
-	draining bool
-	drainer  sync.WaitGroup
+	mu      sync.Mutex
+	changed sync.Cond
+	waiting []*Commit
+	closed  bool
+	drainer sync.WaitGroup
 }
 
 const (
-	// Under load, transactions start at least commitInterval apart, since each sync
-	// costs the processor as much as several edits. A lone writer never waits.
-	commitInterval = 3 * time.Millisecond
+	// Each sync costs the processor as much as several edits. So the next transaction starts
+	// pausePerEdit after this one did for each of its edits but the first, up to maxPause. Groups
+	// then grow under a heavy load, while a few writers hardly wait.
+	pausePerEdit, maxPause = 500 * time.Microsecond, 6 * time.Millisecond
 
 	maxGroup = 512
 )
 
-func (s *Store) drain(q *commitQueue) {
-	for {
-		q.mu.Lock()
-		q.waiting = slices.DeleteFunc(q.waiting, (*Commit).dropIfAbandoned)
-		n := min(len(q.waiting), maxGroup)
-		group := q.waiting[:n:n]
-		if q.waiting = q.waiting[n:]; n == 0 {
-			q.waiting, q.draining = nil, false
-			q.mu.Unlock()
-			return
+// start commits the queue's edits in groups, until it is closed and empty.
+func (q *commitQueue) start(commit func([]*Commit)) {
+	q.changed.L = &q.mu
+	q.drainer.Go(func() {
+		for group := q.take(); len(group) > 0; group = q.take() {
+			next := time.Now().Add(min(time.Duration(len(group)-1)*pausePerEdit, maxPause))
+			commit(group)
+			time.Sleep(time.Until(next))
 		}
-		q.mu.Unlock()
+	})
+}
 
-		start := time.Now()
-		if s.commit(group); n > 1 {
-			time.Sleep(commitInterval - time.Since(start))
+func (q *commitQueue) take() (group []*Commit) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for {
+		if q.waiting = slices.DeleteFunc(q.waiting, (*Commit).dropIfAbandoned); len(q.waiting) > 0 || q.closed {
+			break
 		}
+		q.changed.Wait()
 	}
+	n := min(len(q.waiting), maxGroup)
+	group, q.waiting = q.waiting[:n:n], q.waiting[n:]
+	return group
+}
+
+func (q *commitQueue) close() {
+	q.mu.Lock()
+	q.closed = true
+	q.mu.Unlock()
+	q.changed.Signal()
+	q.drainer.Wait()
 }
 
 func (s *Store) commit(group []*Commit) {

@@ -39,3 +39,12 @@ func TestAnEditThatNobodyWaitsForIsDropped(t *testing.T) {
 		t.Error("the late edit was made")
 	}
 }
+
+func TestClosingFinishesEditsAndRefusesMore(t *testing.T) {
+	s := must.Have(Open(t.Context(), Options{Dir: t.TempDir()}))(t)
+	last := submit(t, s, Edit{Name: "a", Put: []Record{newRecord(t, s, Screening, "")}})
+	must.Succeed(t, s.Close())
+	must.Succeed(t, last.Wait(t.Context()))
+	_, err := s.Submit(t.Context(), Edit{Name: "a", From: last.Version})
+	wantError(t, err, ErrUnavailable)
+}

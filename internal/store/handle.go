@@ -36,5 +36,5 @@ func (s *Store) Locate(handle string) ID {
 // Secret derives a key for the caller's purpose. It is the same in every process,
 // and survives rotations and restores.
 func (s *Store) Secret(purpose string) []byte {
-	return s.keys.Load().identity.derive("secret " + purpose)
+	return s.keys.Load().secrets.derive("secret " + purpose).bytes()
 }

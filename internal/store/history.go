@@ -97,7 +97,7 @@ type historyCipher struct {
 }
 
 func (k *keyring) historyCipher(account string, secret []byte) historyCipher {
-	return historyCipher{account, newRowCipher("history "+hex.EncodeToString(secret), k.data...)}
+	return historyCipher{account, newRowCipher("history "+hex.EncodeToString(secret), k.rows...)}
 }
 
 // These are authenticated with the ciphertext. Stored rows depend on their exact wording.

@@ -1,14 +1,14 @@
 package store
 
 import (
-	"crypto/hkdf"
+	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
+	"hash"
 	"strings"
-
-	"github.com/tactus-auth/tactus/internal/lib/must"
+	"sync"
 )
 
 // A Key is a secret from which others are derived.
@@ -35,12 +35,40 @@ func ParseKey(text string) (*Key, error) {
 	return (*Key)(raw), nil
 }
 
+func (k Key) bytes() []byte { return k[:] }
+
 func (k Key) text() string { return base64.StdEncoding.EncodeToString(k[:]) }
 
-// derive skips HKDF's extraction step, as RFC 5869 allows for a random key.
-func (k Key) derive(purpose string) []byte {
-	return must.Get(hkdf.Expand(sha256.New, k[:], "tactus "+purpose, len(k)))
+// A keyedHash is HMAC-SHA256 under one key. It reuses its states, since making
+// one costs more than using it.
+type keyedHash struct{ states sync.Pool }
+
+type hashState struct {
+	mac  hash.Hash
+	room []byte
 }
 
+func (k Key) hash() *keyedHash {
+	return &keyedHash{sync.Pool{New: func() any { return &hashState{mac: hmac.New(sha256.New, k[:])} }}}
+}
+
+func (h *keyedHash) sum(texts ...string) Key {
+	s := h.states.Get().(*hashState)
+	defer h.states.Put(s)
+	s.room = s.room[:0]
+	for _, text := range texts {
+		s.room = append(s.room, text...)
+	}
+	s.mac.Reset()
+	s.mac.Write(s.room)
+	clear(s.room) // which may hold a name
+	s.room = s.mac.Sum(s.room[:0])
+	return Key(s.room)
+}
+
+// derive gives the first block of HKDF's expansion. It skips the extraction step, as
+// RFC 5869 allows for a random key.
+func (h *keyedHash) derive(purpose string) Key { return h.sum("tactus ", purpose, "\x01") }
+
 // check returns a value that identifies the key without revealing it.
-func (k Key) check() []byte { return k.derive("check") }
+func (k Key) check() []byte { return k.hash().derive("check").bytes() }

@@ -5,7 +5,6 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hmac"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -23,40 +22,37 @@ type keyring struct {
 	// The identity key is for values that could not be recomputed under a new key:
 	// hashes of erased names and of API keys, handles, and replay sketches. So it
 	// survives rotations and restores.
-	identity            Key
-	lookupKey, stateKey []byte
-	handles             cipher.Block
+	identity                          Key
+	secrets, accountNames, stateNames *keyedHash
+	handles                           cipher.Block
 
 	// The first of the data keys seals rows. Any others are being rotated out.
 	data []Key
+	rows []*keyedHash // of each
 }
 
 func newKeyring(generation int64, encryption, identity Key, data ...Key) *keyring {
-	return &keyring{
-		generation: generation, encryption: encryption, identity: identity, data: data,
-		lookupKey: identity.derive("lookup"), stateKey: identity.derive("dossier lookup"), // stored hashes depend on these labels
-		handles: must.Get(aes.NewCipher(identity.derive("handles"))),
+	k := &keyring{generation: generation, encryption: encryption, identity: identity, secrets: identity.hash(), data: data}
+	k.accountNames, k.stateNames = k.secrets.derive("lookup").hash(), k.secrets.derive("dossier lookup").hash() // Stored hashes depend on these labels.
+	k.handles = must.Get(aes.NewCipher(k.secrets.derive("handles").bytes()))
+	for _, key := range data {
+		k.rows = append(k.rows, key.hash())
 	}
+	return k
 }
 
 func firstKeyring(encryption Key) *keyring { return newKeyring(0, encryption, newKey(), newKey()) }
 
-func (k *keyring) lookup(name string) lookup { return hashName(k.lookupKey, name) }
+func (k *keyring) lookup(name string) lookup { return lookup(k.accountNames.sum(name).bytes()) }
 
-func (k *keyring) stateLookup(name string) lookup { return hashName(k.stateKey, name) }
-
-func hashName(key []byte, name string) lookup {
-	mac := hmac.New(sha256.New, key)
-	mac.Write([]byte(name))
-	return lookup(mac.Sum(nil))
-}
+func (k *keyring) stateLookup(name string) lookup { return lookup(k.stateNames.sum(name).bytes()) }
 
 func (k *keyring) sealed() keyringRow {
 	plain := slices.Clone(k.identity[:])
 	for _, key := range k.data {
 		plain = append(plain, key[:]...)
 	}
-	return keyringRow{k.generation, k.encryption.check(), newRowCipher("keyring", k.encryption).seal("secrets", plain)}
+	return keyringRow{k.generation, k.encryption.check(), newRowCipher("keyring", k.encryption.hash()).seal("secrets", plain)}
 }
 
 // readKeyring opens the stored keyring with whichever of the options' keys fits.
@@ -81,7 +77,7 @@ func (o Options) readKeyring(ctx context.Context, from reader) (*keyring, error)
 	if r.secrets == nil {
 		return nil, errBeforeFirstRelease
 	}
-	plain, err := newRowCipher("keyring", key).open("secrets", r.secrets)
+	plain, err := newRowCipher("keyring", key.hash()).open("secrets", r.secrets)
 	if err != nil {
 		return nil, err
 	}

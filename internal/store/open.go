@@ -52,6 +52,9 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 func newStore(o Options, db backend, keys *keyring) *Store {
 	s := &Store{options: o, backend: db, ids: newIDRange(), queues: make([]commitQueue, db.writers())}
 	s.keys.Store(keys)
+	for i := range s.queues {
+		s.queues[i].start(s.commit)
+	}
 	return s
 }
 

@@ -17,15 +17,15 @@ import (
 type rowCipher struct {
 	row   string
 	aead  cipher.AEAD
-	older []Key // also tried when decrypting, during a rotation
+	older []*keyedHash // also tried when decrypting, during a rotation
 }
 
-func newRowCipher(row string, keys ...Key) rowCipher {
-	return rowCipher{row, must.Get(cipher.NewGCMWithRandomNonce(must.Get(aes.NewCipher(keys[0].derive(row))))), keys[1:]}
+func newRowCipher(row string, keys ...*keyedHash) rowCipher {
+	return rowCipher{row, must.Get(cipher.NewGCMWithRandomNonce(must.Get(aes.NewCipher(keys[0].derive(row).bytes())))), keys[1:]}
 }
 
 func (k *keyring) cipherFor(table string, id ID) rowCipher {
-	return newRowCipher(table+" "+strconv.FormatInt(int64(id), 10), k.data...)
+	return newRowCipher(table+" "+strconv.FormatInt(int64(id), 10), k.rows...)
 }
 
 func (c rowCipher) seal(part string, plain []byte) []byte { return c.sealTo(nil, part, plain) }

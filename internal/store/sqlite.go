@@ -18,13 +18,15 @@ import (
 )
 
 const (
-	readerOptions = "mode=rw&_pragma=busy_timeout(30000)&_pragma=query_only(1)"
+	// Any write empties the readers' caches, and a scan is quicker through a small one.
+	readerOptions = "mode=rw&_pragma=busy_timeout(30000)&_pragma=query_only(1)&_pragma=cache_size(-128)"
 
 	// SQLite's own wait for a lock cannot be cancelled, so the writer keeps it
-	// short and whileBusy repeats it.
+	// short and whileBusy repeats it. Its cache is small, since SQLite goes through
+	// all of that at any commit that has split a page.
 	writerOptions = "mode=rw&_txlock=immediate&_pragma=busy_timeout(50)" +
 		"&_pragma=synchronous(full)&_pragma=fullfsync(1)&_pragma=wal_autocheckpoint(65536)" +
-		"&_pragma=secure_delete(1)&_pragma=temp_store(memory)&_pragma=cache_size(-49152)" +
+		"&_pragma=secure_delete(1)&_pragma=temp_store(memory)&_pragma=cache_size(-4096)" +
 		"&_pragma=journal_size_limit(134217728)"
 
 	maxLockWait = time.Minute
@@ -32,11 +34,12 @@ const (
 
 var errBusy = errors.New("another process is keeping the store locked")
 
-// sqliteBackend has one writing connection, for which goroutines queue fairly,
-// and a pool of readers that never wait for it. All connect on first use.
+// sqliteBackend has one writer, and a pool of readers that never wait for it. All
+// connect on first use.
 type sqliteBackend struct {
 	statements   // on the readers
-	writer       *pool
+	readers      *sql.DB
+	writer       *writer
 	checkpointer checkpointer
 }
 
@@ -53,7 +56,7 @@ func newSQLite(path string) (*sqliteBackend, error) {
 	if err != nil {
 		return nil, errors.Join(err, readers.Close(), writer.Close())
 	}
-	return &sqliteBackend{statements{pool: &pool{DB: readers}}, &pool{DB: writer}, checkpointer{db: copier, last: time.Now()}}, nil
+	return &sqliteBackend{statementsOn(readers), readers, newWriter(writer), checkpointer{db: copier, last: time.Now()}}, nil
 }
 
 func connect(path, options string, connections int) (*sql.DB, error) {
@@ -72,11 +75,11 @@ func connect(path, options string, connections int) (*sql.DB, error) {
 }
 
 func (s *sqliteBackend) close() error {
-	return errors.Join(s.checkpointer.close(), s.Close(), s.writer.Close())
+	return errors.Join(s.checkpointer.close(), s.readers.Close(), s.writer.close())
 }
 
 func (s *sqliteBackend) snapshot(ctx context.Context, do func(reader) error) error {
-	return transact(ctx, s.DB, func(tx *sql.Tx) error { return do(inTransaction(s.pool, tx)) })
+	return transact(ctx, s.readers, func(tx *sql.Tx) error { return do(statementsOn(tx)) })
 }
 
 // lastRevision need not wait: there is one writer at a time, so revisions commit in
@@ -94,6 +97,7 @@ func (*sqliteBackend) withinState(column string) string { return column }
 func (*sqliteBackend) writers() int { return 1 }
 
 func (s *sqliteBackend) write(ctx context.Context, in scope, do func(transaction) error) error {
+	s.checkpointer.edits.Add(int64(len(in.states)))
 	return s.transact(ctx, func(t sqliteTx) error {
 		if err := in.checkGeneration(ctx, t); err != nil {
 			return err
@@ -103,26 +107,18 @@ func (s *sqliteBackend) write(ctx context.Context, in scope, do func(transaction
 }
 
 func (s *sqliteBackend) transact(ctx context.Context, do func(sqliteTx) error) error {
-	var t sqliteTx
-	err := transact(ctx, s.writer.DB, func(tx *sql.Tx) error {
-		t = sqliteTx{inTransaction(s.writer, tx)}
-		return do(t)
-	})
-	for query := range t.local {
-		_, _ = s.writer.prepareOnce(ctx, query) // if this fails, the next use prepares it
-	}
-	s.checkpointSoon()
-	return err
+	defer s.checkpointSoon()
+	return s.writer.transact(ctx, do)
 }
 
 // rewrite uses a rollback journal in place of the write-ahead log, with which a
 // transaction's time grows with the square of its size. SQLite allows that only while
 // no other connection is open, so beside a running server the log stays.
 func (s *sqliteBackend) rewrite(ctx context.Context, do func() error) error {
-	s.SetMaxIdleConns(0)
+	s.readers.SetMaxIdleConns(0)
 	s.checkpointer.db.SetMaxIdleConns(0)
-	if _, err := s.writer.ExecContext(ctx, `PRAGMA journal_mode = DELETE`); err != nil && !hasCode(err, sqlite3.SQLITE_BUSY) {
-		return unavailable(err)
+	if err := s.pragma(ctx, `journal_mode = DELETE`); err != nil && !hasCode(err, sqlite3.SQLITE_BUSY) {
+		return err
 	}
 	err := do()
 	_ = s.resumeLog(context.WithoutCancel(ctx)) // or else the next process to open the store does
@@ -135,10 +131,20 @@ func (s *sqliteBackend) resumeLog(ctx context.Context) error {
 	if err != nil || mode == "wal" {
 		return err
 	}
-	return unavailable(whileBusy(ctx, func() error {
-		_, err := s.writer.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
-		return err
-	}))
+	return unavailable(whileBusy(ctx, func() error { return s.pragma(ctx, `journal_mode = WAL`) }))
+}
+
+// pragma runs one on the writer, and scans any result. It is not kept prepared, since
+// SQLite carries some out as it prepares them.
+func (s *sqliteBackend) pragma(ctx context.Context, text string, result ...any) error {
+	return s.writer.use(ctx, func(statements) (err error) {
+		if result == nil {
+			_, err = s.writer.conn.ExecContext(context.WithoutCancel(ctx), `PRAGMA `+text)
+		} else {
+			err = s.writer.conn.QueryRowContext(context.WithoutCancel(ctx), `PRAGMA `+text).Scan(result...)
+		}
+		return unavailable(err)
+	})
 }
 
 func (s *sqliteBackend) claim(ctx context.Context, kind Kind, now, until time.Time, limit int) (rows []recordRow, err error) {
@@ -165,7 +171,7 @@ func (s *sqliteBackend) claim(ctx context.Context, kind Kind, now, until time.Ti
 func (s *sqliteBackend) purge(ctx context.Context) error {
 	return unavailable(whileBusy(ctx, func() error {
 		var busy, logged, copied int
-		err := s.writer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &logged, &copied)
+		err := s.pragma(ctx, `wal_checkpoint(TRUNCATE)`, &busy, &logged, &copied)
 		if err == nil && busy != 0 {
 			return errBusy
 		}

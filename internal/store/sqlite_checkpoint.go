@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -12,10 +13,12 @@ import (
 type checkpointer struct {
 	db      *sql.DB
 	running sync.Mutex
-	last    time.Time // guarded by running
+	last    time.Time    // guarded by running
+	edits   atomic.Int64 // since then
 }
 
-const checkpointEvery = 2 * time.Second
+// A checkpoint has a core to itself, so under load it comes sooner and is soon over.
+const checkpointEvery, checkpointEdits = 2 * time.Second, 1000
 
 // checkpointSoon starts a checkpoint if one is due. It ignores errors: if the log
 // keeps growing, SQLite checkpoints during a commit, and that reports them.
@@ -24,18 +27,20 @@ func (s *sqliteBackend) checkpointSoon() {
 	if !c.running.TryLock() {
 		return
 	}
-	if time.Since(c.last) < checkpointEvery {
+	if time.Since(c.last) < checkpointEvery && c.edits.Load() < checkpointEdits {
 		c.running.Unlock()
 		return
 	}
+	c.edits.Store(0)
 	go func() {
 		defer c.running.Unlock()
 		// The log is reused only once all of it is copied and synced. Each round
 		// leaves less to copy. The last uses the writer's connection, so nothing is
 		// added meanwhile.
-		for _, db := range []*sql.DB{c.db, c.db, c.db, c.db, c.db, c.db, s.writer.DB} {
-			_, _ = db.ExecContext(context.Background(), `PRAGMA wal_checkpoint(PASSIVE)`)
+		for range 2 {
+			_, _ = c.db.ExecContext(context.Background(), `PRAGMA wal_checkpoint(PASSIVE)`)
 		}
+		_ = s.pragma(context.Background(), `wal_checkpoint(PASSIVE)`)
 		c.last = time.Now()
 	}()
 }

@@ -93,7 +93,7 @@ func (s *sqliteBackend) prepare(ctx context.Context, o Options) (*keyring, error
 		err = s.resumeLog(ctx)
 	}
 	if err == nil && behind {
-		err = withSetupLock(ctx, o.Dir, func() error { return sqliteSchema.migrate(ctx, s.writer.DB) })
+		err = withSetupLock(ctx, o.Dir, func() error { return sqliteSchema.migrate(ctx, s.checkpointer.db) })
 	}
 	return keys, err
 }
@@ -146,7 +146,7 @@ func initialize(ctx context.Context, path string, o Options, keys *keyring) (err
 		return err
 	}
 	err = transact(ctx, db, func(tx *sql.Tx) error {
-		t, r := sqliteTx{inTransaction(&pool{DB: db}, tx)}, keys.sealed()
+		t, r := sqliteTx{statementsOn(tx)}, keys.sealed()
 		return errors.Join(t.emptyDirectory(ctx), t.exec(ctx, `INSERT INTO encryption VALUES (?, ?, ?)`, r.check, r.generation, r.secrets))
 	})
 	if err == nil && o.fill != nil {

@@ -3,62 +3,47 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"strings"
 	"sync"
 )
 
-// A pool is a database with a cache of prepared statements.
-type pool struct {
-	*sql.DB
-	prepared sync.Map // from text to *sql.Stmt
+// A preparer is a pool of connections, one connection or a transaction.
+type preparer interface {
+	PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
 }
 
-// statements runs SQL on a pool, or in one of its transactions, and prepares each
-// query once. The driver starts a goroutine for each statement that can be
-// cancelled. Ours are short, so the context is checked only before one begins.
+// statements runs SQL, and prepares each query once. The driver starts a goroutine for
+// each statement that can be cancelled. Ours are short, so the context is checked only
+// before one begins.
 type statements struct {
-	*pool
-	tx *sql.Tx
-
-	// local holds the statements that this transaction has used. New ones join the
-	// pool's cache only after it ends, since it occupies the writer's only
-	// connection.
-	local map[string]*sql.Stmt
+	on       preparer
+	prepared *sync.Map // from text to *sql.Stmt
 }
 
-func inTransaction(p *pool, tx *sql.Tx) statements { return statements{p, tx, map[string]*sql.Stmt{}} }
+func statementsOn(p preparer) statements { return statements{p, new(sync.Map)} }
 
-func (s statements) statement(ctx context.Context, query string) (stmt *sql.Stmt, err error) {
+func (s statements) statement(ctx context.Context, query string) (*sql.Stmt, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if s.tx == nil {
-		return s.prepareOnce(ctx, query)
-	}
-	if stmt = s.local[query]; stmt != nil {
-		return stmt, nil
-	}
 	if known, ok := s.prepared.Load(query); ok {
-		stmt = s.tx.StmtContext(ctx, known.(*sql.Stmt))
-	} else if stmt, err = s.tx.PrepareContext(ctx, withoutPrefixes(query)); err != nil {
-		return nil, err
-	}
-	s.local[query] = stmt
-	return stmt, nil
-}
-
-// withoutPrefixes turns PostgreSQL's names for the tables into SQLite's.
-func withoutPrefixes(query string) string { return strings.ReplaceAll(query, "tactus_", "") }
-
-func (p *pool) prepareOnce(ctx context.Context, query string) (*sql.Stmt, error) {
-	if known, ok := p.prepared.Load(query); ok {
 		return known.(*sql.Stmt), nil
 	}
-	stmt, err := p.PrepareContext(ctx, withoutPrefixes(query))
+	// PostgreSQL's names for the tables are SQLite's with a prefix.
+	stmt, err := s.on.PrepareContext(ctx, strings.ReplaceAll(query, "tactus_", ""))
 	if err == nil {
-		p.prepared.Store(query, stmt) // closed with the database
+		s.prepared.Store(query, stmt)
 	}
 	return stmt, err
+}
+
+// close is needed only on one connection. A pool or a transaction closes its own statements.
+func (s statements) close() (err error) {
+	for _, stmt := range s.prepared.Range {
+		err = errors.Join(err, stmt.(*sql.Stmt).Close())
+	}
+	return err
 }
 
 func (s statements) exec(ctx context.Context, query string, args ...any) error {

@@ -17,7 +17,7 @@ import (
 
 func openAt(t testing.TB, dir string) *Store { return database{Dir: dir}.open(t) }
 
-func writerOf(s *Store) *sql.DB { return s.backend.(*sqliteBackend).writer.DB }
+func writerOf(s *Store) *sql.DB { return s.backend.(*sqliteBackend).checkpointer.db }
 
 func allBytes(t *testing.T, dir string) []byte {
 	t.Helper()
@@ -184,8 +184,7 @@ func TestDirectorySplitsAsItGrows(t *testing.T) {
 func TestFullDiskIsUnavailableUntilThereIsSpace(t *testing.T) {
 	s := openAt(t, t.TempDir())
 	limit := func(pages int) {
-		_, err := writerOf(s).ExecContext(t.Context(), fmt.Sprint(`PRAGMA max_page_count = `, pages))
-		must.Succeed(t, err)
+		must.Succeed(t, s.backend.(*sqliteBackend).pragma(t.Context(), fmt.Sprint(`max_page_count = `, pages)))
 	}
 	must.Succeed(t, s.Update(t.Context(), "a", grow))
 	must.Succeed(t, s.Writable(t.Context()))
@@ -210,9 +209,9 @@ func TestErasureWaitsForReaders(t *testing.T) {
 	s := openAt(t, dir)
 	must.Succeed(t, s.Update(t.Context(), "a", grow))
 	key := s.keys.Load().lookup("a")
-	reading, err := openAt(t, dir).backend.(*sqliteBackend).BeginTx(t.Context(), nil)
+	reading, err := openAt(t, dir).backend.(*sqliteBackend).readers.BeginTx(t.Context(), nil)
 	must.Succeed(t, err)
-	r, err := inTransaction(&pool{}, reading).get(t.Context(), key)
+	r, err := statementsOn(reading).get(t.Context(), key)
 	must.Succeed(t, err)
 
 	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)

@@ -100,6 +100,10 @@ func (t sqliteTx) replaceAll(ctx context.Context, load func() error) error {
 	if err != nil {
 		return err
 	}
+	// A restore has its own connection, and goes all over the directory.
+	if err := t.exec(ctx, `PRAGMA cache_size = -49152`); err != nil {
+		return err
+	}
 	// Without OR FAIL, SQLite would copy every page into memory, so as to undo just this statement.
 	if err := t.exec(ctx, `UPDATE OR FAIL accounts SET revision = revision + ?, guard = NULL, head = NULL, profile = NULL, padding = NULL WHERE guard IS NOT NULL`, next); err != nil {
 		return err

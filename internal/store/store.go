@@ -77,7 +77,7 @@ const rowsPerRead, rowsPerWrite = 1024, 64
 // Close finishes the edits submitted so far, and releases the database.
 func (s *Store) Close() error {
 	for i := range s.queues {
-		s.queues[i].drainer.Wait()
+		s.queues[i].close()
 	}
 	return s.backend.close()
 }
@@ -149,7 +149,10 @@ func (k *keyring) readAccount(ctx context.Context, from reader, name string) (Ac
 func (s *Store) UpdateMany(ctx context.Context, names []string, edit func(*Account) error) error {
 	return s.write(ctx, names, func(tx transaction, k *keyring) error {
 		for _, name := range names {
-			done, err := s.update(ctx, tx, k, name, edit)
+			done, err := s.update(ctx, tx, k, name, func(a *Account) error {
+				a.Profile, a.Cache.Vectors = bytes.Clone(a.Profile), bytes.Clone(a.Cache.Vectors)
+				return edit(a)
+			})
 			if err == nil && done != unchanged {
 				err = bumpVersion(ctx, tx, k.stateLookup(name))
 			}
@@ -183,6 +186,7 @@ const (
 	created
 )
 
+// update needs an edit that replaces the account's bytes, and does not change them in place.
 func (s *Store) update(ctx context.Context, tx transaction, k *keyring, name string, edit func(*Account) error) (outcome, error) {
 	before, id, err := k.readAccount(ctx, tx, name)
 	if ignoreNotFound(err) != nil {
@@ -191,7 +195,6 @@ func (s *Store) update(ctx context.Context, tx transaction, k *keyring, name str
 	before.Name = name
 
 	edited := before
-	edited.Profile, edited.Cache.Vectors = bytes.Clone(before.Profile), bytes.Clone(before.Cache.Vectors)
 	if err := edit(&edited); err != nil {
 		return unchanged, err
 	}
