@@ -36,27 +36,33 @@ func (t Timeline) AppendBinary(b []byte) ([]byte, error) {
 	if err := t.Check(); err != nil {
 		return b, err
 	}
-	var tick int64
-	for _, segment := range t.Segments {
-		var last int64
-		for i, k := range segment {
-			press := microseconds(k.Press)
-			if i > 0 {
-				tick = gcd(tick, press-last)
-			}
-			tick, last = gcd(tick, microseconds(k.Release)-press), press
+	version := byte(binaryVersion)
+	if len(t.Touches) > 0 {
+		version = touchedVersion
+	}
+	b = binary.AppendUvarint(append(slices.Grow(b, 4*t.Len()), version), bits.ReverseBytes64(math.Float64bits(t.TimerStep)))
+
+	// The tick is the greatest that divides every time. The first few nearly always settle it.
+	for tick := int64(0); ; {
+		longer, misfit := t.appendTimes(b, tick)
+		if misfit == 0 {
+			b = longer
+			break
+		}
+		tick = gcd(tick, misfit)
+	}
+	for _, touch := range t.Touches {
+		for _, v := range touch.Values() {
+			b = binary.LittleEndian.AppendUint32(b, math.Float32bits(v))
 		}
 	}
-	tick, b = max(tick, 1), slices.Grow(b, 4*t.Len())
+	return b, nil
+}
 
-	if len(t.Touches) == 0 {
-		b = append(b, binaryVersion)
-	} else {
-		b = append(b, touchedVersion)
-	}
-	b = binary.AppendUvarint(b, bits.ReverseBytes64(math.Float64bits(t.TimerStep)))
-	b = binary.AppendUvarint(b, uint64(tick))
-	b = binary.AppendUvarint(b, uint64(len(t.Segments)))
+// appendTimes appends the tick and the segments, or else returns a time that is no multiple of the tick.
+func (t Timeline) appendTimes(b []byte, tick int64) (_ []byte, misfit int64) {
+	divisor := max(tick, 1)
+	b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(divisor)), uint64(len(t.Segments)))
 	for _, segment := range t.Segments {
 		if b = binary.AppendUvarint(b, uint64(len(segment))); len(segment) == 0 {
 			continue
@@ -65,17 +71,15 @@ func (t Timeline) AppendBinary(b []byte) ([]byte, error) {
 		b = binary.AppendVarint(b, last)
 		for _, k := range segment {
 			press := microseconds(k.Press)
-			b = binary.AppendUvarint(b, uint64((press-last)/tick))
-			b = binary.AppendUvarint(b, uint64((microseconds(k.Release)-press)/tick))
-			last = press
+			gap, hold := press-last, microseconds(k.Release)-press
+			gapTicks, holdTicks := gap/divisor, hold/divisor
+			if gapTicks*tick != gap || holdTicks*tick != hold {
+				return nil, gcd(gap, hold)
+			}
+			b, last = binary.AppendUvarint(binary.AppendUvarint(b, uint64(gapTicks)), uint64(holdTicks)), press
 		}
 	}
-	for _, touch := range t.Touches {
-		for _, v := range touch.Values() {
-			b = binary.LittleEndian.AppendUint32(b, math.Float32bits(v))
-		}
-	}
-	return b, nil
+	return b, 0
 }
 
 // MarshalBinary returns the form that [Timeline.AppendBinary] appends.
@@ -144,7 +148,7 @@ func possibleStep(step float64) bool { return step >= 0 && step <= MaxTime }
 // microseconds leaves a float64 no bits to round with.
 func microseconds(ms float64) int64 {
 	whole := math.Floor(ms)
-	return int64(whole)*1000 + int64(math.Round((ms-whole)*1000))
+	return int64(whole)*1000 + int64((ms-whole)*1000+0.5)
 }
 
 func milliseconds(us int64) float64 {
