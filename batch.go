@@ -71,9 +71,12 @@ func (e *Engine) AddBatch(ctx context.Context, token string, b Batch) error {
 		return invalid("%w", err)
 	}
 	// Rounding as the stored form does keeps a restart from changing a score.
-	typing := timeline.NewTouched(b.Keys, b.Touches).Map(func(k timeline.Keystroke) timeline.Keystroke {
-		return timeline.Keystroke{Press: math.Round(k.Press*1000) / 1000, Release: math.Round(k.Release*1000) / 1000}
-	})
+	typing := timeline.NewTouched(b.Keys, b.Touches)
+	for _, segment := range typing.Segments {
+		for i, k := range segment {
+			segment[i] = timeline.Keystroke{Press: math.Round(k.Press*1000) / 1000, Release: math.Round(k.Release*1000) / 1000}
+		}
+	}
 	sample, err := decode(e.accounts.Channels, Sample{Typing: typing, Input: b.Input})
 	if err != nil {
 		return err
@@ -103,11 +106,12 @@ func (b Batch) checksum() uint32 {
 			content = binary.LittleEndian.AppendUint32(content, math.Float32bits(v))
 		}
 	}
+	sum := crc32.ChecksumIEEE(content)
 	for _, channel := range slices.Sorted(maps.Keys(b.Input)) {
-		content = append(content, b.Input[channel]...)
+		sum = crc32.Update(sum, crc32.IEEETable, b.Input[channel])
 	}
-	if b.Pasted > 0 {
+	if content = content[:0]; b.Pasted > 0 {
 		content = binary.AppendUvarint(content, uint64(b.Pasted))
 	}
-	return crc32.ChecksumIEEE(append(content, b.Proof...))
+	return crc32.Update(sum, crc32.IEEETable, append(content, b.Proof...))
 }

@@ -211,7 +211,7 @@ func summarize(mode string, es events) toySummary {
 	return toySummary{mode, es.commonest(func(e event) int { return e.Device }), sum / float64(len(es))}
 }
 
-func (toySummary) Vector() []float32             { return nil }
+func (toySummary) Direction() []byte             { return nil }
 func (s toySummary) AppendCache(b []byte) []byte { return varint.AppendNumbers(b, s.device) }
 
 func (s toySummary) Weigh(features evidence.Features) decide.Weight {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tactus-auth/tactus/bench/internal/meter"
 	"github.com/tactus-auth/tactus/internal/lib/index"
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/internal/lib/parallel"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/simulate"
@@ -32,7 +33,9 @@ func (b *bench) search() error {
 	before := meter.LiveBytes()
 	x := index.New(len(profiles[0]))
 	for i, profile := range profiles {
-		if err := x.Set(strconv.Itoa(i), profile); err != nil {
+		direction := kernel.Direction(profile)
+		copy(profile, kernel.Unit(direction)) // so that the peer searches the same vectors
+		if err := x.Set(int64(i), strconv.Itoa(i), direction); err != nil {
 			return err
 		}
 	}

@@ -66,9 +66,11 @@ func (tx *transaction) enrolled() bool {
 func (tx *transaction) readProfile() *profile.Profile {
 	if tx.profile == nil {
 		var err error
-		if tx.profile, err = profile.Parse(tx.service.Channels, tx.storedAccount().Profile); err != nil {
-			tx.fail(tx.service.About(tx.name, err))
+		if tx.profile, err = tx.service.parseProfile(tx.storedAccount()); err != nil {
+			tx.fail(err)
 			tx.profile = &profile.Profile{}
+		} else if t := tx.derived.template; t != nil {
+			tx.profile.Reuse(*t) // which has more than the cache does
 		}
 		tx.derived.allUsed = tx.profile.AllUsed(tx.now)
 	}

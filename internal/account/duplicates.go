@@ -58,7 +58,7 @@ func (s *Service) Duplicates(ctx context.Context) (Duplicates, error) {
 		return Duplicates{}, err
 	}
 	found := search.found
-	found.Pairs = slices.DeleteFunc(slices.Clone(found.Pairs), func(p duplicates.Pair) bool { return !exists(p.Accounts[0]) || !exists(p.Accounts[1]) })
+	found.Pairs = slices.DeleteFunc(slices.Clone(found.Pairs), func(p duplicates.Pair) bool { return !exists[p.Accounts[0]] || !exists[p.Accounts[1]] })
 	return found, nil
 }
 

@@ -84,8 +84,8 @@ func (s *Service) EnrollAll(ctx context.Context, samples []Sample) ([]Enrollment
 				given.Of(c.Spec().Unit).Owner.Merge(&sketch)
 			}
 		}
-		for unit, sketches := range given {
-			if unit != evidence.Keystrokes {
+		for _, c := range s.Channels {
+			if sketches := given.Find(c.Spec().Unit); sketches != nil && c.Spec().Unit != evidence.Keystrokes {
 				sketches.Owner.Thin(sampledMarks)
 			}
 		}
@@ -103,11 +103,11 @@ func (s *Service) EnrollAll(ctx context.Context, samples []Sample) ([]Enrollment
 // that someone else changed in between.
 func (s *Service) editProfiles(ctx context.Context, names []string, edit func(string, *profile.Profile) error) error {
 	apply := func(a *store.Account) error {
-		p, err := profile.Parse(s.Channels, a.Profile)
-		if err == nil {
-			err = edit(a.Name, p)
+		p, err := s.parseProfile(*a)
+		if err != nil {
+			return err
 		}
-		if err == nil {
+		if err = edit(a.Name, p); err == nil {
 			a.Cache = s.cache(p, p.Template())
 			a.Profile, err = p.MarshalBinary()
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/fit"
+	"github.com/tactus-auth/tactus/internal/lib/pace"
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
@@ -106,7 +107,7 @@ func fitChannel(ctx context.Context, c evidence.Channel, samples fitSamples, ear
 // FitLease is how long a process has for [Service.FitIfDue] before another may start.
 const FitLease = 30 * time.Minute
 
-// FitIfDue runs Fit if accounts have changed, the last run was long enough ago, and no
+// FitIfDue runs Fit, slowly, if accounts have changed, the last run was long enough ago, and no
 // other process is at it. It returns a zero report otherwise.
 func (s *Service) FitIfDue(ctx context.Context) (FitReport, error) {
 	latest, err := s.Store.Latest(ctx)
@@ -130,7 +131,7 @@ func (s *Service) FitIfDue(ctx context.Context) (FitReport, error) {
 	} else if err != nil {
 		return FitReport{}, err
 	}
-	return s.Fit(ctx)
+	return s.Fit(pace.Slowly(ctx))
 }
 
 // due waits a minute for each account, since a small site's fit is cheap and soon out of

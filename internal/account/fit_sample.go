@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/fit"
+	"github.com/tactus-auth/tactus/internal/lib/pace"
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
@@ -28,7 +30,7 @@ func (s *Service) sampleAccounts(ctx context.Context, asOf store.Revision) (fitS
 	samples := fitSamples{}
 	for _, name := range names {
 		devices, err := s.trustedDevices(ctx, name)
-		if err != nil {
+		if err := cmp.Or(err, pace.Rest(ctx)); err != nil {
 			return nil, 0, err
 		}
 		for _, d := range devices {

@@ -35,7 +35,7 @@ const shortlist, finalists = 40, 10
 // each account that would match also checks the sample for forgery.
 func (s *Service) Identify(ctx context.Context, sample evidence.Sample, top int, screened bool) (found Identification, _ error) {
 	probes := profile.Probes(s.Channels, sample)
-	query := searchVector(probes)
+	query := searchDirection(probes)
 	if query == nil {
 		return Identification{Result: decide.Abstain(decide.Insufficient)}, nil
 	}
@@ -96,15 +96,15 @@ func (s *Service) latestTemplate(ctx context.Context, a store.Account, probes []
 	return s.template(a, probes)
 }
 
-// searchVector returns that of the probe with the most input, or nil if none has one.
-func searchVector(probes []profile.Probe) (vector []float32) {
+// searchDirection returns that of the probe with the most input, or nil if none has one.
+func searchDirection(probes []profile.Probe) (direction []byte) {
 	most := 0
 	for _, p := range probes {
-		if p.Features != nil && p.Features.Vector() != nil && p.Count > most {
-			vector, most = p.Features.Vector(), p.Count
+		if p.Features != nil && p.Count > most && p.Features.Direction() != nil {
+			direction, most = p.Features.Direction(), p.Count
 		}
 	}
-	return vector
+	return direction
 }
 
 // againstCrowd is minus infinity if nothing could be compared.
@@ -121,7 +121,7 @@ func (s *Service) likeliest(accounts []store.Account, probes []profile.Probe, to
 	scores := make(map[string]float64, len(accounts))
 	for _, a := range accounts {
 		scores[a.Name] = math.Inf(1)
-		if t, ok := s.cachedTemplate(a, probes); ok {
+		if t, ok := s.cachedTemplate(a); ok && t.CanWeigh(probes) {
 			scores[a.Name] = againstCrowd(t.WeighAll(probes))
 		}
 	}

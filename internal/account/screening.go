@@ -120,7 +120,7 @@ func (s *Service) replayKey(name string) *forgery.Key {
 func (tx *transaction) replayed(c evidence.Channel, in evidence.Input, last int, own *forgery.Sketches) bool {
 	known := append(make([]*forgery.Sketch, 0, 7+2*len(tx.sessions)), &own.Owner)
 	add := func(seen forgery.Seen) {
-		if s := seen[c.Spec().Unit]; s != nil && s != own {
+		if s := seen.Find(c.Spec().Unit); s != nil && s != own {
 			known = append(known, &s.Owner, &s.Other)
 		}
 	}
@@ -138,7 +138,7 @@ func (tx *transaction) replayed(c evidence.Channel, in evidence.Input, last int,
 // it remembers the sample, as the owner's or not. A forgery is not remembered, so
 // that repeating one pushes nothing out.
 func (tx *transaction) screen(sample evidence.Sample, owners bool) (reasons []decide.Reason) {
-	seen := forgery.Seen{}
+	var seen forgery.Seen
 	for c, in := range tx.service.Channels.In(sample) {
 		if _, unusable := c.Mode(in); unusable != "" {
 			continue // Nor is it judged or learnt.

@@ -65,9 +65,9 @@ func New(cfg Config) *Service {
 	s := &Service{Config: cfg, states: stateCache{entries: map[string]*cacheEntry{}, accounts: map[store.ID]string{}}}
 	s.Search = search.New(s.Store, search.Vectors{
 		Key: s.cacheKey(), Width: s.Width,
-		Of: func(cache []byte) [][]float32 {
+		Of: func(cache []byte) [][]byte {
 			t, _ := s.parseTemplate(cache) // A damaged cache gives no vectors.
-			return t.Vectors()
+			return t.Directions()
 		},
 		Rebuild: func(a store.Account) (store.Cache, error) {
 			p, err := s.parseProfile(a)
@@ -96,21 +96,23 @@ func (s *Service) parseTemplate(cache []byte) (profile.Template, error) {
 
 func (s *Service) parseProfile(a store.Account) (*profile.Profile, error) {
 	p, err := profile.Parse(s.Channels, a.Profile)
+	if t, ok := s.cachedTemplate(a); ok && err == nil {
+		p.Reuse(t)
+	}
 	return p, s.About(a.Name, err)
 }
 
-// cachedTemplate returns an account's cached template, if that can weigh the probes.
-func (s *Service) cachedTemplate(a store.Account, probes []profile.Probe) (_ profile.Template, ok bool) {
+func (s *Service) cachedTemplate(a store.Account) (_ profile.Template, ok bool) {
 	if a.Cache.Model != s.cacheKey() {
 		return nil, false
 	}
 	t, err := s.parseTemplate(a.Cache.Vectors)
-	return t, err == nil && t.CanWeigh(probes)
+	return t, err == nil
 }
 
 // template returns an account's template for some probes, or with nil for any.
 func (s *Service) template(a store.Account, probes []profile.Probe) (profile.Template, error) {
-	if t, ok := s.cachedTemplate(a, probes); ok {
+	if t, ok := s.cachedTemplate(a); ok && t.CanWeigh(probes) {
 		return t, nil
 	}
 	p, err := s.parseProfile(a)

@@ -43,7 +43,7 @@ func (s *Service) decodeState(name string, stored store.State) (*state, error) {
 }
 
 func (s *Service) decodeRecords(name string, stored store.State) (*state, error) {
-	st := &state{name: name, version: stored.Version, revision: stored.Revision, screening: screening{seen: forgery.Seen{}}}
+	st := &state{name: name, version: stored.Version, revision: stored.Revision}
 	logs := map[store.ID]store.Record{} // by session
 	var err error
 	for _, r := range stored.Records {

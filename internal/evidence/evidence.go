@@ -22,7 +22,8 @@ type Input interface {
 	Segments() []Input
 	// Join returns the input followed by others, each in segments of its own.
 	Join(others ...Input) Input
-	// Extend returns the input followed by one segment that continues its last.
+	// Extend returns the input followed by one segment that continues its last. Like
+	// append, it may use room after the input's end, so the input must not be extended again.
 	Extend(segment Input) Input
 	// WithTimerStep returns the input as stamped by a timer with a step in ms.
 	WithTimerStep(step float64) Input
@@ -64,8 +65,8 @@ type Channel interface {
 
 // Features are a window as its channel's model sees it.
 type Features interface {
-	// Vector returns a unit vector by which to search the accounts, or nil.
-	Vector() []float32
+	// Direction returns a vector of signed bytes by which to search the accounts, or nil.
+	Direction() []byte
 }
 
 // A Reference is one device of a profile as its channel's model sees it.
@@ -100,7 +101,7 @@ type Spec struct {
 	// MaxBatch, unless zero, is the most that one batch may have.
 	MaxBatch int
 
-	// Uncached says that a reference read from a cache has its Vector but cannot weigh.
+	// Uncached says that a reference read from a cache has its Direction but cannot weigh.
 	Uncached bool
 
 	// Confounded says that the owner on another device reads as another person. A

@@ -56,14 +56,16 @@ func (v *Visitor) skip(env Env, b Batch) {
 // addSegment stops at the end of each window, which makes the outcome the same
 // for any batching.
 func (v *Visitor) addSegment(env Env, t *track, segment evidence.Input, continues bool) {
-	for from, total := 0, segment.Len(); from < total; continues = true {
-		piece := segment.Slice(from, from+t.windowEnd()+t.spec().Stride-t.Count)
-		if continues {
-			t.recent = t.recent.Extend(piece)
-		} else {
-			t.recent = t.recent.Join(piece)
-		}
-		from, t.Count = from+piece.Len(), t.Count+piece.Len()
+	var all evidence.Input
+	if continues {
+		all = t.recent.Extend(segment)
+	} else {
+		all = t.recent.Join(segment)
+	}
+	for end := t.recent.Len(); end < all.Len(); {
+		added := min(t.windowEnd()+t.spec().Stride-t.Count, all.Len()-end)
+		t.recent = all.Slice(end-t.recent.Len(), end+added)
+		end, t.Count = end+added, t.Count+added
 		if t.Count == t.windowEnd() {
 			t.mark(env.Now)
 			if v.screen(env, t); v.weigh(env, t) {

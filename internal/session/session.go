@@ -96,7 +96,7 @@ type Session struct {
 
 // New returns a session that has had no input.
 func New(trusted bool, now time.Time) *Session {
-	s := &Session{Started: now, Used: now, Seen: forgery.Seen{}}
+	s := &Session{Started: now, Used: now}
 	if first := s.addVisitor(); trusted {
 		first.Trust.Vouch(now, false)
 	}

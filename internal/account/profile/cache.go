@@ -43,9 +43,16 @@ func appendModes(modes []string, channels evidence.Channels) []string {
 }
 
 func parseMode(channels evidence.Channels, in *varint.Reader) (evidence.Channel, string) {
-	modes := appendModes(make([]string, 0, 16), channels) // which stays on the stack
-	mode := modes[in.UpTo(uint64(len(modes)-1))]
-	return channels.WithMode(mode), mode
+	number := in.Number()
+	for _, c := range channels {
+		modes := c.Spec().Modes
+		if number < len(modes) {
+			return c, modes[number]
+		}
+		number -= len(modes)
+	}
+	in.Fail()
+	return channels[0], channels[0].Spec().Modes[0]
 }
 
 // Cache returns the template's cached form. For each device it holds the number of the
@@ -79,12 +86,12 @@ func (t Template) CanWeigh(probes []Probe) bool {
 	})
 }
 
-// Vectors returns those by which a search finds the template.
-func (t Template) Vectors() (vectors [][]float32) {
+// Directions returns those by which a search finds the template.
+func (t Template) Directions() (directions [][]byte) {
 	for _, r := range t {
-		if v := r.Vector(); v != nil {
-			vectors = append(vectors, v)
+		if d := r.Direction(); d != nil {
+			directions = append(directions, d)
 		}
 	}
-	return vectors
+	return directions
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/evidence"
@@ -20,7 +21,9 @@ var errDamaged = errors.New("the profile is damaged")
 
 // MarshalBinary returns the profile's stored form.
 func (p *Profile) MarshalBinary() (_ []byte, errs error) {
-	var inputs []byte
+	room := encoders.Get().(*encoder)
+	defer encoders.Put(room)
+	inputs := room.inputs[:0]
 	numbers := varint.AppendNumbers(nil, p.LastID, len(p.Devices), len(p.updates))
 	write := func(d *Device) {
 		numbers = varint.AppendBytes(varint.AppendNumbers(numbers, d.ID, d.given, d.matchedGiven), d.Mode)
@@ -47,8 +50,18 @@ func (p *Profile) MarshalBinary() (_ []byte, errs error) {
 	for _, d := range p.stored() { // These come last, since the first release has none.
 		numbers = varint.AppendNumbers(numbers, toMinutes(d.Added), d.forgotten)
 	}
-	return appendPacked([]byte{format}, append([][]byte{numbers, p.Sketches}, splitPlanes(inputs)...)...), errs
+	splitPlanes(&room.planes, inputs)
+	room.inputs, room.packed = inputs, appendPacked(append(room.packed[:0], format), append([][]byte{numbers, p.Sketches}, room.planes[:]...)...)
+	return slices.Clone(room.packed), errs
 }
+
+// An encoder is the room in which a stored form is put together.
+type encoder struct {
+	inputs, packed []byte
+	planes         [planes][]byte
+}
+
+var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 // toMinutes counts from 1970, and gives zero for the zero time.
 func toMinutes(t time.Time) int { return int(max(t.Unix()/60, 0)) }

@@ -47,15 +47,38 @@ func (p *Profile) addShingles(held map[uint64]location, mode string) {
 	}
 }
 
+// mayHold rules out most input at a quarter of the cost of its shingles: any shingle
+// of a run covers one of the half shingles that the run can be cut into.
+func (p *Profile) mayHold(halves map[uint64]location, mode string, in evidence.Input) bool {
+	const half = shingleLength / 2
+	for _, d := range p.Devices {
+		for _, r := range d.runs {
+			for at, n := 0, r.Len(); d.Mode == mode && at+half <= n; at += half {
+				halves[r.Digest(at, at+half)] = location{}
+			}
+		}
+	}
+	for _, segment := range in.Segments() {
+		for at, n := 0, segment.Len(); len(halves) > 0 && at+half <= n; at++ {
+			if _, ok := halves[segment.Digest(at, at+half)]; ok {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // unseen returns the parts of some input that the profile has not learnt before,
 // as of a log that has grown, and a device that holds some of the rest, if any does.
 func (p *Profile) unseen(c evidence.Channel, mode string, in evidence.Input) (_ evidence.Input, holder *Device) {
 	held := spareShingles.Get().(map[uint64]location)
 	defer spareShingles.Put(held)
 	defer clear(held)
-	if p.addShingles(held, mode); len(held) == 0 {
+	if !p.mayHold(held, mode, in) {
 		return in, nil
 	}
+	clear(held)
+	p.addShingles(held, mode)
 	var parts []evidence.Input
 	for _, segment := range in.Segments() {
 		from := 0

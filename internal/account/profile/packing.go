@@ -24,15 +24,15 @@ func nextPlane(plane int, b byte) int {
 	return plane&2 ^ 2
 }
 
-func splitPlanes(data []byte) [][]byte {
-	split, plane := make([][]byte, planes), 0
+// splitPlanes reuses the room in split.
+func splitPlanes(split *[planes][]byte, data []byte) {
 	for i := range split {
-		split[i] = make([]byte, 0, len(data)/3) // which suits typing
+		split[i] = split[i][:0]
 	}
+	plane := 0
 	for _, b := range data {
 		split[plane], plane = append(split[plane], b), nextPlane(plane, b)
 	}
-	return split
 }
 
 // joinPlanes stops at the first plane to run out.

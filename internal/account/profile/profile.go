@@ -23,6 +23,7 @@ type Profile struct {
 	Sketches []byte
 
 	updates []update
+	known   []known // references that need not be made again
 }
 
 // A Device is a profile's input from one device, in one mode of one channel.
@@ -134,7 +135,7 @@ func (p *Profile) deviceOf(c evidence.Channel, mode string, in evidence.Input) (
 			}
 			continue
 		}
-		r := decide.Fuse(d.reference().weigh(probe()))
+		r := decide.Fuse(p.reference(d).weigh(probe()))
 		score := r.Device.Score
 		if c.Spec().Confounded {
 			score = r.Score

@@ -56,8 +56,6 @@ func newReference(d *Device, in evidence.Input) reference {
 	return reference{Reference: d.Channel.Reference(d.Mode, in), channel: d.Channel, mode: d.Mode, count: in.Len()}
 }
 
-func (d *Device) reference() reference { return newReference(d, d.Kept()) }
-
 func (r reference) weigh(p Probe) decide.Weight {
 	switch {
 	case p.Unusable != "":
@@ -78,7 +76,7 @@ type Template []reference
 func (p *Profile) Template() (t Template) {
 	for _, d := range p.Merged().Devices {
 		if d.Ready() {
-			t = append(t, d.reference())
+			t = append(t, p.reference(d))
 		}
 	}
 	return t

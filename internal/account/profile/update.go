@@ -103,7 +103,7 @@ func (p *Profile) mergedBut(skip func(update) bool) *Profile {
 	if len(p.updates) == 0 {
 		return p
 	}
-	merged := &Profile{LastID: p.LastID}
+	merged := &Profile{LastID: p.LastID, known: p.known}
 	for _, d := range p.Devices {
 		clone := *d
 		clone.runs = slices.Clone(d.runs)
@@ -137,7 +137,7 @@ func (p *Profile) TemplateFor(source Source, selfEnrolled bool) Template {
 	t := p.mergedBut(func(u update) bool { return u.source == source && u.provisional }).Template()
 	for _, u := range p.updates {
 		if selfEnrolled && u.source == source && !u.provisional && u.Ready() {
-			t = append(t, u.reference())
+			t = append(t, p.reference(u.Device))
 		}
 	}
 	return t

@@ -23,20 +23,20 @@ func (x *Index) Neighbours(ctx context.Context, top int) (map[string][]duplicate
 	var work errgroup.Group
 	work.SetLimit(max(runtime.GOMAXPROCS(0)/2, 1))
 	nearest := map[string][]duplicates.Neighbour{}
-	for names := range slices.Chunk(v.index.Keys(), kernel.MaxQueries) {
+	for ids := range slices.Chunk(v.index.IDs(), kernel.MaxQueries) {
 		work.Go(func() error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			found := v.index.Neighbours(names, top)
+			found := v.index.Neighbours(ids, top)
 			mu.Lock()
 			defer mu.Unlock()
-			for i, hits := range found {
+			for name, hits := range found {
 				neighbours := make([]duplicates.Neighbour, len(hits))
 				for j, hit := range hits {
 					neighbours[j] = duplicates.Neighbour{Account: hit.Key, Distance: 1 - float64(hit.Score)}
 				}
-				nearest[names[i]] = neighbours
+				nearest[name] = neighbours
 			}
 			return nil
 		})
@@ -44,7 +44,8 @@ func (x *Index) Neighbours(ctx context.Context, top int) (map[string][]duplicate
 	return nearest, work.Wait()
 }
 
-// Existing returns a function that reports whether an account has a vector now.
-func (x *Index) Existing(ctx context.Context) (func(name string) bool, error) {
-	return x.vectors.index.Has, x.vectors.catchUp(ctx)
+// Existing returns the names of the accounts that have a vector now.
+func (x *Index) Existing(ctx context.Context) (map[string]bool, error) {
+	err := x.vectors.catchUp(ctx)
+	return x.vectors.index.Keys(), err
 }

@@ -22,9 +22,9 @@ const width = 16
 func axes(key string) Vectors {
 	return Vectors{
 		Key: key, Width: width,
-		Of: func(cache []byte) (vectors [][]float32) {
+		Of: func(cache []byte) (vectors [][]byte) {
 			for _, axis := range cache {
-				vectors = append(vectors, make([]float32, width))
+				vectors = append(vectors, make([]byte, width))
 				vectors[len(vectors)-1][axis] = 1
 			}
 			return vectors
@@ -66,8 +66,8 @@ func numbered(n int) (names []string) {
 // wantNearest searches with a query that is nearest to axis 0, then to 1, then to 2.
 func wantNearest(t *testing.T, x *Index, among int, want ...string) {
 	t.Helper()
-	query := make([]float32, width)
-	copy(query, []float32{0.8, 0.48, 0.36})
+	query := make([]byte, width)
+	copy(query, []byte{80, 48, 36})
 	accounts, gotAmong, err := x.Nearest(t.Context(), query, 2)
 	must.Succeed(t, err)
 	var got []string

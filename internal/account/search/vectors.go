@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tactus-auth/tactus/internal/lib/index"
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/internal/store"
 )
 
@@ -13,8 +14,8 @@ type Vectors struct {
 	Key   string // the cache key of the current model
 	Width int    // of each vector
 
-	// Of returns the unit vectors in a cache that was made under Key.
-	Of func(cache []byte) [][]float32
+	// Of returns the directions in a cache that was made under Key.
+	Of func(cache []byte) [][]byte
 
 	// Rebuild makes a cache under Key from an account's profile.
 	Rebuild func(store.Account) (store.Cache, error)
@@ -26,13 +27,13 @@ type Vectors struct {
 //
 // The first call reads every account's vectors into memory. Caches that another
 // model made are rebuilt and stored, so a change of model is paid for once.
-func (x *Index) Nearest(ctx context.Context, query []float32, top int) (accounts []store.Account, among int, err error) {
+func (x *Index) Nearest(ctx context.Context, query []byte, top int) (accounts []store.Account, among int, err error) {
 	v := x.vectors
 	if err := v.catchUp(ctx); err != nil {
 		return nil, 0, err
 	}
 	var names []string
-	for _, hit := range v.index.Search(query, top) {
+	for _, hit := range v.index.Search(kernel.Unit(query), top) {
 		names = append(names, hit.Key)
 	}
 	accounts, err = v.feed.store.GetMany(ctx, names)
@@ -42,29 +43,27 @@ func (x *Index) Nearest(ctx context.Context, query []float32, top int) (accounts
 type vectorIndex struct {
 	Vectors
 	feed  changeFeed
-	index *index.Index // has its own lock, so a search does not need the feed's
-	names map[store.ID]string
-	stale []store.ID // accounts whose caches another model made
+	index *index.Index        // has its own lock, so a search does not need the feed's
+	stale map[store.ID]string // the names of accounts whose caches another model made
 }
 
 func newVectorIndex(s *store.Store, vectors Vectors) *vectorIndex {
-	v := &vectorIndex{Vectors: vectors, index: index.New(vectors.Width), names: map[store.ID]string{}}
+	v := &vectorIndex{Vectors: vectors, index: index.New(vectors.Width), stale: map[store.ID]string{}}
 	v.feed = newChangeFeed(s, v.apply)
 	return v
 }
 
 func (v *vectorIndex) apply(change store.Change) error {
-	if change.Erased {
-		v.index.Delete(v.names[change.ID])
-		delete(v.names, change.ID)
+	var directions [][]byte
+	switch delete(v.stale, change.ID); {
+	case change.Erased:
+	case change.Cache.Model != v.Key:
+		v.stale[change.ID] = change.Name
 		return nil
+	default:
+		directions = v.Of(change.Cache.Vectors)
 	}
-	v.names[change.ID] = change.Name
-	if change.Cache.Model != v.Key {
-		v.stale = append(v.stale, change.ID)
-		return nil
-	}
-	if err := v.index.Set(change.Name, v.Of(change.Cache.Vectors)...); err != nil {
+	if err := v.index.Set(int64(change.ID), change.Name, directions...); err != nil {
 		return fmt.Errorf("indexing account number %d: %w", change.ID, err) // errors are logged, so not its name
 	}
 	return nil
@@ -86,11 +85,11 @@ func (v *vectorIndex) catchUp(ctx context.Context) error {
 const cachesPerTransaction = 64
 
 func (v *vectorIndex) rebuildSome(ctx context.Context) error {
-	batch := v.stale[:min(len(v.stale), cachesPerTransaction)]
+	var batch []store.ID
 	var names []string
-	for _, id := range batch {
-		if name, exists := v.names[id]; exists {
-			names = append(names, name)
+	for id, name := range v.stale {
+		if batch, names = append(batch, id), append(names, name); len(batch) == cachesPerTransaction {
+			break
 		}
 	}
 	intact, err := v.feed.store.GetMany(ctx, names)
@@ -109,7 +108,9 @@ func (v *vectorIndex) rebuildSome(ctx context.Context) error {
 		return err
 	})
 	if err == nil {
-		v.stale = v.stale[len(batch):]
+		for _, id := range batch {
+			delete(v.stale, id)
+		}
 	}
 	return err
 }

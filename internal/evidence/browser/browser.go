@@ -105,8 +105,8 @@ func (channel) ParseReference(_ string, _ int, cache *varint.Reader) evidence.Re
 	return id
 }
 
-// Vector implements [evidence.Reference].
-func (ID) Vector() []float32 { return nil }
+// Direction implements [evidence.Reference].
+func (ID) Direction() []byte { return nil }
 
 // AppendCache implements [evidence.Reference].
 func (id ID) AppendCache(b []byte) []byte { return append(b, id[:]...) }

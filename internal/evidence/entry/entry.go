@@ -93,7 +93,7 @@ func (c channel) Mode(in evidence.Input) (mode string, unusable decide.Reason) {
 
 type features map[evidence.Group][]*rhythm
 
-func (features) Vector() []float32 { return nil }
+func (features) Direction() []byte { return nil }
 
 func (channel) Features(_ string, window evidence.Input) evidence.Features {
 	f := features{}
@@ -140,7 +140,7 @@ func (r *reference) AppendCache(b []byte) []byte {
 	return varint.AppendBytes(b, appendEntries(nil, r.entries))
 }
 
-func (*reference) Vector() []float32 { return nil }
+func (*reference) Direction() []byte { return nil }
 
 func (r *reference) Weigh(window evidence.Features) decide.Weight {
 	rhythms := window.(features)[r.group]

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/decide"
 	"github.com/tactus-auth/tactus/internal/evidence"
+	"github.com/tactus-auth/tactus/internal/lib/pace"
 )
 
 const (
@@ -41,7 +42,7 @@ type Outcome struct {
 func Run(ctx context.Context, c evidence.Channel, mode string, inputs []evidence.Input, earlier *evidence.Fit) (o Outcome, _ error) {
 	accounts := make([]account, len(inputs))
 	for i, in := range inputs {
-		if accounts[i] = prepare(c, mode, in); ctx.Err() != nil {
+		if accounts[i] = prepare(c, mode, in); pace.Rest(ctx) != nil {
 			return o, ctx.Err()
 		}
 	}
@@ -75,6 +76,9 @@ func Run(ctx context.Context, c evidence.Channel, mode string, inputs []evidence
 		if r := rate(&calibration, similarities); o.Fitted == nil || r.loss < o.Fitted.loss {
 			best, o.Fitted, fit.Calibration = setting, r, calibration
 		}
+		if err := pace.Rest(ctx); err != nil {
+			return o, err
+		}
 	}
 	if earlier != nil && earlier.Mode == mode {
 		r := rate(&earlier.Calibration, compare(earlier, trials))
@@ -100,12 +104,15 @@ func crossValidate(ctx context.Context, spec *evidence.Spec, accounts []account)
 			continue
 		}
 		populations, err := spec.Fitting.Estimate(f.examples)
-		if err := cmp.Or(err, ctx.Err()); err != nil {
+		if err := cmp.Or(err, pace.Rest(ctx)); err != nil {
 			return nil, nil, err
 		}
 		bySetting = slices.Grow(bySetting, len(populations))[:len(populations)]
 		for i, p := range populations {
 			bySetting[i] = append(bySetting[i], compare(p, f.trials)...)
+			if err := pace.Rest(ctx); err != nil {
+				return nil, nil, err
+			}
 		}
 	}
 	return trials, bySetting, nil

@@ -3,6 +3,8 @@ package forgery
 import (
 	"math"
 	"sync"
+
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
 )
 
 // A script draws each delay afresh from one textbook distribution. People do
@@ -66,6 +68,7 @@ type trial struct {
 	all             rhythm // that the window is part of
 	gaps, holds     series
 	flights, scaled [Context]float64
+	logs            [Context]float32
 }
 
 var spareTrials = sync.Pool{New: func() any { return new(trial) }}
@@ -140,8 +143,13 @@ func (t *trial) misfit(s series, f family, limit float64) (float64, series) {
 		if n*s.memory >= 2*limit { // taking logs changes it little
 			return limit, s
 		}
+		logs := t.logs[:len(scaled)]
 		for i, v := range s.values {
-			scaled[i] = math.Log(max(v, 0) + 1)
+			logs[i] = float32(max(v, 0) + 1)
+		}
+		kernel.Log(logs)
+		for i, log := range logs {
+			scaled[i] = float64(log)
 		}
 		s = newSeries(scaled)
 		fallthrough

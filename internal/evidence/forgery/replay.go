@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -57,14 +58,20 @@ func NewKey(secret []byte, account string) *Key {
 func (key *Key) Observe(typing timeline.Timeline, added int, own *Sketch, others ...*Sketch) (replayed bool) {
 	added = min(added, typing.Len())
 	keys := flatten(typing.Tail(added + markLength - 1))
-	spans := binnedSpans(keys)
+	var r stretch
 	for end := len(keys) - added + 1; end <= len(keys); end++ {
 		own.unmarked = min(own.unmarked+1, markLength)
 		start := end - markLength
-		if start < 0 || monotonous(keys[start:end]) {
+		if start < 0 {
 			continue
 		}
-		k := key.mark(&spans, start)
+		if end > r.to {
+			r.load(keys, start)
+		}
+		if start -= r.from; r.monotonous(start) {
+			continue
+		}
+		k := key.mark(&r, start)
 		replayed = replayed || own.knows(k, replayDistance)
 		for _, other := range others {
 			replayed = replayed || other.knows(k, replayDistance)
@@ -77,25 +84,53 @@ func (key *Key) Observe(typing timeline.Timeline, added int, own *Sketch, others
 	return replayed
 }
 
-// binnedSpans returns, by lag and then by first press, where each span lands
-// within its pair of bins, in 256ths.
-func binnedSpans(keys []timeline.Keystroke) (spans [maxLag][]uint8) {
-	all := make([]uint8, maxLag*len(keys))
-	for lag := range spans {
-		spans[lag] = all[lag*len(keys):]
-		for i := range len(keys) - lag - 1 {
-			span := keys[i+lag+1].Press - keys[i].Press
-			bins := math.Log(1+span*(binShare/binBase)) * (1 / binShare)
-			spans[lag][i] = uint8(int64(128 * bins))
-		}
-	}
-	return spans
+// A stretch is some keystrokes, prepared for the marks that lie within it.
+type stretch struct {
+	from, to int
+
+	// spans says, by lag and then by first press, where each span lands within its pair of
+	// bins, in 256ths. changes counts the changes of pace up to each keystroke.
+	spans   [maxLag][stretchLength]uint8
+	changes [stretchLength]uint8
 }
 
-func (key *Key) mark(spans *[maxLag][]uint8, start int) mark {
+const stretchLength = 256
+
+func (s *stretch) load(keys []timeline.Keystroke, from int) {
+	s.from, s.to = from, min(from+stretchLength, len(keys))
+	keys = keys[s.from:s.to]
+	var room [stretchLength]float32
+	for lag := range s.spans {
+		logs := room[:len(keys)-lag-1]
+		for i := range logs {
+			logs[i] = float32(1 + (keys[i+lag+1].Press-keys[i].Press)*(binShare/binBase))
+		}
+		kernel.Log(logs)
+		for i, log := range logs {
+			s.spans[lag][i] = uint8(int64(log * (128 / binShare)))
+		}
+	}
+
+	const leastChange = 25
+	for i := 2; i < len(keys); i++ {
+		gap, previous := keys[i].Press-keys[i-1].Press, keys[i-1].Press-keys[i-2].Press
+		if s.changes[i] = s.changes[i-1]; gap > repeatGap && previous > repeatGap && math.Abs(gap-previous) >= leastChange {
+			s.changes[i]++
+		}
+	}
+}
+
+// monotonous reports whether a mark's keystrokes have too little rhythm to be told from
+// other typing, as when one key is tapped over and over or events come in a backlog.
+func (s *stretch) monotonous(start int) bool {
+	const leastChanges = 10
+	return s.changes[start+markLength-1]-s.changes[start+1] < leastChanges
+}
+
+func (key *Key) mark(s *stretch, start int) mark {
 	var landed [markBits]uint8
 	for lag, filled := 0, 0; lag < maxLag; lag++ {
-		filled += copy(landed[filled:], spans[lag][start:start+markLength-lag-1])
+		filled += copy(landed[filled:], s.spans[lag][start:start+markLength-lag-1])
 	}
 	return key.parities(&landed)
 }
@@ -111,20 +146,4 @@ func (key *Key) parities(landed *[markBits]uint8) mark {
 		halves[i/8] |= parities >> (i % 8)
 	}
 	return mark{halves[0], halves[1]}
-}
-
-// monotonous reports whether keys have too little rhythm to be told from other
-// typing, as when one key is tapped over and over or events come in a backlog.
-func monotonous(keys []timeline.Keystroke) bool {
-	const leastChange, leastChanges = 25, 10
-	changes := 0
-	for i := 2; i < len(keys); i++ {
-		gap, previous := keys[i].Press-keys[i-1].Press, keys[i-1].Press-keys[i-2].Press
-		if gap > repeatGap && previous > repeatGap && math.Abs(gap-previous) >= leastChange {
-			if changes++; changes == leastChanges {
-				return false
-			}
-		}
-	}
-	return true
 }

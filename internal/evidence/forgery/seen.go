@@ -2,15 +2,17 @@ package forgery
 
 import (
 	"errors"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tactus-auth/tactus/internal/lib/varint"
 )
 
 // Seen holds the replay sketches of a session or an account, by the unit of
-// their input, such as keystrokes.
-type Seen map[string]*Sketches
+// their input, such as keystrokes. The zero value is empty.
+type Seen struct {
+	units []*Sketches // in order of unit
+}
 
 // Sketches keep the owner's input apart from the rest, so that no amount of a
 // stranger's can push it out.
@@ -19,25 +21,38 @@ type Sketches struct {
 	unit         string
 }
 
-// Of returns the sketches of a unit, which it adds if there are none.
-func (s Seen) Of(unit string) *Sketches {
-	if s[unit] == nil {
-		s[unit] = &Sketches{unit: unit}
+func (s *Seen) search(unit string) (int, bool) {
+	return slices.BinarySearchFunc(s.units, unit, func(s *Sketches, unit string) int { return strings.Compare(s.unit, unit) })
+}
+
+// Find returns the sketches of a unit, or nil.
+func (s *Seen) Find(unit string) *Sketches {
+	if i, found := s.search(unit); found {
+		return s.units[i]
 	}
-	return s[unit]
+	return nil
+}
+
+// Of returns the sketches of a unit, which it adds if there are none.
+func (s *Seen) Of(unit string) *Sketches {
+	i, found := s.search(unit)
+	if !found {
+		s.units = slices.Insert(s.units, i, &Sketches{unit: unit})
+	}
+	return s.units[i]
 }
 
 // Merge adds what other knows to s, as the more recent input.
-func (s Seen) Merge(other Seen) {
-	for unit, sketches := range other {
-		s.Of(unit).Owner.Merge(&sketches.Owner)
-		s.Of(unit).Other.Merge(&sketches.Other)
+func (s *Seen) Merge(other Seen) {
+	for _, sketches := range other.units {
+		s.Of(sketches.unit).Owner.Merge(&sketches.Owner)
+		s.Of(sketches.unit).Other.Merge(&sketches.Other)
 	}
 }
 
 // Marks returns the number of hashes held.
-func (s Seen) Marks() (n int) {
-	for _, sketches := range s {
+func (s *Seen) Marks() (n int) {
+	for _, sketches := range s.units {
 		n += len(sketches.Owner.marks) + len(sketches.Other.marks)
 	}
 	return n
@@ -71,22 +86,22 @@ func (s *Sketches) Promote(events int) {
 const seenVersion = 2
 
 // Append appends the binary form of s.
-func (s Seen) Append(b []byte) []byte {
+func (s *Seen) Append(b []byte) []byte {
 	b = append(b, seenVersion)
-	for _, unit := range slices.Sorted(maps.Keys(s)) {
-		b = varint.AppendPart(varint.AppendPart(varint.AppendBytes(b, unit), s[unit].Owner.append), s[unit].Other.append)
+	for _, u := range s.units {
+		b = varint.AppendPart(varint.AppendPart(varint.AppendBytes(b, u.unit), u.Owner.append), u.Other.append)
 	}
 	return b
 }
 
 // ParseSeen reads the binary form. No data holds no sketches.
-func ParseSeen(data []byte) (_ Seen, err error) {
-	s := Seen{}
+func ParseSeen(data []byte) (s Seen, err error) {
 	switch {
 	case len(data) == 0:
 		return s, nil
 	case data[0] != seenVersion:
-		return s, s.Of("keystrokes").Owner.UnmarshalBinary(data)
+		err = s.Of("keystrokes").Owner.UnmarshalBinary(data)
+		return s, err
 	}
 	for in := (varint.Reader{Rest: data[1:]}); len(in.Rest) > 0 && err == nil; {
 		sketches := s.Of(string(in.Bytes()))

@@ -107,7 +107,8 @@ type mark struct{ low, high uint64 }
 // seek returns the marks from the first that differs from k in at most so many bits.
 func (k mark) seek(marks []mark, distance int) []mark {
 	for i, other := range marks {
-		if bits.OnesCount64(k.low^other.low)+bits.OnesCount64(k.high^other.high) <= distance {
+		// The first half rules out 99 marks in 100.
+		if low := bits.OnesCount64(k.low ^ other.low); low <= distance && low+bits.OnesCount64(k.high^other.high) <= distance {
 			return marks[i:]
 		}
 	}

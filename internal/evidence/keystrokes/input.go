@@ -30,7 +30,15 @@ type Input struct{ timeline.Timeline }
 func Of(in evidence.Input) timeline.Timeline { return in.(Input).Timeline }
 
 // Slice implements [evidence.Input].
-func (in Input) Slice(from, to int) evidence.Input { return Input{in.Timeline.Slice(from, to)} }
+func (in Input) Slice(from, to int) evidence.Input {
+	part := in.Timeline.Slice(from, to)
+	if n := len(part.Segments); n > 0 && to >= in.Len() { // It keeps the room for Extend.
+		if last := in.Timeline.Segments[len(in.Timeline.Segments)-1]; len(last) > 0 {
+			part.Segments[n-1] = last[len(last)-len(part.Segments[n-1]):]
+		}
+	}
+	return Input{part}
+}
 
 // Segments implements [evidence.Input].
 func (in Input) Segments() (segments []evidence.Input) {
@@ -52,18 +60,31 @@ func (in Input) Join(others ...evidence.Input) evidence.Input {
 	for _, other := range others {
 		parts = append(parts, Of(other))
 	}
-	return Input{timeline.Join(parts...)}
+	joined := timeline.Join(parts...)
+	if n := len(joined.Segments); n > 0 {
+		joined.Segments[n-1] = slices.Clip(joined.Segments[n-1]) // The room after it may be another's.
+	}
+	return Input{joined}
 }
 
 // Extend implements [evidence.Input]. A segment that starts in the past stays apart.
 func (in Input) Extend(segment evidence.Input) evidence.Input {
-	joined := timeline.Join(in.Timeline, Of(segment))
+	joined := Of(in.Join(segment))
 	if n := len(joined.Segments); n > 1 {
 		if before, next := joined.Segments[n-2], joined.Segments[n-1]; before[len(before)-1].Press <= next[0].Press {
-			joined.Segments = append(joined.Segments[:n-2], slices.Concat(before, next))
+			joined.Segments = append(joined.Segments[:n-2], append(withRoom(before, len(next)), next...))
 		}
 	}
 	return Input{joined}
+}
+
+// withRoom makes room for n more keystrokes, and if it has to, for a few batches after them.
+func withRoom(s timeline.Segment, n int) timeline.Segment {
+	const spare = 64
+	if len(s)+n <= cap(s) {
+		return s
+	}
+	return append(slices.Grow(timeline.Segment(nil), len(s)+n+spare), s...)
 }
 
 // WithTimerStep implements [evidence.Input].

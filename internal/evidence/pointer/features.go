@@ -19,8 +19,8 @@ type features struct {
 
 func (f features) Vectors() (person, device []float32) { return f.person, f.device }
 
-// Vector returns nil, since accounts are not searched by their pointer.
-func (features) Vector() []float32 { return nil }
+// Direction returns nil, since accounts are not searched by their pointer.
+func (features) Direction() []byte { return nil }
 
 func featuresOf(all Input) features {
 	var people, devices [][]float32

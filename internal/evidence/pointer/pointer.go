@@ -71,7 +71,7 @@ func (*channel) ParseReference(string, int, *varint.Reader) evidence.Reference {
 
 func (reference) AppendCache(b []byte) []byte { return b }
 
-func (reference) Vector() []float32 { return nil }
+func (reference) Direction() []byte { return nil }
 
 func (r reference) Vectors() (person, device []float32) { return r.features().Vectors() }
 

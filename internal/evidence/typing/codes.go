@@ -1,7 +1,6 @@
 package typing
 
 import (
-	"math"
 	"slices"
 
 	"github.com/tactus-auth/tactus/internal/lib/kernel"
@@ -17,12 +16,12 @@ type codes struct {
 }
 
 func codesOf(e model.Embedding) codes {
-	c := codes{device: quantize(e.Device), both: quantize(e.Both)}
+	c := codes{device: kernel.Direction(e.Device), both: kernel.Direction(e.Both)}
 	start := slices.Clone(e.Both[:min(len(e.Person), len(e.Both))])
 	if model.Normalize(start); len(start) == len(e.Person) && kernel.Dot(start, e.Person) > 0.9999 {
 		c.shared = len(start)
 	} else {
-		c.person = quantize(e.Person)
+		c.person = kernel.Direction(e.Person)
 	}
 	return c
 }
@@ -31,26 +30,7 @@ func (c codes) embedding() model.Embedding {
 	if c.shared > 0 {
 		c.person = c.both[:c.shared]
 	}
-	return model.Embedding{Person: unitVector(c.person), Device: unitVector(c.device), Both: unitVector(c.both)}
-}
-
-// quantize keeps only a vector's direction.
-func quantize(vector []float32) []byte {
-	scale := math.MaxInt8 / float64(max(slices.Max(vector), -slices.Min(vector), math.SmallestNonzeroFloat32))
-	codes := make([]byte, len(vector))
-	for i, x := range vector {
-		codes[i] = byte(int8(math.RoundToEven(float64(x) * scale)))
-	}
-	return codes
-}
-
-func unitVector(codes []byte) []float32 {
-	vector := make([]float32, len(codes))
-	for i, code := range codes {
-		vector[i] = float32(int8(code))
-	}
-	model.Normalize(vector)
-	return vector
+	return model.Embedding{Person: kernel.Unit(c.person), Device: kernel.Unit(c.device), Both: kernel.Unit(c.both)}
 }
 
 func (c codes) appendTo(b []byte) []byte {

@@ -9,6 +9,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/evidence"
 	"github.com/tactus-auth/tactus/internal/evidence/fit"
 	"github.com/tactus-auth/tactus/internal/evidence/keystrokes"
+	"github.com/tactus-auth/tactus/internal/lib/kernel"
 	"github.com/tactus-auth/tactus/internal/lib/varint"
 	"github.com/tactus-auth/tactus/internal/model"
 )
@@ -41,7 +42,7 @@ type features struct {
 	keystrokes int
 }
 
-func (f *features) Vector() []float32 { return f.Both }
+func (f *features) Direction() []byte { return kernel.Direction(f.Both) }
 
 func (f *features) Vectors() (person, device []float32) { return f.Person, nil }
 
@@ -56,7 +57,15 @@ type reference struct {
 	keystrokes  int
 	calibration model.Calibration
 	fitting     *evidence.Fitting
-	embedding   func() model.Embedding // made on first use, which a search index never makes
+
+	once     sync.Once
+	embedded model.Embedding
+}
+
+// embedding is made on first use, which a search index never makes.
+func (r *reference) embedding() model.Embedding {
+	r.once.Do(func() { r.embedded = r.codes.embedding() })
+	return r.embedded
 }
 
 // Reference implements [evidence.Channel].
@@ -70,10 +79,10 @@ func (c Channel) ParseReference(mode string, events int, cache *varint.Reader) e
 }
 
 func (c Channel) reference(mode string, keystrokes int, codes codes) *reference {
-	return &reference{codes, model.Mode(mode), keystrokes, c.nets.Calibration, c.Spec().Fitting, sync.OnceValue(codes.embedding)}
+	return &reference{codes: codes, mode: model.Mode(mode), keystrokes: keystrokes, calibration: c.nets.Calibration, fitting: c.Spec().Fitting}
 }
 
-func (r *reference) Vector() []float32 { return unitVector(r.codes.both) }
+func (r *reference) Direction() []byte { return r.codes.both }
 
 func (r *reference) Vectors() (person, device []float32) {
 	return r.embedding().Person, nil

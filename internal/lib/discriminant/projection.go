@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/gob"
 	"errors"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -28,19 +27,20 @@ func newProjection(mean []float32, directions *mat.Dense) *Projection {
 }
 
 func (p *Projection) prepare() {
-	p.layer = kernel.NewDense(p.weights, make([]float32, p.width()), false, kernel.Float32)
+	bias := make([]float32, p.width()) // which takes the mean away
+	kernel.NewDense(p.weights, bias, false, kernel.Float32).Apply(bias, p.mean, 1, len(p.mean))
+	for i := range bias {
+		bias[i] = -bias[i]
+	}
+	p.layer = kernel.NewDense(p.weights, bias, false, kernel.Float32)
 }
 
 func (p *Projection) width() int { return len(p.weights) / len(p.mean) }
 
 // Apply returns the unit vector of one example.
 func (p *Projection) Apply(features []float32) []float32 {
-	centred := slices.Clone(features)
-	for i, mean := range p.mean {
-		centred[i] -= mean
-	}
 	projected := make([]float32, p.width())
-	p.layer.Apply(projected, centred, 1, len(centred))
+	p.layer.Apply(projected, features, 1, len(features))
 	return Unit(projected)
 }
 

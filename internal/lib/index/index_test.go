@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"fmt"
+	"hash/maphash"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -23,7 +24,7 @@ func around(rng *rand.Rand, centre []float32, noise float64) []float32 {
 	for i := range v {
 		v[i] += float32(noise * rng.NormFloat64() / math.Sqrt(float64(len(v))))
 	}
-	n := length(v)
+	n := float32(math.Sqrt(float64(kernel.Dot(v, v))))
 	for i := range v {
 		v[i] /= n
 	}
@@ -32,8 +33,18 @@ func around(rng *rand.Rand, centre []float32, noise float64) []float32 {
 
 func unit(rng *rand.Rand, dim int) []float32 { return around(rng, make([]float32, dim), 1) }
 
+var idSeed = maphash.MakeSeed()
+
+func idOf(key string) int64 { return int64(maphash.String(idSeed, key)) }
+
+// set rounds the vectors in place, to what the index keeps of them.
 func set(tb testing.TB, x *Index, key string, vectors ...[]float32) {
-	if err := x.Set(key, vectors...); err != nil {
+	var directions [][]byte
+	for _, v := range vectors {
+		directions = append(directions, kernel.Direction(v))
+		copy(v, kernel.Unit(kernel.Direction(v)))
+	}
+	if err := x.Set(idOf(key), key, directions...); err != nil {
 		tb.Error(err)
 	}
 }
@@ -75,12 +86,12 @@ func TestSearchFollowsChanges(t *testing.T) {
 		for step := range 2000 {
 			if step%100 == 0 {
 				query, top := unit(rng, dim), []int{1, 10, 100, math.MaxInt}[step/100%4]
-				want.check(t, query, top, x.Search(query, top), 3e-5)
+				want.check(t, query, top, x.Search(query, top), 1e-6)
 			}
 			key := strconv.Itoa(rng.IntN(800))
 			delete(want, key)
 			if rng.IntN(5) == 0 {
-				x.Delete(key)
+				set(t, x, key)
 				continue
 			}
 			for range rng.IntN(4) {
@@ -112,7 +123,7 @@ func TestNearTies(t *testing.T) {
 				queries[q] = around(rng, centre, 0.05)
 			}
 			for q, hits := range x.SearchBatch(queries, 5) {
-				want.check(t, queries[q], 5, hits, 1e-5)
+				want.check(t, queries[q], 5, hits, 1e-6)
 				if single := x.Search(queries[q], 5); !slices.Equal(hits, single) {
 					t.Fatalf("batch gave %v, Search gave %v", hits, single)
 				}
@@ -137,15 +148,8 @@ func TestOneKeyCannotCrowdOutOthers(t *testing.T) {
 func TestSetRefusesBadVectors(t *testing.T) {
 	x, good := New(2), []float32{0, 1}
 	set(t, x, "kept", good)
-	for cause, bad := range map[string][]float32{
-		"has 1 values": {1},
-		"length 0,":    {0, 0},
-		"length 5,":    {3, 4},
-		"length NaN":   {float32(math.NaN()), 1},
-	} {
-		if err := x.Set("kept", []float32{1, 0}, bad); err == nil || !strings.Contains(err.Error(), cause) {
-			t.Errorf("Set(%v) = %v, want an error with %q", bad, err, cause)
-		}
+	if err := x.Set(idOf("kept"), "kept", []byte{1, 0}, []byte{1}); err == nil || !strings.Contains(err.Error(), "has 1 values") {
+		t.Errorf("a short vector gave the error %v", err)
 	}
 	accounts{"kept": {good}}.check(t, good, 5, x.Search(good, 5), 1e-6)
 }
@@ -163,7 +167,7 @@ func TestConcurrentUse(t *testing.T) {
 					t.Errorf("found %v, want %s", hit, key)
 				}
 				if i%2 == 0 {
-					x.Delete(key)
+					set(t, x, key)
 				}
 			}
 		})

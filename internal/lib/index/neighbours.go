@@ -8,50 +8,54 @@ import (
 	"github.com/tactus-auth/tactus/internal/lib/kernel"
 )
 
-// Keys returns all the keys, in no order.
-func (x *Index) Keys() []string {
+// IDs returns them all, in no order.
+func (x *Index) IDs() []int64 {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	return slices.Collect(maps.Keys(x.slots))
+	return slices.Collect(maps.Keys(x.first))
 }
 
-// Has reports whether a key is present.
-func (x *Index) Has(key string) bool {
+// Keys returns the set of them all.
+func (x *Index) Keys() map[string]bool {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	return len(x.slots[key]) > 0
+	keys := make(map[string]bool, len(x.first))
+	for _, slot := range x.first {
+		keys[x.keys[slot]] = true
+	}
+	return keys
 }
 
-// Neighbours returns for each of some keys the top others that lie nearest to any of its
-// vectors, best first. It uses one core, and is quickest for [kernel.MaxQueries] vectors.
-func (x *Index) Neighbours(keys []string, top int) [][]Hit {
+// Neighbours returns, by the keys of some IDs, the top others that lie nearest to any of
+// their vectors, best first. It uses one core, and is quickest for [kernel.MaxQueries] vectors.
+func (x *Index) Neighbours(ids []int64, top int) map[string][]Hit {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	var queries [][]float32
-	var askers []int
-	for i, key := range keys {
-		for _, slot := range x.slots[key] {
+	var askers []string
+	for _, id := range ids {
+		for slot := range x.slots(id) {
 			bank, within := x.locate(slot)
-			queries, askers = append(queries, bank.Vector(within)), append(askers, i)
+			queries, askers = append(queries, bank.Vector(within, make([]float32, x.dim))), append(askers, x.keys[slot])
 		}
 	}
 	var found [][]Hit
 	for group := range slices.Chunk(queries, kernel.MaxQueries) {
 		found = append(found, x.searchGroup(group, top+1, oneWorker)...)
 	}
-	neighbours := make([][]Hit, len(keys))
-	for q, i := range askers {
-		neighbours[i] = append(neighbours[i], found[q]...)
+	neighbours := map[string][]Hit{}
+	for q, key := range askers {
+		neighbours[key] = append(neighbours[key], found[q]...)
 	}
-	for i, hits := range neighbours {
+	for key, hits := range neighbours {
 		slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
-		seen := map[string]bool{keys[i]: true}
+		seen := map[string]bool{key: true}
 		hits = slices.DeleteFunc(hits, func(h Hit) bool {
 			repeated := seen[h.Key]
 			seen[h.Key] = true
 			return repeated
 		})
-		neighbours[i] = hits[:min(top, len(hits))]
+		neighbours[key] = hits[:min(top, len(hits))]
 	}
 	return neighbours
 }

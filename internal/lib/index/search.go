@@ -7,6 +7,9 @@ import (
 	"github.com/tactus-auth/tactus/internal/lib/parallel"
 )
 
+// floatError is more than float32 arithmetic adds to the error of a score.
+const floatError = 1e-6
+
 // A Hit is a key and the inner product of the query with its nearest vector.
 type Hit struct {
 	Key   string
@@ -42,9 +45,8 @@ func (x *Index) searchGroup(queries [][]float32, top int, workers func(n int, ne
 	workers(len(x.banks), func() func(int) {
 		rounded, lists := kernel.NewQueries(x.dim, queries), make([]shortlist, len(queries))
 		for q, loss := range rounded.Losses {
-			// By Cauchy-Schwarz, on the query's loss and then on the vector's.
-			margin := loss*(1+lengthTolerance) + (length(queries[q])+loss)*x.loss
-			lists[q] = shortlist{index: x, query: queries[q], top: top, margin: margin, floor: &rounded.Floors[q]}
+			// By Cauchy-Schwarz, no score is wrong by more than the query is.
+			lists[q] = shortlist{index: x, query: queries[q], top: top, margin: loss + floatError, floor: &rounded.Floors[q]}
 		}
 		byCore = append(byCore, lists)
 		return func(b int) {

@@ -10,87 +10,86 @@ const (
 	BankSize = 512
 	// MaxQueries is the number of queries that one Scan can serve.
 	MaxQueries = rowBlock
-
-	// residualSteps divides one coarse step, so that an int8 spans it.
-	residualSteps = 2 * math.MaxInt8
 )
 
-// A Bank stores vectors in two bytes a value. Scan reads only the first, as the
-// columns of a matrix; Score adds the second, which holds what rounding lost.
+// Direction rounds a vector to a signed byte a value, and forgets its length.
+func Direction(vector []float32) []byte {
+	scale := math.MaxInt8 / float64(max(slices.Max(vector), -slices.Min(vector), math.SmallestNonzeroFloat32))
+	codes := make([]byte, len(vector))
+	for i, x := range vector {
+		codes[i] = byte(int8(math.RoundToEven(float64(x) * scale)))
+	}
+	return codes
+}
+
+// Unit returns the unit vector that has a [Direction], or zeros if that is all zeros.
+func Unit(direction []byte) []float32 {
+	vector := make([]float32, len(direction))
+	for i, code := range direction {
+		vector[i] = float32(int8(code))
+	}
+	if length := sqrt(Dot(vector, vector)); length > 0 {
+		inverse := 1 / length
+		for i := range vector {
+			vector[i] *= inverse
+		}
+	}
+	return vector
+}
+
+// A Bank stores unit vectors by their directions, as the columns of a matrix.
 //
 // Set and Clear must not run at the same time as any other method.
 type Bank struct {
-	dim       int
-	used      int        // slots from here on have never been set
-	coarse    codeMatrix // an empty slot has a step of NaN, so its score exceeds no floor
-	residuals []int8     // [slot][dim]
+	dim     int
+	used    int        // slots from here on have never been set
+	columns codeMatrix // an empty slot has a step of NaN, so its score exceeds no floor
 }
 
 // NewBank returns an empty bank for vectors of dim values.
 func NewBank(dim int) *Bank {
-	b := &Bank{dim: dim, coarse: newCodeMatrix(dim, BankSize, widePanel()), residuals: make([]int8, BankSize*dim)}
+	b := &Bank{dim: dim, columns: newCodeMatrix(dim, BankSize, widePanel())}
 	for slot := range BankSize {
-		b.coarse.steps[slot] = float32(math.NaN())
+		b.columns.steps[slot] = float32(math.NaN())
 	}
 	return b
 }
 
-// Set stores v, and returns the distance between v and what Scan sees of it.
-func (b *Bank) Set(slot int, v []float32) (loss float32) {
-	need(v, 1, 0, b.dim)
-	v = v[:b.dim]
-	step := peak(v) / math.MaxInt8
-	inverse := 1 / step
-	column, stride := b.coarse.column(slot)
-	residuals := b.residuals[slot*b.dim:][:b.dim]
-	var total int32
-	for i, x := range v {
-		code := nearest(x * inverse)
-		lost := x*inverse - float32(code)
-		column[i>>2*stride+i&3], residuals[i] = byte(code), int8(nearest(lost*residualSteps))
-		total += code
-		loss += lost * lost
+// Set stores a [Direction]. One that is all zeros scores zero.
+func (b *Bank) Set(slot int, direction []byte) {
+	column, stride := b.columns.column(slot)
+	var total, squares int32
+	for i, code := range direction[:b.dim] {
+		column[i>>2*stride+i&3] = code
+		total, squares = total+int32(int8(code)), squares+int32(int8(code))*int32(int8(code))
 	}
-	b.coarse.steps[slot], b.coarse.centre[slot] = step, float32(-zeroCode*total)
+	b.columns.steps[slot], b.columns.centre[slot] = 1/sqrt(float32(max(squares, 1))), float32(-zeroCode*total)
 	b.used = max(b.used, slot+1)
-	return step * sqrt(loss)
 }
 
 // Clear empties a slot and overwrites all that was stored in it.
 func (b *Bank) Clear(slot int) {
-	column, stride := b.coarse.column(slot)
-	for word := range b.coarse.depth / 4 {
+	column, stride := b.columns.column(slot)
+	for word := range b.columns.depth / 4 {
 		clear(column[word*stride:][:4])
 	}
-	clear(b.residuals[slot*b.dim:][:b.dim])
-	b.coarse.steps[slot], b.coarse.centre[slot] = float32(math.NaN()), 0
+	b.columns.steps[slot], b.columns.centre[slot] = float32(math.NaN()), 0
 }
 
-// Score returns the inner product of query and a slot's vector, which is known
-// to sixteen bits.
+// Score returns the inner product of query and a slot's vector.
 func (b *Bank) Score(slot int, query []float32) float32 {
 	s := borrow(b.dim, 0)
 	defer s.release()
-	v := s.floats[:b.dim]
-	b.fineCodes(v, slot)
-	return Dot(v, query) * b.coarse.steps[slot] / residualSteps
+	return Dot(b.Vector(slot, s.floats), query)
 }
 
-// Vector returns a slot's vector, to sixteen bits.
-func (b *Bank) Vector(slot int) []float32 {
-	v := make([]float32, b.dim)
-	b.fineCodes(v, slot)
-	for i := range v {
-		v[i] *= b.coarse.steps[slot] / residualSteps
+// Vector returns a slot's unit vector, in the start of room.
+func (b *Bank) Vector(slot int, room []float32) []float32 {
+	column, stride := b.columns.column(slot)
+	for i := range b.dim {
+		room[i] = float32(int8(column[i>>2*stride+i&3])) * b.columns.steps[slot]
 	}
-	return v
-}
-
-func (b *Bank) fineCodes(dst []float32, slot int) {
-	column, stride := b.coarse.column(slot)
-	for i, residual := range b.residuals[slot*b.dim:][:b.dim] {
-		dst[i] = float32(int32(int8(column[i>>2*stride+i&3]))*residualSteps + int32(residual))
-	}
+	return room[:b.dim]
 }
 
 // Queries are vectors rounded to seven bits for a Scan.
@@ -133,11 +132,11 @@ func NewQueries(dim int, vectors [][]float32) *Queries {
 
 var unitSteps = slices.Repeat([]float32{1}, MaxQueries)
 
-// Scan calls found for each query and filled slot whose coarse inner product
-// exceeds the query's floor.
+// Scan calls found for each query and filled slot whose inner product with the
+// rounded query exceeds its floor.
 func (b *Bank) Scan(q *Queries, found func(query, slot int, score float32)) {
 	const stride = BankSize + 16 // off a power of two, so that rows share no cache sets
-	m, n := &b.coarse, len(q.steps)
+	m, n := &b.columns, len(q.steps)
 	if len(q.codes) != n*m.depth {
 		panic("kernel: queries do not match the bank")
 	}

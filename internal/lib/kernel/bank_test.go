@@ -10,10 +10,11 @@ func TestBankScoresAreWithinTheirLosses(t *testing.T) {
 	atEveryLevel(t, func(t *testing.T) {
 		rng := seeded()
 		for _, dim := range []int{1, 7, 50, 256} {
-			bank, vectors, losses := NewBank(dim), map[int][]float32{}, map[int]float32{}
+			bank, vectors := NewBank(dim), map[int][]float32{}
 			for _, slot := range append(rng.Perm(BankSize)[:100], 0, BankSize-1) {
-				vectors[slot] = guarded(t, normals(rng, dim))
-				losses[slot] = bank.Set(slot, vectors[slot])
+				direction := Direction(normals(rng, dim))
+				vectors[slot] = Unit(direction)
+				bank.Set(slot, direction)
 			}
 			queries := make([][]float32, 9)
 			for r := range queries {
@@ -25,11 +26,11 @@ func TestBankScoresAreWithinTheirLosses(t *testing.T) {
 				found++
 				query, v := queries[r], vectors[slot]
 				want := float64(dotGo(query, v))
-				bound := q.Losses[r]*sqrt(dotGo(v, v)) + losses[slot]*(sqrt(dotGo(query, query))+q.Losses[r])
+				bound := q.Losses[r]
 				if !near(coarse, want, float64(bound)+1e-5) {
 					t.Fatalf("dimension %d: coarse score %g, want %g ± %g", dim, coarse, want, bound)
 				}
-				if fine := bank.Score(slot, query); !near(fine, want, 2e-4*math.Sqrt(float64(dim))) {
+				if fine := bank.Score(slot, query); !near(fine, want, 1e-5) {
 					t.Fatalf("dimension %d: fine score %g, want %g", dim, fine, want)
 				}
 			})
@@ -46,7 +47,7 @@ func TestClearLeavesNoBytes(t *testing.T) {
 		rng := seeded()
 		got, want := NewBank(dim), NewBank(dim)
 		for slot := range 200 {
-			v := normals(rng, dim)
+			v := Direction(normals(rng, dim))
 			got.Set(slot, v)
 			if slot%3 == 0 {
 				want.Set(slot, v)
@@ -58,8 +59,8 @@ func TestClearLeavesNoBytes(t *testing.T) {
 			}
 		}
 		same := func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }
-		if !slices.Equal(got.coarse.panels, want.coarse.panels) || !slices.Equal(got.residuals, want.residuals) ||
-			!slices.Equal(got.coarse.centre, want.coarse.centre) || !slices.EqualFunc(got.coarse.steps, want.coarse.steps, same) {
+		if !slices.Equal(got.columns.panels, want.columns.panels) ||
+			!slices.Equal(got.columns.centre, want.columns.centre) || !slices.EqualFunc(got.columns.steps, want.columns.steps, same) {
 			t.Error("the bank differs from one that never held the cleared vectors")
 		}
 	})
