@@ -65,6 +65,9 @@ const (
 var errNoMatch = errors.New("not every sample matched")
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == "serve" {
+		coarsenTimers()
+	}
 	log.SetFlags(0) // Commands other than serve get the engine's warnings through this logger.
 	log.SetPrefix("tactus: ")
 	environmentErr := prepareEnvironment()

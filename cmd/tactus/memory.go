@@ -8,26 +8,22 @@ import (
 	"time"
 )
 
-// limitGarbage saves memory in a server that holds many sessions, until ctx ends. By default
-// the heap may grow to twice what is live. Here it stops at a ceiling, unless that would
-// leave so little room that collecting became much of the work.
+// limitGarbage suits the collector to a server, until ctx ends. By default the heap may
+// grow to twice what is live, so a small one is collected often and a large one wastes
+// much. Here it may triple, up to a limit that rises only when what is live needs it to.
 func limitGarbage(ctx context.Context) {
-	const ceiling, leastPercent = 384 << 20, 20
-	if os.Getenv("GOGC") != "" {
+	const leastLimit, step = 480 << 20, 32 << 20
+	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	live, tick := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, time.Tick(time.Second)
-	for current := uint64(100); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
+	debug.SetGCPercent(200)
+	live, tick := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, time.Tick(250*time.Millisecond)
+	for current := int64(0); ctx.Err() == nil; <-tick {
 		metrics.Read(live)
-		// Setting it stops the world for a moment.
-		if percent := min(max(100*ceiling/max(live[0].Value.Uint64(), 1), 100+leastPercent), 200) - 100; percent != current {
-			current = percent
-			debug.SetGCPercent(int(percent))
+		// Setting it stops the world for a moment, so it moves in steps.
+		if limit := max(int64(live[0].Value.Uint64())*3/2/step*step+2*step, leastLimit); limit != current {
+			current = limit
+			debug.SetMemoryLimit(limit)
 		}
 	}
 }
