@@ -2,7 +2,7 @@
 // servers of its own on loopback, with a store that it deletes afterwards.
 //
 // Jobs are sent on a fixed schedule however slow the answers are, and each
-// one's latency runs from when it was due.
+// one's latency runs from when it was due. So a server that falls behind shows it there.
 package main
 
 import (
@@ -11,9 +11,9 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tactus-auth/tactus/bench/internal/meter"
 	"github.com/tactus-auth/tactus/bench/internal/rig"
@@ -50,67 +50,103 @@ func main() {
 
 func (o options) jobs() int { return int(float64(o.rate) * o.duration.Seconds()) }
 
-func (o options) compare(ctx context.Context, program meter.Program) error {
+func (o options) compare(ctx context.Context, program meter.Program) (err error) {
 	if o.job == nil || min(o.sessions, o.replicas, o.rate, o.size, o.jobs()) < 1 {
 		return errors.New("the work must be one of those listed, and the sessions, replicas, rate, size and duration above zero")
 	}
-	ours, err := o.measure(ctx, program)
-	if err != nil || o.against == "" {
+	builds := []meter.Program{program}
+	if o.against != "" {
+		other, err := program.Beside(o.against)
+		if err != nil {
+			return err
+		}
+		builds = append(builds, other)
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(len(builds))*(o.duration+2*spareTime))
+	defer cancel()
+	trials := make([]trial, len(builds))
+	for i, build := range builds {
+		defer func() { err = errors.Join(err, trials[i].close()) }()
+		if err := o.prepare(ctx, &trials[i], build); err != nil {
+			return err
+		}
+	}
+
+	const connecting = 100 * time.Millisecond
+	var group errgroup.Group
+	start := time.Now().Add(connecting)
+	for i := range trials {
+		group.Go(func() error { return o.run(ctx, &trials[i], schedule{start, o.rate, i, len(trials)}) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	if err := o.report(ctx, trials[0], start); err != nil || o.against == "" {
 		return err
 	}
 	fmt.Printf("\n%s:\n", o.against)
-	other, err := filepath.Abs(o.against)
-	if err := errors.Join(err, os.Remove(program.Path("tactus")), os.Symlink(other, program.Path("tactus"))); err != nil {
+	ours, theirs := trials[0].used, trials[1].used
+	defer fmt.Printf("\nratios: %.2f of its CPU, %.2f of its allocation\n", ours.CPUSeconds/theirs.CPUSeconds, ours.AllocatedBytes/theirs.AllocatedBytes)
+	return o.report(ctx, trials[1], start)
+}
+
+// A trial is one build's part in a run.
+type trial struct {
+	store   rig.Store
+	remove  func() error // the store, once there is one
+	servers []*rig.Server
+	visits  []visit
+
+	latencies []time.Duration
+	used      rig.Usage // by the servers together
+}
+
+func (o options) prepare(ctx context.Context, t *trial, build meter.Program) (err error) {
+	if t.store, t.remove, err = rig.Scratch(ctx, o.dir, o.database); err != nil {
 		return err
 	}
-	theirs, err := o.measure(ctx, program)
-	if err == nil {
-		fmt.Printf("\nratios: %.2f of its CPU, %.2f of its allocation\n", ours.CPUSeconds/theirs.CPUSeconds, ours.AllocatedBytes/theirs.AllocatedBytes)
+	if err := o.enroll(ctx, build, t.store); err != nil {
+		return err
 	}
+	for range o.replicas {
+		server, err := t.store.Serve(build)
+		if err != nil {
+			return err
+		}
+		t.servers = append(t.servers, server)
+	}
+	t.visits, err = o.startVisits(ctx, t.servers)
 	return err
 }
 
-// measure prints and returns what the servers took together.
-func (o options) measure(ctx context.Context, program meter.Program) (used rig.Usage, err error) {
-	ctx, cancel := context.WithTimeout(ctx, o.duration+2*spareTime)
-	defer cancel()
-	store, remove, err := rig.Scratch(ctx, o.dir, o.database)
-	if err != nil {
-		return used, err
+func (t *trial) close() error {
+	for _, server := range t.servers {
+		server.Stop()
 	}
-	defer func() { err = errors.Join(err, remove()) }()
-	if err := o.enroll(ctx, program, store); err != nil {
-		return used, err
+	if t.remove == nil {
+		return nil
 	}
-	servers := make([]*rig.Server, o.replicas)
-	for i := range servers {
-		if servers[i], err = store.Serve(program); err != nil {
-			return used, err
-		}
-		defer servers[i].Stop()
-	}
-	visits, err := o.startVisits(ctx, servers)
-	if err != nil {
-		return used, err
-	}
+	return t.remove()
+}
 
-	var latencies []time.Duration
-	start, total := time.Now(), float64(o.jobs())
-	used, err = watch(servers, func() (err error) {
-		latencies, err = offer(ctx, servers, visits, o.jobs(), o.rate)
+func (o options) run(ctx context.Context, t *trial, when schedule) (err error) {
+	t.used, err = watch(t.servers, func() (err error) {
+		t.latencies, err = offer(ctx, t.servers, t.visits, o.jobs(), when)
 		return err
 	})
-	if err != nil {
-		return used, err
-	}
-	fmt.Printf("%d %s over %d sessions, %.0f a second\n", o.jobs(), o.title, o.sessions, total/time.Since(start).Seconds())
-	fmt.Printf("latency: median %v, p99 %v, worst %v\n", rig.Quantile(latencies, 0.5), rig.Quantile(latencies, 0.99), rig.Quantile(latencies, 1))
+	return err
+}
+
+func (o options) report(ctx context.Context, t trial, start time.Time) (err error) {
+	total := float64(o.jobs())
+	fmt.Printf("%d %s over %d sessions, %d a second\n", o.jobs(), o.title, o.sessions, o.rate)
+	fmt.Printf("latency: median %v, p99 %v, worst %v\n", rig.Quantile(t.latencies, 0.5), rig.Quantile(t.latencies, 0.99), rig.Quantile(t.latencies, 1))
 	fmt.Printf("server: %.0f µs of CPU and %.1f kB allocated for each, %.0f MB resident at most\n",
-		1e6*used.CPUSeconds/total, used.AllocatedBytes/1e3/total, used.ResidentBytes/1e6)
+		1e6*t.used.CPUSeconds/total, t.used.AllocatedBytes/1e3/total, t.used.ResidentBytes/1e6)
 	if o.fitted {
-		err = reportFit(ctx, store, start)
+		err = reportFit(ctx, t.store, start)
 	}
-	return used, errors.Join(err, audit(ctx, servers[0], visits))
+	return errors.Join(err, audit(ctx, t.servers[0], t.visits))
 }
 
 // watch returns what the servers take while do runs, with the most that any one had resident.

@@ -17,10 +17,22 @@ import (
 	"github.com/tactus-auth/tactus/client"
 )
 
-// offer sends jobs at an even rate, from each visit in turn, and returns
-// their latencies. It writes prepared requests to its own connections, to leave
-// the processors to the servers.
-func offer(ctx context.Context, servers []*rig.Server, visits []visit, total, rate int) ([]time.Duration, error) {
+// A schedule spaces jobs evenly. Builds that are compared take turns of a few seconds,
+// since a shared machine's speed changes from one minute to the next.
+type schedule struct {
+	start               time.Time
+	rate, build, builds int
+}
+
+func (s schedule) due(job int) time.Time {
+	const turn = 3 * time.Second
+	own := time.Duration(job) * time.Second / time.Duration(s.rate)
+	return s.start.Add(own + own.Truncate(turn)*time.Duration(s.builds-1) + turn*time.Duration(s.build))
+}
+
+// offer sends jobs from each visit in turn, and returns their latencies. It writes
+// prepared requests to its own connections, to leave the processors to the servers.
+func offer(ctx context.Context, servers []*rig.Server, visits []visit, total int, when schedule) ([]time.Duration, error) {
 	type job struct {
 		number   int
 		due      time.Time
@@ -51,10 +63,8 @@ func offer(ctx context.Context, servers []*rig.Server, visits []visit, total, ra
 		}
 	}
 
-	const connecting = 100 * time.Millisecond
-	start := time.Now().Add(connecting)
 	for n := 0; n < total && ctx.Err() == nil; n++ {
-		due, round := start.Add(time.Duration(n)*time.Second/time.Duration(rate)), n/len(visits)
+		due, round := when.due(n), n/len(visits)
 		time.Sleep(time.Until(due))
 		queues[round%len(queues)] <- job{n, due, visits[n%len(visits)].jobs[round]}
 	}

@@ -28,6 +28,13 @@ func WithProgram(do func(Program) error) (err error) {
 	return do(Program(dir))
 }
 
+// Beside returns another build, from its file, that is deleted along with p.
+func (p Program) Beside(file string) (Program, error) {
+	other := Program(p.Path("other"))
+	file, err := filepath.Abs(file)
+	return other, errors.Join(err, os.Mkdir(string(other), 0o700), os.Symlink(file, other.Path("tactus")))
+}
+
 // Path returns that of a file in the program's directory.
 func (p Program) Path(name string) string { return filepath.Join(string(p), name) }
 
