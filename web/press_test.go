@@ -34,6 +34,7 @@ func benchmarkReplay(b *testing.B, presses int) {
 		};
 		kb.replaceWith(Object.assign(document.createElement("tactus-keyboard"), {id: "kb"}));
 		document.execCommand = () => true;
+		document.activeElement.value = "some text"; // or each press would be checked as a field's first
 		replay = (rounds) => new Promise((done) => setTimeout(() => {
 			while (rounds--) for (const event of events) handlers[event.type](event);
 			done(kb.flush());
