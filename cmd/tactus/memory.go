@@ -17,11 +17,12 @@ func limitGarbage(ctx context.Context) {
 		return
 	}
 	debug.SetGCPercent(200)
-	live, tick := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, time.Tick(250*time.Millisecond)
-	for current := int64(0); ctx.Err() == nil; <-tick {
-		metrics.Read(live)
-		// Setting it stops the world for a moment, so it moves in steps.
-		if limit := max(int64(live[0].Value.Uint64())*3/2/step*step+2*step, leastLimit); limit != current {
+	used := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	for current, tick := int64(0), time.Tick(250*time.Millisecond); ctx.Err() == nil; <-tick {
+		metrics.Read(used)
+		needed := int64(used[0].Value.Uint64()*3/2 + used[1].Value.Uint64())
+		// Setting it stops the world for a moment, so it moves in steps. Two more allow for the runtime's own tables.
+		if limit := max((needed/step+2)*step, leastLimit); limit != current {
 			current = limit
 			debug.SetMemoryLimit(limit)
 		}

@@ -70,7 +70,7 @@ func (tx *transaction) readProfile() *profile.Profile {
 			tx.fail(err)
 			tx.profile = &profile.Profile{}
 		} else if t := tx.derived.template; t != nil {
-			tx.profile.Reuse(*t) // which has more than the cache does
+			tx.profile.Reuse(*t) // It has the references that are too large for the stored cache.
 		}
 		tx.derived.allUsed = tx.profile.AllUsed(tx.now)
 	}

@@ -52,7 +52,7 @@ func compile(s Step, weights Weights, precision kernel.Precision) forward {
 			if !kernel.Finite(dst) { // Absurd weights overflow, and then it resembles nothing.
 				clear(dst)
 			}
-			Normalize(dst)
+			kernel.Normalize(dst)
 		}
 	}
 }
@@ -63,31 +63,22 @@ func batchNorm(mean, variance []float32) forward {
 	for i, v := range variance {
 		gain[i] = 1 / sqrt(max(v, 0)+NormEpsilon)
 	}
-	return func(dst, src []float32, _ *[]float32) { kernel.Rescale(dst, src, shift, gain, 1, noFloor) }
+	return func(dst, src []float32, _ *[]float32) { kernel.Rescale(dst, src, shift, gain, 1, kernel.NoFloor) }
 }
 
-var noFloor = float32(math.Inf(-1))
-
 func layerNorm(gain, bias []float32, relu bool) forward {
-	ones, floor := slices.Repeat([]float32{1}, len(gain)), noFloor
+	ones, floor := slices.Repeat([]float32{1}, len(gain)), kernel.NoFloor
 	if relu {
 		floor = 0
 	}
 	return func(dst, src []float32, _ *[]float32) {
 		mean := kernel.Dot(src, ones) / float32(len(src))
-		kernel.Rescale(dst, ones, src, ones, -mean, noFloor)
+		kernel.Rescale(dst, ones, src, ones, -mean, kernel.NoFloor)
 		inverse := 1 / sqrt(kernel.Dot(dst, dst)/float32(len(dst))+NormEpsilon)
 		for i := range dst {
 			dst[i] *= gain[i]
 		}
 		kernel.Rescale(dst, dst, bias, ones, inverse, floor)
-	}
-}
-
-// Normalize scales v to unit length, unless it is all zeros.
-func Normalize(v []float32) {
-	if norm := sqrt(kernel.Dot(v, v)); norm > 0 {
-		scale(v, 1/norm)
 	}
 }
 

@@ -152,7 +152,7 @@ func (n *Network) passPieces(w *workspace, t timeline.Timeline) {
 		}
 	}
 	for head, sum := range sums {
-		Normalize(sum)
+		kernel.Normalize(sum)
 		copy(w.outputs[head], sum)
 	}
 }

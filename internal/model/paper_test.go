@@ -78,7 +78,7 @@ func TestPiecesAreAveraged(t *testing.T) {
 		for i, x := range pair[1] {
 			pair[0][i] += x
 		}
-		Normalize(pair[0])
+		kernel.Normalize(pair[0])
 	}
 	if s := m.Embed(typing).Similarity(mean); math.Abs(s.Person-1)+math.Abs(s.Device-1) > 1e-6 {
 		t.Errorf("the cosines with the mean are %+v", s)

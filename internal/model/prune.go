@@ -40,8 +40,9 @@ func pruneChain(chain []Step, weights Weights) {
 	matrix, bias := weights[dense[0].Name].Values, slices.Clone(weights[dense[1].Name].Values)
 	units, width, rest := len(mean), len(bias), sqrt(RootOffset)
 
-	// A dead unit gives the Dense a constant, which moves into its bias. One unit that is
-	// always zero holds the largest of their weights, so that the others round as before.
+	// A dead unit gives the Dense a constant, which moves into its bias. Eight-bit weights
+	// are rounded on the scale of the largest in their column, which may be a dead unit's. So
+	// one extra unit, which is always zero, keeps those largest weights.
 	var live []int
 	var rows []float32
 	peaks := make([]float32, width)

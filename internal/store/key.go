@@ -61,8 +61,8 @@ func (h *keyedHash) sum(texts ...string) Key {
 	}
 	s.mac.Reset()
 	s.mac.Write(s.room)
-	clear(s.room) // which may hold a name
 	s.room = s.mac.Sum(s.room[:0])
+	defer clear(s.room[:cap(s.room)]) // which held a name, or holds a key
 	return Key(s.room)
 }
 

@@ -17,7 +17,7 @@ type checkpointer struct {
 	edits   atomic.Int64 // since then
 }
 
-// A checkpoint has a core to itself, so under load it comes sooner and is soon over.
+// A checkpoint keeps a core from requests while it runs. So a busy store has many short ones.
 const checkpointEvery, checkpointEdits = 2 * time.Second, 1000
 
 // checkpointSoon starts a checkpoint if one is due. It ignores errors: if the log

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -318,4 +319,14 @@ func TestARewriteLeavesTheLogOnlyWhileItIsAlone(t *testing.T) {
 	rewrite("beside a server", true)
 	must.Have(server.Get(t.Context(), "beside a server"))(t)
 	must.Succeed(t, server.Close())
+}
+
+func TestAFirstWriteWaitsForALockedFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), databaseFile)
+	other := must.Have(connect(path, "_txlock=exclusive", 1))(t)
+	must.Have(other.ExecContext(t.Context(), `CREATE TABLE t (n)`))(t)
+	lock, db := must.Have(other.BeginTx(t.Context(), nil))(t), must.Have(newSQLite(path))(t)
+	time.AfterFunc(200*time.Millisecond, func() { _ = lock.Rollback() }) // longer than SQLite's own wait
+	must.Succeed(t, db.writer.transact(t.Context(), func(tx sqliteTx) error { return tx.exec(t.Context(), `INSERT INTO t VALUES (1)`) }))
+	must.Succeed(t, errors.Join(db.close(), other.Close()))
 }

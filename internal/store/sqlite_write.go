@@ -100,7 +100,7 @@ func (t sqliteTx) replaceAll(ctx context.Context, load func() error) error {
 	if err != nil {
 		return err
 	}
-	// A restore has its own connection, and goes all over the directory.
+	// A restore writes all over the directory, so it needs a large cache. Its connection is then closed.
 	if err := t.exec(ctx, `PRAGMA cache_size = -49152`); err != nil {
 		return err
 	}

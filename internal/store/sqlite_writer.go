@@ -23,13 +23,17 @@ type writer struct {
 func newWriter(db *sql.DB) *writer { return &writer{db: db, turn: semaphore.NewWeighted(1)} }
 
 // use gives do the connection to itself.
-func (w *writer) use(ctx context.Context, do func(statements) error) (err error) {
+func (w *writer) use(ctx context.Context, do func(statements) error) error {
 	if err := w.turn.Acquire(ctx, 1); err != nil {
 		return unavailable(err)
 	}
 	defer w.turn.Release(1)
 	if w.conn == nil {
-		if w.conn, err = w.db.Conn(ctx); err != nil {
+		connect := func() (err error) {
+			w.conn, err = w.db.Conn(ctx) // which sets options that need a lock
+			return err
+		}
+		if err := whileBusy(ctx, connect); err != nil {
 			return unavailable(err)
 		}
 		w.statements = statementsOn(w.conn)

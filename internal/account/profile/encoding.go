@@ -22,7 +22,7 @@ var errDamaged = errors.New("the profile is damaged")
 // MarshalBinary returns the profile's stored form.
 func (p *Profile) MarshalBinary() (_ []byte, errs error) {
 	room := encoders.Get().(*encoder)
-	defer encoders.Put(room)
+	defer room.release()
 	inputs := room.inputs[:0]
 	numbers := varint.AppendNumbers(nil, p.LastID, len(p.Devices), len(p.updates))
 	write := func(d *Device) {
@@ -59,6 +59,14 @@ func (p *Profile) MarshalBinary() (_ []byte, errs error) {
 type encoder struct {
 	inputs, packed []byte
 	planes         [planes][]byte
+}
+
+// release wipes the room, since a busy server would keep it past any erasure.
+func (e *encoder) release() {
+	for _, b := range append(e.planes[:], e.inputs, e.packed) {
+		clear(b)
+	}
+	encoders.Put(e)
 }
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}

@@ -113,6 +113,7 @@ func (p *Profile) device(id int) *Device {
 func (p *Profile) Remove(id int) bool {
 	before := len(p.Devices) + len(p.updates)
 	p.removeDevice(id)
+	p.known = nil // They share memory with the device's own.
 	p.updates = slices.DeleteFunc(p.updates, func(u update) bool { return u.ID == id })
 	return len(p.Devices)+len(p.updates) < before
 }

@@ -18,7 +18,7 @@ type codes struct {
 func codesOf(e model.Embedding) codes {
 	c := codes{device: kernel.Direction(e.Device), both: kernel.Direction(e.Both)}
 	start := slices.Clone(e.Both[:min(len(e.Person), len(e.Both))])
-	if model.Normalize(start); len(start) == len(e.Person) && kernel.Dot(start, e.Person) > 0.9999 {
+	if kernel.Normalize(start); len(start) == len(e.Person) && kernel.Dot(start, e.Person) > 0.9999 {
 		c.shared = len(start)
 	} else {
 		c.person = kernel.Direction(e.Person)

@@ -2,11 +2,11 @@ package server
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -83,15 +83,15 @@ func (s *Server) unmarshal(body []byte, into any) error {
 		return json.Unmarshal(outline(short), into)
 	}
 	err := json.Unmarshal(short, into)
-	if _, notJSON := errors.AsType[*json.SyntaxError](err); notJSON {
-		return json.Unmarshal(body, into) // whose error says where
-	}
 	if typed, ok := into.(interface{ keys() *Keys }); ok && len(short) < len(body) {
 		for name, value := range jsonlist.Fields(body) {
-			if name == "keys" && err == nil {
+			if strings.EqualFold(name, "keys") && err == nil { // as encoding/json matches names
 				err = typed.keys().UnmarshalJSON(value)
 			}
 		}
 	}
-	return err
+	if err != nil {
+		return json.Unmarshal(body, into) // whose error is about the first fault, and says where that is
+	}
+	return nil
 }

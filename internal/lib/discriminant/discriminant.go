@@ -11,8 +11,6 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
-
-	"github.com/tactus-auth/tactus/internal/lib/kernel"
 )
 
 const (
@@ -177,14 +175,4 @@ func Mean(vectors [][]float32) []float32 {
 		}
 	}
 	return mean
-}
-
-// Unit scales v to length one, unless it is zero, and returns it.
-func Unit(v []float32) []float32 {
-	if length := float32(math.Sqrt(float64(kernel.Dot(v, v)))); length > 0 {
-		for i := range v {
-			v[i] /= length
-		}
-	}
-	return v
 }

@@ -41,7 +41,7 @@ func (p *Projection) width() int { return len(p.weights) / len(p.mean) }
 func (p *Projection) Apply(features []float32) []float32 {
 	projected := make([]float32, p.width())
 	p.layer.Apply(projected, features, 1, len(features))
-	return Unit(projected)
+	return kernel.Normalize(projected)
 }
 
 // GobEncode implements [gob.GobEncoder].

@@ -1,8 +1,8 @@
 // Package jsonlist reads long JSON lists without allocating. encoding/json builds the
 // whole of a list before its caller can refuse it, at many times the size of its text.
 //
-// Except in [Valid], the text must be valid JSON. Other text gives no panic, but no useful
-// answer either.
+// Except in [Valid], [IsTable] and [WithoutTables], the text must be valid JSON. Other text
+// gives no panic, but no useful answer either.
 package jsonlist
 
 import (

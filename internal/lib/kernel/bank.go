@@ -28,13 +28,7 @@ func Unit(direction []byte) []float32 {
 	for i, code := range direction {
 		vector[i] = float32(int8(code))
 	}
-	if length := sqrt(Dot(vector, vector)); length > 0 {
-		inverse := 1 / length
-		for i := range vector {
-			vector[i] *= inverse
-		}
-	}
-	return vector
+	return Normalize(vector)
 }
 
 // A Bank stores unit vectors by their directions, as the columns of a matrix.
@@ -109,7 +103,7 @@ func NewQueries(dim int, vectors [][]float32) *Queries {
 	n, depth := len(vectors), roundUp(dim, 4)
 	q := &Queries{
 		Losses: make([]float32, n),
-		Floors: slices.Repeat([]float32{noFloor}, n),
+		Floors: slices.Repeat([]float32{NoFloor}, n),
 		steps:  make([]float32, n),
 		codes:  make([]byte, n*depth),
 	}
@@ -143,7 +137,7 @@ func (b *Bank) Scan(q *Queries, found func(query, slot int, score float32)) {
 	s := borrow(n*stride, 0)
 	defer s.release()
 	columns := roundUp(b.used, m.width)
-	m.multiply(s.floats, q.codes, m.centre[:columns], unitSteps[:n], stride, noFloor)
+	m.multiply(s.floats, q.codes, m.centre[:columns], unitSteps[:n], stride, NoFloor)
 	for r, step := range q.steps {
 		products := s.floats[r*stride:][:columns]
 		for slot := 0; ; slot++ {

@@ -153,7 +153,7 @@ func pooledCodesGo(dst []float32, src, panel []byte, bias, steps []float32, rows
 		var zeros [narrowPanel]float32
 		var y [2 * narrowPanel]float32
 		pair := []float32{step, step}[:min(2, rows-r)]
-		codeProductGo(y[:], src[r*srcStride:], panel, zeros[:], pair, srcStride, narrowPanel, noFloor)
+		codeProductGo(y[:], src[r*srcStride:], panel, zeros[:], pair, srcStride, narrowPanel, NoFloor)
 		for j := range narrowPanel {
 			dst[r/2*dstStride+j] = max(max(y[j], y[(len(pair)-1)*narrowPanel+j])*steps[j]+bias[j], 0)
 		}

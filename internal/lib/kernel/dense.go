@@ -28,7 +28,7 @@ func NewDense(weights, bias []float32, relu bool, p Precision) *Dense {
 	if len(bias) == 0 || len(weights) == 0 || len(weights)%len(bias) != 0 {
 		panic("kernel: weights do not match bias")
 	}
-	d := &Dense{in: len(weights) / len(bias), out: len(bias), precision: p, floor: noFloor}
+	d := &Dense{in: len(weights) / len(bias), out: len(bias), precision: p, floor: NoFloor}
 	if relu {
 		d.floor = 0
 	}

@@ -61,7 +61,7 @@ func quantizeMatrix(weights []float32, in, out, width int) codeMatrix {
 func signedMatrix(weights []float32, in, out int) codeMatrix {
 	m := quantizeMatrix(weights, in, out, widePanel())
 	ones := bytes.Repeat([]byte{1}, m.depth)
-	m.multiply(m.centre, ones, make([]float32, len(m.centre)), []float32{-zeroCode}, 0, noFloor)
+	m.multiply(m.centre, ones, make([]float32, len(m.centre)), []float32{-zeroCode}, 0, NoFloor)
 	return m
 }
 
@@ -98,7 +98,7 @@ func (m *codeMatrix) span(n int) int {
 // codes are two rows, so that the weights are read once. Both rows get the
 // centre, so the totals count in units of halvesUnit input steps.
 func (m *codeMatrix) addHalves(totals []float32, codes []byte) {
-	m.multiply(totals, codes, m.centre, []float32{128.0 / halvesUnit, 1.0 / halvesUnit}, 0, noFloor)
+	m.multiply(totals, codes, m.centre, []float32{128.0 / halvesUnit, 1.0 / halvesUnit}, 0, NoFloor)
 }
 
 const halvesUnit = 64

@@ -24,7 +24,8 @@ func widePanel() int { return layouts[level].widePanel }
 // rowBlock is the number of rows that stay in cache while the panels go by.
 const rowBlock = 120
 
-var noFloor = float32(math.Inf(-1))
+// NoFloor is the floor that leaves every value as it is.
+var NoFloor = float32(math.Inf(-1))
 
 // floatProductGo computes src·panel + bias.
 func floatProductGo(dst, src, panel, bias []float32, rows, srcStride, dstStride int, floor float32) {

@@ -33,6 +33,17 @@ func Dot(a, b []float32) float32 {
 	return dotVector(a[:n], b) + dotGo(a[n:], b[n:])
 }
 
+// Normalize scales v to unit length, unless it is all zeros, and returns it.
+func Normalize(v []float32) []float32 {
+	if length := sqrt(Dot(v, v)); length > 0 {
+		inverse := 1 / length
+		for i := range v {
+			v[i] *= inverse
+		}
+	}
+	return v
+}
+
 // MulAdd adds a[i]*b[i] to every dst[i].
 func MulAdd(dst, a, b []float32) {
 	need(a, 1, 0, len(dst))
