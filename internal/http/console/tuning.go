@@ -31,7 +31,7 @@ type tradeOff struct {
 type tuning struct {
 	Level  tactus.Level
 	Levels []tactus.Level
-	Fresh  time.Duration
+	Fresh  string
 
 	Checks   int
 	Since    time.Time
@@ -49,7 +49,7 @@ func (c *console) tuning(r request) error {
 		return r.refuse(http.StatusBadRequest, "That address is wrong", "The level must be low, normal or high.")
 	}
 	inUse := []float64{p.LowThreshold, p.NormalThreshold, p.HighThreshold}[level]
-	page.Fresh = []time.Duration{p.LowFresh, p.Fresh, p.HighFresh}[level]
+	page.Fresh = inWords([]time.Duration{p.LowFresh, p.Fresh, p.HighFresh}[level])
 
 	report, err := accounts.LastFit(r.Context())
 	if err != nil {
@@ -117,4 +117,19 @@ func tradeOffChart(rows []tradeOff) ui.Chart {
 	}
 	c.Shapes = []ui.Shape{line}
 	return c
+}
+
+// inWords writes a duration in the largest unit that divides it, as in "15 minutes".
+func inWords(d time.Duration) string {
+	n, unit := d.Seconds(), "second"
+	switch {
+	case d%time.Hour == 0:
+		n, unit = d.Hours(), "hour"
+	case d%time.Minute == 0:
+		n, unit = d.Minutes(), "minute"
+	}
+	if n != 1 {
+		unit += "s"
+	}
+	return fmt.Sprintf("%g %s", n, unit)
 }
