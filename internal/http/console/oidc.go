@@ -122,7 +122,8 @@ func (c *console) returnFromProvider(r request, client *oauth2.Config) error {
 	u := p.userOf(claims)
 	if u.role == anyone {
 		c.Log.Warn("someone without a role tried the console", "user", u.name, "address", r.RemoteAddr)
-		return c.askToSignIn(r, http.StatusForbidden, fmt.Sprintf("%s has no role here. Ask for one of %q in the claim %s.", u.name, slices.Concat(p.Viewer, p.Admin), p.RoleClaim))
+		roles := strings.Join(slices.Concat(p.Viewer, p.Admin), "” or “")
+		return c.askToSignIn(r, http.StatusForbidden, fmt.Sprintf("%s has no role here. Ask for “%s” in the claim “%s”.", u.name, roles, p.RoleClaim))
 	}
 	if err := c.startSession(r, u, p.identity(u.role)); err != nil {
 		return err

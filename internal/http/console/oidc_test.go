@@ -50,7 +50,7 @@ func TestSigningInThroughAProvider(t *testing.T) {
 	cfg.OIDC.Issuer = startProvider(t, cfg.OIDC.RedirectURL)
 	mux.Handle(Path, must.Get(New(cfg)))
 
-	for name, want := range map[string]string{"ann+staff+security": "Admin", "bob+support": "Read only", "cy+staff": "has no role here"} {
+	for name, want := range map[string]string{"ann+staff+security": "Admin", "bob+support": "Read only", "cy+staff": "has no role here. Ask for “support” or “security”"} {
 		tab := browsertest.NewBrowser(t).Open(listener.URL + "/console/account" + named)
 		follow := func(selector string) {
 			browsertest.Get(tab, func(ctx context.Context, _ *chromedp.Target) (*network.Response, error) {
