@@ -46,7 +46,7 @@ func (s *Service) learn(p *profile.Profile, sample Sample, now time.Time) Enroll
 
 // EnrollScreened enrols a sample, unless it returns reasons to think it forged.
 func (s *Service) EnrollScreened(ctx context.Context, sample Sample) (e Enrollment, forged []decide.Reason, _ error) {
-	err := s.updateOrCreate(ctx, sample.Account, func(tx *transaction) error {
+	err := s.update(ctx, sample.Account, func(tx *transaction) error {
 		if forged = tx.screen(sample.Input, true); forged == nil {
 			tx.resetAttempts()
 			e, tx.edit.Log = s.learn(tx.editProfile(), sample, tx.now), store.Enrolled

@@ -15,7 +15,7 @@ func (s *Service) RemoveDevice(ctx context.Context, name string, id int) error {
 	if _, err := s.load(ctx, name); err != nil {
 		return err
 	}
-	return s.updateOrCreate(ctx, name, func(tx *transaction) error {
+	return s.update(ctx, name, func(tx *transaction) error {
 		if !tx.removeDevice(id) {
 			return s.About(name, notFound("it has no device %d", id))
 		}

@@ -101,6 +101,7 @@ func (tx *transaction) putSummary(session store.ID, s history.Summary, before hi
 
 func (tx *transaction) editHistory() *store.HistoryEdit {
 	if tx.historySecret == nil {
+		tx.needState()
 		key := store.NewHistoryKey(tx.version)
 		tx.historySecret, tx.edit.Put = key.Data, append(tx.edit.Put, key)
 	}

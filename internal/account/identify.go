@@ -52,7 +52,7 @@ func (s *Service) Identify(ctx context.Context, sample evidence.Sample, top int,
 		c := Candidate{decide.Fuse(weights...), a.Name}
 		if err = nil; screened && c.Verdict == decide.Match {
 			judged := c.Result
-			err = s.updateOrCreate(ctx, a.Name, func(tx *transaction) error {
+			err = s.update(ctx, a.Name, func(tx *transaction) error {
 				c.Result = tx.overrule(judged, Sample{a.Name, sample})
 				return nil
 			})

@@ -43,7 +43,7 @@ func (s *Service) StartSession(ctx context.Context, name string, trusted bool, p
 	signIn, valid := browser.ParseSignIn(proof, s.now())
 	first := session.Batch{Browser: s.browserID(signIn.Key, name), Input: evidence.Sample{}, TimerStep: signIn.TimerStep, Automated: signIn.Automated}
 	valid = valid && s.Channels.Decode(first.Input, signIn.Fields) == nil
-	err = s.updateOrCreate(ctx, name, func(tx *transaction) error {
+	err = s.update(ctx, name, func(tx *transaction) error {
 		if tx.flush(nil); len(tx.sessions) >= MaxSessions {
 			tx.end(slices.MinFunc(tx.sessions, func(a, b *liveSession) int { return a.Used.Compare(b.Used) }), history.Displaced)
 		}

@@ -60,6 +60,9 @@ func (tx *transaction) save(s *liveSession) {
 
 // encode completes tx.edit, and reports whether it changes anything.
 func (tx *transaction) encode() bool {
+	if len(tx.edit.Put)+len(tx.dirtySessions) > 0 || tx.dirtyScreening || tx.dirtyProfile {
+		tx.needState()
+	}
 	tx.edit.Name, tx.edit.From, tx.edit.Time = tx.name, tx.version, tx.now
 	for _, s := range tx.dirtySessions {
 		data, log, err := s.Encode()
@@ -114,33 +117,12 @@ func (s *Service) updateIfUsed(ctx context.Context, name string, do func(*transa
 	})
 }
 
-// updateOrCreate is update for a name that may have no state yet.
-func (s *Service) updateOrCreate(ctx context.Context, name string, do func(*transaction) error) error {
-	return s.update(ctx, name, func(tx *transaction) error {
-		if !tx.needState() {
-			return nil
-		}
-		return do(tx)
-	})
-}
-
-// needState reports whether the name has a state. If not, it makes one and has the operation
-// start again, since only then does the version cover the profile.
-func (tx *transaction) needState() bool {
-	if tx.version != (store.Version{}) {
-		return true
+// needState has the edit make the name's state, if it has none.
+func (tx *transaction) needState() {
+	if tx.version == (store.Version{}) && !tx.detached {
+		tx.version, tx.edit.Seen = store.Unmade(tx.newID()), new(tx.storedAccount())
+		tx.dirtyScreening = true // Only its records hold a state's name, so it needs one.
 	}
-	// Only its records hold a state's name, so it needs one.
-	first := store.Record{ID: tx.newID(), Kind: store.Screening}
-	if tx.err != nil {
-		return false
-	}
-	commit, err := tx.service.Store.Submit(tx.ctx, store.Edit{Name: tx.name, Time: tx.now, Put: []store.Record{first}})
-	if err == nil {
-		err = commit.Wait(tx.ctx)
-	}
-	tx.fail(cmp.Or(err, store.ErrConflict))
-	return false
 }
 
 // submit runs do and submits its changes. If there are none, it checks that the

@@ -33,9 +33,6 @@ func (s *Service) VerifyScreened(ctx context.Context, sample Sample) (r decide.R
 		if tx.flush(nil); !tx.enrolled() {
 			return s.About(tx.name, store.ErrNotFound)
 		}
-		if !tx.needState() {
-			return nil
-		}
 		judged := tx.template().Judge(probes)
 		if r = tx.overrule(judged, sample); judged.IsAttempt() {
 			tx.attempt(0, r.Verdict == decide.Match)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -19,12 +20,15 @@ type Edit struct {
 	// the edit fails with [ErrConflict].
 	From Version
 
+	// Seen is for an edit that makes the state, which no version yet shows to be up to date.
+	// Unless Seen is nil, the edit also fails if the name's profile is no longer Seen's.
+	Seen *Account
+
 	Put    []Record
 	Delete []ID
 
-	// Account, unless nil, holds the account's new Profile and Cache. It needs a
-	// From that is not zero, since only a version can show that the account has not
-	// changed meanwhile.
+	// Account, unless nil, holds the account's new Profile and Cache. An edit that
+	// makes the state then needs Seen.
 	Account *Account
 
 	History HistoryEdit
@@ -39,8 +43,10 @@ type Edit struct {
 	Item Item // that Log is about
 }
 
+func (e Edit) makesState() bool { return e.From.version == 0 }
+
 func (e Edit) onlyAddsEvents() bool {
-	return len(e.History.Events) > 0 && len(e.History.Summaries)+len(e.Put)+len(e.Delete) == 0 && e.Account == nil && e.From != Version{}
+	return len(e.History.Events) > 0 && len(e.History.Summaries)+len(e.Put)+len(e.Delete) == 0 && e.Account == nil && !e.makesState()
 }
 
 // A Commit is an edit on its way to disk.
@@ -92,10 +98,10 @@ func (s *Store) Submit(ctx context.Context, edit Edit) (_ *Commit, err error) {
 	if edit.onlyAddsEvents() {
 		c.Version = edit.From // so that other processes' copies of the state stay good
 	}
+	if edit.makesState() && edit.Account != nil && edit.Seen == nil {
+		return nil, errors.New("an account cannot be edited unseen along with a new state")
+	}
 	if edit.From == (Version{}) {
-		if edit.Account != nil {
-			return nil, errors.New("an account cannot be edited along with a new state")
-		}
 		if c.Version.id, err = s.NewID(ctx); err != nil {
 			return nil, err
 		}
@@ -200,6 +206,15 @@ func (s *Store) commit(group []*Commit) {
 // apply finds any conflict before it writes.
 func (s *Store) apply(ctx context.Context, tx transaction, k *keyring, c *Commit) error {
 	edit, day := c.edit, dayOf(c.edit.Time)
+	if edit.Seen != nil {
+		current, _, err := k.readAccount(ctx, tx, edit.Name)
+		if err = ignoreNotFound(err); err != nil || !bytes.Equal(current.Profile, edit.Seen.Profile) {
+			return cmp.Or(err, ErrConflict)
+		}
+	}
+	if edit.makesState() {
+		edit.From = Version{}
+	}
 	if err := tx.putState(ctx, k.stateLookup(edit.Name), edit.From, stateRow{c.Version, day}); err != nil {
 		return err
 	}

@@ -103,6 +103,25 @@ func testStaleEditsFail(t *testing.T, db database) {
 	}
 }
 
+func testAFirstEditNeedsTheProfileItSaw(t *testing.T, db database) {
+	s, other := db.open(t), db.open(t)
+	first := func(seen Account) error {
+		from := Unmade(must.Have(s.NewID(t.Context()))(t))
+		return submit(t, s, Edit{Name: "a", From: from, Seen: &seen, Put: []Record{NewHistoryKey(from)}, Account: &Account{Profile: []byte("new")}}).Wait(t.Context())
+	}
+	wantError(t, first(Account{Profile: []byte("erased since")}), ErrConflict)
+	must.Succeed(t, other.Update(t.Context(), "a", grow))
+	wantError(t, first(Account{}), ErrConflict)
+	if len(stateOfA(t, s).Records) > 0 {
+		t.Error("a failed edit left something behind")
+	}
+	must.Succeed(t, first(get(t, s, "a")))
+	if state := stateOfA(t, s); state.Records[0].ID != state.Version.id || string(get(t, s, "a").Profile) != "new" {
+		t.Errorf("the edit made %+v", state)
+	}
+	wantError(t, first(get(t, s, "a")), ErrConflict)
+}
+
 func testRacingEdits(t *testing.T, db database) {
 	const racers, rounds = 4, 10
 	stores, day := []*Store{db.open(t), db.open(t)}, time.Date(2030, 1, 2, 23, 0, 0, 0, time.UTC)

@@ -31,6 +31,10 @@ type Version struct {
 	version int64
 }
 
+// Unmade returns a version that stands for zero in an edit, and that already has the new
+// state's ID, as [NewHistoryKey] needs.
+func Unmade(id ID) Version { return Version{id: id} }
+
 // A Record is one part of a state.
 type Record struct {
 	ID      ID // from [Store.NewID]

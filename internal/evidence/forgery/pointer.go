@@ -1,6 +1,9 @@
 package forgery
 
-import "slices"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // PointerEvents is the unit of input that has a mark for every seriesStride events, each
 // of the latest SeriesLength.
@@ -27,7 +30,14 @@ func (s *Series) Set(event int, bins float64) { s.landed[event&1][event>>1] = ui
 // [SeriesContext] before them. It marks each stretch of that length from the
 // series that choose returns for where it starts, unless it is not distinctive.
 func (key *Key) ObserveSeries(events, added int, choose func(start int) *Series, distinctive func(start int) bool, own *Sketch, others ...*Sketch) (replayed bool) {
-	markAt := func(start int) mark { return key.parities((*[markBits]uint8)(choose(start).landed[start%2][start/2:])) }
+	markAt := func(start int) mark {
+		var words [markWords]uint64
+		landed := choose(start).landed[start%2][start/2:][:markBits]
+		for i := range words {
+			words[i] = binary.LittleEndian.Uint64(landed[8*i:])
+		}
+		return key.parities(&words)
+	}
 
 	// A smooth series is much like itself an event or two later, which is no replay.
 	var latest mark

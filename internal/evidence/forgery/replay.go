@@ -19,6 +19,7 @@ import (
 const (
 	markLength = 25
 	markBits   = 128
+	markWords  = markBits / 8
 	maxLag     = 6
 
 	// A bin is binShare of the span plus binBase milliseconds wide.
@@ -90,7 +91,7 @@ type stretch struct {
 
 	// spans says, by lag and then by first press, where each span lands within its pair of
 	// bins, in 256ths. changes counts the changes of pace up to each keystroke.
-	spans   [maxLag][stretchLength]uint8
+	spans   [maxLag * stretchLength]uint8
 	changes [stretchLength]uint8
 }
 
@@ -100,14 +101,14 @@ func (s *stretch) load(keys []timeline.Keystroke, from int) {
 	s.from, s.to = from, min(from+stretchLength, len(keys))
 	keys = keys[s.from:s.to]
 	var room [stretchLength]float32
-	for lag := range s.spans {
+	for lag := range maxLag {
 		logs := room[:len(keys)-lag-1]
 		for i := range logs {
 			logs[i] = float32(1 + (keys[i+lag+1].Press-keys[i].Press)*(binShare/binBase))
 		}
 		kernel.Log(logs)
 		for i, log := range logs {
-			s.spans[lag][i] = uint8(int64(log * (128 / binShare)))
+			s.spans[lag*stretchLength+i] = uint8(int64(log * (128 / binShare)))
 		}
 	}
 
@@ -127,21 +128,41 @@ func (s *stretch) monotonous(start int) bool {
 	return s.changes[start+markLength-1]-s.changes[start+1] < leastChanges
 }
 
+// mark takes its spans lag by lag, eight at a time.
 func (key *Key) mark(s *stretch, start int) mark {
-	var landed [markBits]uint8
-	for lag, filled := 0, 0; lag < maxLag; lag++ {
-		filled += copy(landed[filled:], s.spans[lag][start:start+markLength-lag-1])
+	var landed [markWords]uint64
+	for i := range landed {
+		w := &spanWords[i]
+		first, second := binary.LittleEndian.Uint64(s.spans[start+w.first:]), binary.LittleEndian.Uint64(s.spans[start+w.second:])
+		landed[i] = first&w.fromFirst | second&^w.fromFirst
 	}
 	return key.parities(&landed)
 }
 
-// parities makes a mark of where some values land within their pairs of bins.
-func (key *Key) parities(landed *[markBits]uint8) mark {
+// spanWords says where each eight of a mark's spans are in a stretch. They are of two lags at most.
+var spanWords = func() (words [markWords]struct {
+	first, second int
+	fromFirst     uint64
+}) {
+	for bit, lag, press := 0, 0, 0; bit < markBits; bit, press = bit+1, press+1 {
+		if press == markLength-lag-1 {
+			lag, press = lag+1, 0
+		}
+		w := &words[bit/8]
+		if w.second = lag*stretchLength + press - bit%8; bit%8 == 0 || w.second == w.first {
+			w.first, w.fromFirst = w.second, w.fromFirst<<8|0xff
+		}
+	}
+	return words
+}()
+
+// parities makes a mark of where some values land within their pairs of bins, a byte for each.
+func (key *Key) parities(landed *[markWords]uint64) mark {
 	// Eight bytes at a time: add the offsets, and keep the top bit of each sum.
 	const tops = 0x8080808080808080
 	var halves [2]uint64
-	for i := range markBits / 8 {
-		a, b := binary.LittleEndian.Uint64(landed[8*i:]), binary.LittleEndian.Uint64(key.offsets[8*i:])
+	for i, a := range landed {
+		b := binary.LittleEndian.Uint64(key.offsets[8*i:])
 		parities := ((a&^tops + b&^tops) ^ a ^ b) & tops
 		halves[i/8] |= parities >> (i % 8)
 	}

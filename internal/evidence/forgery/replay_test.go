@@ -17,6 +17,25 @@ func sketchOf(key *Key, typing timeline.Timeline) *Sketch {
 	return &m
 }
 
+// Stored marks depend on this order.
+func TestAMarkTakesItsSpansLagByLag(t *testing.T) {
+	var s stretch
+	s.load(people.Session(0, 0, 300).Segments[0], 0)
+	for start := range stretchLength - markLength + 1 {
+		var spans []byte
+		for lag := range maxLag {
+			spans = append(spans, s.spans[lag*stretchLength+start:][:markLength-lag-1]...)
+		}
+		var want [2]uint64
+		for i, span := range spans[:markBits] {
+			want[i/64] |= uint64((span+testKey.offsets[i])>>7) << (i%8*8 + 7 - i/8%8)
+		}
+		if got := testKey.mark(&s, start); got != (mark{want[0], want[1]}) {
+			t.Fatalf("the mark at %d is %x, want %x", start, got, want)
+		}
+	}
+}
+
 // liveCheck returns the replay check of a new session.
 func liveCheck(others ...*Sketch) func(timeline.Timeline, int) bool {
 	var own Sketch
