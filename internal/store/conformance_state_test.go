@@ -116,7 +116,7 @@ func testAFirstEditNeedsTheProfileItSaw(t *testing.T, db database) {
 		t.Error("a failed edit left something behind")
 	}
 	must.Succeed(t, first(get(t, s, "a")))
-	if state := stateOfA(t, s); state.Records[0].ID != state.Version.id || string(get(t, s, "a").Profile) != "new" {
+	if state := stateOfA(t, s); state.Records[0].ID != state.id || string(get(t, s, "a").Profile) != "new" {
 		t.Errorf("the edit made %+v", state)
 	}
 	wantError(t, first(get(t, s, "a")), ErrConflict)
