@@ -85,9 +85,10 @@ func (o options) compare(ctx context.Context, program meter.Program) (err error)
 		return err
 	}
 	fmt.Printf("\n%s:\n", o.against)
+	err = o.report(ctx, trials[1], start)
 	ours, theirs := trials[0].used, trials[1].used
-	defer fmt.Printf("\nratios: %.2f of its CPU, %.2f of its allocation\n", ours.CPUSeconds/theirs.CPUSeconds, ours.AllocatedBytes/theirs.AllocatedBytes)
-	return o.report(ctx, trials[1], start)
+	fmt.Printf("\nratios: %.2f of its CPU, %.2f of its allocation\n", ours.CPUSeconds/theirs.CPUSeconds, ours.AllocatedBytes/theirs.AllocatedBytes)
+	return err
 }
 
 // A trial is one build's part in a run.
