@@ -16,6 +16,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/model"
 	"github.com/tactus-auth/tactus/internal/store"
+	"github.com/tactus-auth/tactus/timeline"
 )
 
 func backUp(t *testing.T, engine *tactus.Engine) []byte {
@@ -70,6 +71,27 @@ func TestNoRestoredSessionIsAllowedWithoutNewEvidence(t *testing.T) {
 		v.sends(owner(5)).want(tactus.Uncertain, tactus.Challenge).sends(owner(20)).want(tactus.Match, tactus.Allow)
 	}
 	flagged.sends(owner(60)).want(tactus.Mismatch, tactus.Challenge)
+}
+
+func TestARunningEngineTakesUpTheKeysOfAnotherStoresBackup(t *testing.T) {
+	backup := backUp(t, newSite(t, tactus.Policy{}).Engine)
+	t.Run("for replays", func(t *testing.T) {
+		s, sample := newSite(t, tactus.Policy{}), typed(0, 1, 400)
+		s.restore(backup)
+		must.Have(s.EnrollScreened(t.Context(), tactus.Sample{Account: s.account, Typing: timeline.New(typed(0, 0, 1500))}))(t)
+		s.verifyTypingScreened(sample)
+		s.restart()
+		if r := s.verifyTypingScreened(sample); !gives(r, tactus.Replay) {
+			t.Errorf("a replay got %+v", r)
+		}
+	})
+	t.Run("for sessions", func(t *testing.T) {
+		s := newSite(t, tactus.Policy{})
+		must.Have(s.StartSession(t.Context(), "bob", false))(t) // so that the next needs no write before its own
+		s.restore(backup)
+		started := must.Have(s.StartSession(t.Context(), s.account, false))(t)
+		must.Succeed(t, s.AddBatch(t.Context(), started.Token, tactus.Batch{Stream: "page"}))
+	})
 }
 
 func TestARestoreKeepsWhatATrustedSessionHadGiven(t *testing.T) {

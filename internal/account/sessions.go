@@ -39,11 +39,12 @@ func (s *Service) StartSession(ctx context.Context, name string, trusted bool, p
 	if err != nil {
 		return "", "", err
 	}
-	id, token = s.Store.NewHandle(record), s.Store.NewHandle(record)
 	signIn, valid := browser.ParseSignIn(proof, s.now())
-	first := session.Batch{Browser: s.browserID(signIn.Key, name), Input: evidence.Sample{}, TimerStep: signIn.TimerStep, Automated: signIn.Automated}
+	first := session.Batch{Input: evidence.Sample{}, TimerStep: signIn.TimerStep, Automated: signIn.Automated}
 	valid = valid && s.Channels.Decode(first.Input, signIn.Fields) == nil
 	err = s.update(ctx, name, func(tx *transaction) error {
+		// These rest on the store's keys, which may have changed since the last try.
+		id, token, first.Browser = s.Store.NewHandle(record), s.Store.NewHandle(record), s.browserID(signIn.Key, name)
 		if tx.flush(nil); len(tx.sessions) >= MaxSessions {
 			tx.end(slices.MinFunc(tx.sessions, func(a, b *liveSession) int { return a.Used.Compare(b.Used) }), history.Displaced)
 		}

@@ -28,7 +28,8 @@ type state struct {
 	derived   derived
 	validated bool // whether derived is known to be from this version's profile
 
-	revision store.Revision // of the account, when the state was read; zero if not known
+	revision   store.Revision // of the account, when the state was read; zero if not known
+	generation int64          // of the store's keys then
 }
 
 type liveSession struct {
@@ -43,7 +44,7 @@ func (s *Service) decodeState(name string, stored store.State) (*state, error) {
 }
 
 func (s *Service) decodeRecords(name string, stored store.State) (*state, error) {
-	st := &state{name: name, version: stored.Version, revision: stored.Revision}
+	st := &state{name: name, version: stored.Version, revision: stored.Revision, generation: stored.Generation}
 	logs := map[store.ID]store.Record{} // by session
 	var err error
 	for _, r := range stored.Records {

@@ -120,7 +120,8 @@ func (s *Service) updateIfUsed(ctx context.Context, name string, do func(*transa
 // needState has the edit make the name's state, if it has none.
 func (tx *transaction) needState() {
 	if tx.version == (store.Version{}) && !tx.detached {
-		tx.version, tx.edit.Seen = store.Unmade(tx.newID()), new(tx.storedAccount())
+		tx.version = store.Unmade(tx.newID())
+		tx.edit.Seen = &store.Seen{Profile: tx.storedAccount().Profile, Generation: tx.generation}
 		tx.dirtyScreening = true // Only its records hold a state's name, so it needs one.
 	}
 }

@@ -21,8 +21,8 @@ type Edit struct {
 	From Version
 
 	// Seen is for an edit that makes the state, which no version yet shows to be up to date.
-	// Unless Seen is nil, the edit also fails if the name's profile is no longer Seen's.
-	Seen *Account
+	// Unless Seen is nil, the edit also fails if what it holds has changed.
+	Seen *Seen
 
 	Put    []Record
 	Delete []ID
@@ -41,6 +41,12 @@ type Edit struct {
 	// is logged as an enrolment in any case.
 	Log  Action
 	Item Item // that Log is about
+}
+
+// Seen is what an edit of a name with no state was worked out from.
+type Seen struct {
+	Profile    []byte
+	Generation int64 // from the [State]
 }
 
 func (e Edit) makesState() bool { return e.From.version == 0 }
@@ -208,7 +214,7 @@ func (s *Store) apply(ctx context.Context, tx transaction, k *keyring, c *Commit
 	edit, day := c.edit, dayOf(c.edit.Time)
 	if edit.Seen != nil {
 		current, _, err := k.readAccount(ctx, tx, edit.Name)
-		if err = ignoreNotFound(err); err != nil || !bytes.Equal(current.Profile, edit.Seen.Profile) {
+		if err = ignoreNotFound(err); err != nil || k.generation != edit.Seen.Generation || !bytes.Equal(current.Profile, edit.Seen.Profile) {
 			return cmp.Or(err, ErrConflict)
 		}
 	}

@@ -107,7 +107,7 @@ func testAFirstEditNeedsTheProfileItSaw(t *testing.T, db database) {
 	s, other := db.open(t), db.open(t)
 	first := func(seen Account) error {
 		from := Unmade(must.Have(s.NewID(t.Context()))(t))
-		return submit(t, s, Edit{Name: "a", From: from, Seen: &seen, Put: []Record{NewHistoryKey(from)}, Account: &Account{Profile: []byte("new")}}).Wait(t.Context())
+		return submit(t, s, Edit{Name: "a", From: from, Seen: &Seen{seen.Profile, stateOfA(t, s).Generation}, Put: []Record{NewHistoryKey(from)}, Account: &Account{Profile: []byte("new")}}).Wait(t.Context())
 	}
 	wantError(t, first(Account{Profile: []byte("erased since")}), ErrConflict)
 	must.Succeed(t, other.Update(t.Context(), "a", grow))

@@ -34,7 +34,7 @@ func (s *Store) Locate(handle string) ID {
 }
 
 // Secret derives a key for the caller's purpose. It is the same in every process,
-// and survives rotations and restores.
+// survives rotations, and is restored with a backup.
 func (s *Store) Secret(purpose string) []byte {
 	return s.keys.Load().secrets.derive("secret " + purpose).bytes()
 }

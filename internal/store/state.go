@@ -19,6 +19,10 @@ type State struct {
 	// account. It is zero if there is none, or if the database gives it no sooner than [Store.Get].
 	Revision Revision
 
+	// Generation is that of the keys it was read with. Restoring another store's backup
+	// changes them, and with them every [Store.Secret].
+	Generation int64
+
 	// Summaries are set only for [RestoreOptions.Amend]: those of the sessions that have
 	// been marked as fraud since the backup.
 	Summaries []Summary
@@ -68,7 +72,7 @@ const (
 func (s *Store) State(ctx context.Context, name string) (State, error) {
 	return withKeys(ctx, s, func(k *keyring) (State, error) {
 		state, rows, err := s.backend.wholeState(ctx, k.stateLookup(name), k.lookup(name))
-		if err == nil && len(rows) > 0 {
+		if state.Generation = k.generation; err == nil && len(rows) > 0 {
 			state.Records, err = k.openRecords(rows)
 		}
 		return state, err

@@ -31,7 +31,7 @@ func (s *Server) admit(q *queue, maxBytes int64, w http.ResponseWriter, r *http.
 		s.shedUnread(q, w, r)
 		return
 	}
-	body, err := readBody(q, head, maxBytes, w, r)
+	body, err := readBody(&q.reading, head, maxBytes, w, r)
 	if errors.Is(err, errEvicted) {
 		s.shed(q, w)
 		return
@@ -92,12 +92,12 @@ func tooLarge(maxBytes int64) error {
 
 // readBody charges the budget for the bytes that have arrived. Charging for
 // Content-Length would let a sender exhaust the budget without sending anything.
-func readBody(q *queue, head, maxBytes int64, w http.ResponseWriter, r *http.Request) ([]byte, error) {
+func readBody(memory *budget, head, maxBytes int64, w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	if r.ContentLength == 0 {
 		return nil, nil
 	}
-	lease := q.reading.acquire(head, func() { stopReading(w, time.Now()) })
-	body, err := readAll(&chargingReader{io.LimitReader(r.Body, maxBytes+1), lease, head}, r.ContentLength, q.anonymous)
+	lease := memory.acquire(head, func() { stopReading(w, time.Now()) })
+	body, err := readAll(&chargingReader{io.LimitReader(r.Body, maxBytes+1), lease, head}, r.ContentLength)
 	switch {
 	case !lease.release():
 		if r.ProtoMajor == 1 {
@@ -115,9 +115,9 @@ func readBody(q *queue, head, maxBytes int64, w http.ResponseWriter, r *http.Req
 	return body, nil
 }
 
-// readAll believes the length that a backend states, or one small enough for [requestBytes] to cover.
-func readAll(from io.Reader, length int64, anonymous bool) ([]byte, error) {
-	if length < 0 || anonymous && length > requestBytes {
+// readAll believes the stated length of a body that is small enough for [requestBytes] to cover.
+func readAll(from io.Reader, length int64) ([]byte, error) {
+	if length < 0 || length > requestBytes {
 		return io.ReadAll(from)
 	}
 	body := make([]byte, length)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -18,6 +19,7 @@ import (
 	"github.com/tactus-auth/tactus/client"
 	"github.com/tactus-auth/tactus/internal/admin"
 	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/testutil/fuzztest"
 )
 
 // A wire is a connection on which a test writes HTTP itself.
@@ -151,6 +153,15 @@ func TestSlowSendersStarveNobody(t *testing.T) {
 	}
 	must.Succeed(t, s.AddBatch(t.Context(), client.Batch{Token: session.Token}))
 	slow[0].exchange(503, "")
+}
+
+func TestAStatedLengthTakesNoMemory(t *testing.T) {
+	s := newService(t, tactus.Policy{})
+	r := httptest.NewRequest(http.MethodPost, "/v1/sessions", strings.NewReader("{"))
+	r.ContentLength = maxBodyBytes
+	fuzztest.Allowance{Fixed: maxBodyBytes / 4}.Run(t, 0, func() {
+		s.server.admit(s.server.queues.checks, maxBodyBytes, httptest.NewRecorder(), r, func(http.ResponseWriter, *http.Request) {})
+	})
 }
 
 func TestABurstIsNotShed(t *testing.T) {

@@ -37,7 +37,7 @@ type queue struct {
 	slots          int64
 	maxSlots       int64 // the most that one request takes
 	wait, deadline time.Duration
-	anonymous      bool // whether its clients show no key; their work goes on if they leave
+	detached       bool // whether the work goes on if its client leaves
 
 	reading budget
 	free    *semaphore.Weighted
@@ -73,10 +73,10 @@ func newQueues(m *metrics) queues {
 		heavy:       open("heavy", &queue{slots: max(cores/2, 2), maxSlots: 1, wait: longWait, deadline: longDeadline}),
 		erasures:    open("erasures", &queue{slots: 4, maxSlots: 1, wait: longWait, deadline: longDeadline}),
 		searches:    open("searches", &queue{slots: 16, maxSlots: 1, wait: shortWait, deadline: longDeadline}),
-		pages:       open("pages", &queue{slots: 64 * cores, maxSlots: 32, wait: shortWait, deadline: shortDeadline, anonymous: true}),
+		pages:       open("pages", &queue{slots: 64 * cores, maxSlots: 32, wait: shortWait, deadline: shortDeadline, detached: true}),
 		knownKeys:   open("keys", &queue{slots: 16 * cores, maxSlots: 1, wait: shortWait, deadline: shortDeadline}),
 		unknownKeys: open("strangers", &queue{slots: 2, maxSlots: 1, wait: shortWait, deadline: shortDeadline}),
-		mounted:     open("console", &queue{slots: 16, maxSlots: 1, wait: shortWait, deadline: longDeadline, anonymous: true}),
+		mounted:     open("console", &queue{slots: 16, maxSlots: 1, wait: shortWait, deadline: longDeadline, detached: true}),
 	}
 }
 
@@ -101,7 +101,7 @@ func (p permit) end() {
 // acquire waits for a permit for a request with so many bytes of head and body. It
 // fails if the queue is full or the wait is too long.
 func (q *queue) acquire(ctx context.Context, head, body int64) (p permit, ok bool) {
-	if q.anonymous {
+	if q.detached {
 		ctx = context.WithoutCancel(ctx)
 	}
 	slots := min(1+body/slotBytes, q.maxSlots)
