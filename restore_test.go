@@ -85,6 +85,14 @@ func TestARunningEngineTakesUpTheKeysOfAnotherStoresBackup(t *testing.T) {
 			t.Errorf("a replay got %+v", r)
 		}
 	})
+	t.Run("for enrolments longer than a profile", func(t *testing.T) {
+		s, enrolled := newSite(t, tactus.Policy{}), typed(0, 0, 6000)
+		s.restore(backup)
+		s.enrollTyping(enrolled).restart()
+		if r := s.verifyTypingScreened(enrolled[:400]); !gives(r, tactus.Replay) {
+			t.Errorf("a replay got %+v", r)
+		}
+	})
 	t.Run("for sessions", func(t *testing.T) {
 		s := newSite(t, tactus.Policy{})
 		must.Have(s.StartSession(t.Context(), "bob", false))(t) // so that the next needs no write before its own
@@ -92,6 +100,34 @@ func TestARunningEngineTakesUpTheKeysOfAnotherStoresBackup(t *testing.T) {
 		started := must.Have(s.StartSession(t.Context(), s.account, false))(t)
 		must.Succeed(t, s.AddBatch(t.Context(), started.Token, tactus.Batch{Stream: "page"}))
 	})
+}
+
+func TestARunningEngineFindsWhatAnotherStoresBackupHolds(t *testing.T) {
+	ctx, from := t.Context(), enrolledSite(t, tactus.Policy{}).enrollTyping(typed(0, 0, 1500))
+	v, sample := from.visit(false), timeline.New(typed(0, 1, 400))
+	_, secret, err := admin.Of(from).CreateAPIKey(ctx, "backend")
+	must.Succeed(t, err)
+	backup := backUp(t, from.Engine)
+	for what, finds := range map[string]func(*testing.T, *site) bool{
+		"an account": func(t *testing.T, s *site) bool { return len(s.profile().Devices) > 0 },
+		"a typist": func(t *testing.T, s *site) bool {
+			return len(must.Have(s.Identify(ctx, sample, 1))(t).Candidates) == 1
+		},
+		"a session": func(t *testing.T, s *site) bool {
+			return must.Have(s.CheckSession(ctx, v.ID, 0))(t).Account == s.account
+		},
+		"a state": func(t *testing.T, s *site) bool {
+			return must.Have(admin.Of(s).Store.Version(ctx, s.account))(t) != store.Version{}
+		},
+		"a key": func(t *testing.T, s *site) bool { return must.Have(admin.Of(s).Store.HasKey(ctx, secret))(t) },
+	} {
+		t.Run(what, func(t *testing.T) {
+			s := newSite(t, tactus.Policy{})
+			if s.restore(backup); !finds(t, s) {
+				t.Error("it is not found")
+			}
+		})
+	}
 }
 
 func TestARestoreKeepsWhatATrustedSessionHadGiven(t *testing.T) {

@@ -230,7 +230,7 @@ const MaxSessionPage = 500
 func (e *Engine) Sessions(ctx context.Context, cursor string, limit int) (SessionPage, error) {
 	before := store.ID(math.MaxInt64)
 	if cursor != "" {
-		before = e.store.Locate(cursor)
+		before = e.store.Locate(ctx, cursor)
 	}
 	switch {
 	case limit < 1 || limit > MaxSessionPage:

@@ -100,7 +100,7 @@ func (s *Service) EnrollAll(ctx context.Context, samples []Sample) ([]Enrollment
 
 // editProfiles applies edit to each of some sorted, distinct accounts, in one write.
 // It works before it takes the store's lock, and runs edit again for an account
-// that someone else changed in between.
+// that someone else changed in between, or for all if the store's secrets may have.
 func (s *Service) editProfiles(ctx context.Context, names []string, edit func(string, *profile.Profile) error) error {
 	apply := func(a *store.Account) error {
 		p, err := s.parseProfile(*a)
@@ -117,6 +117,7 @@ func (s *Service) editProfiles(ctx context.Context, names []string, edit func(st
 		before []byte
 		after  store.Account
 	}
+	generation := s.Store.Generation()
 	drafts, err := parallel.TryMap(names, func(name string) (draft, error) {
 		a, err := s.Store.Get(ctx, name)
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
@@ -132,7 +133,7 @@ func (s *Service) editProfiles(ctx context.Context, names []string, edit func(st
 	}
 	return s.Store.UpdateMany(ctx, names, func(a *store.Account) error {
 		i, _ := slices.BinarySearch(names, a.Name)
-		if !bytes.Equal(a.Profile, drafts[i].before) {
+		if s.Store.Generation() != generation || !bytes.Equal(a.Profile, drafts[i].before) {
 			return apply(a)
 		}
 		a.Profile, a.Cache = drafts[i].after.Profile, drafts[i].after.Cache

@@ -71,7 +71,7 @@ func (s *Service) Summaries(ctx context.Context, q store.SummaryQuery) (_ []Summ
 
 // Summary returns that of the session that has an ID, or [ErrNoSession].
 func (s *Service) Summary(ctx context.Context, id string) (Summary, error) {
-	record := s.Store.Locate(id)
+	record := s.Store.Locate(ctx, id)
 	if record == 0 {
 		return Summary{}, ErrNoSession
 	}
@@ -95,7 +95,7 @@ func (s *Service) Windows(ctx context.Context, id string) ([]history.Window, err
 	var latest []history.Window
 	var summary Summary
 	archived := math.MaxInt
-	err := s.withRecord(ctx, s.Store.Locate(id), func(tx *transaction, live *liveSession) error {
+	err := s.withRecord(ctx, s.Store.Locate(ctx, id), func(tx *transaction, live *liveSession) error {
 		if subtle.ConstantTimeCompare([]byte(live.ID), []byte(id)) != 1 {
 			return ErrNoSession
 		}

@@ -271,11 +271,11 @@ type sessionFunc func(*transaction, *liveSession) error
 
 func (s *Service) withToken(ctx context.Context, token string, do sessionFunc) error {
 	hash := HashToken(token)
-	return s.withSession(ctx, s.Store.Locate(token), func(live *liveSession) bool { return subtle.ConstantTimeCompare(live.TokenHash, hash) == 1 }, do)
+	return s.withSession(ctx, s.Store.Locate(ctx, token), func(live *liveSession) bool { return subtle.ConstantTimeCompare(live.TokenHash, hash) == 1 }, do)
 }
 
 func (s *Service) withID(ctx context.Context, id string, do sessionFunc) error {
-	return s.withSession(ctx, s.Store.Locate(id), func(live *liveSession) bool { return subtle.ConstantTimeCompare([]byte(live.ID), []byte(id)) == 1 }, do)
+	return s.withSession(ctx, s.Store.Locate(ctx, id), func(live *liveSession) bool { return subtle.ConstantTimeCompare([]byte(live.ID), []byte(id)) == 1 }, do)
 }
 
 // withSession is update for a live session, provided that the caller may use it.

@@ -85,7 +85,7 @@ func TestStoredFormsStayTheSame(t *testing.T) {
 	}
 
 	token := must.Have(s.StartConsoleSession(ctx, "admin", time.Hour))(t)
-	record = must.Have(s.Store.Record(ctx, store.ConsoleSession, s.Store.Locate(token)))(t)
+	record = must.Have(s.Store.Record(ctx, store.ConsoleSession, s.Store.Locate(ctx, token)))(t)
 	want := fmt.Sprintf(`{"token_hash":%s,"note":"admin","until":"2030-01-15T13:00:00Z"}`, must.Get(json.Marshal(account.HashToken(token))))
 	if string(record.Data) != want {
 		t.Errorf("a console session is stored as %s, want %s", record.Data, want)

@@ -36,7 +36,7 @@ func (s *Service) StartConsoleSession(ctx context.Context, identity string, life
 // ConsoleIdentity returns the identity that a token's session was started with.
 // It is empty if the token is wrong, or the session has expired or ended.
 func (s *Service) ConsoleIdentity(ctx context.Context, token string) (string, error) {
-	r, err := s.Store.Record(ctx, store.ConsoleSession, s.Store.Locate(token))
+	r, err := s.Store.Record(ctx, store.ConsoleSession, s.Store.Locate(ctx, token))
 	if errors.Is(err, store.ErrNotFound) {
 		return "", nil
 	} else if err != nil {
@@ -57,7 +57,7 @@ func (s *Service) EndConsoleSession(ctx context.Context, token string) error {
 	if identity, err := s.ConsoleIdentity(ctx, token); identity == "" {
 		return err
 	}
-	return s.Store.Discard(ctx, s.Store.Locate(token))
+	return s.Store.Discard(ctx, s.Store.Locate(ctx, token))
 }
 
 // Sweep deletes the console sessions that have expired.

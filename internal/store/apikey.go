@@ -31,7 +31,10 @@ func addKey(ctx context.Context, tx transaction, key keyRow) error {
 
 // HasKey reports whether secret was added and has not been revoked.
 func (s *Store) HasKey(ctx context.Context, secret string) (bool, error) {
-	return queryOne(ctx, s.backend, oneColumn[bool], `SELECT EXISTS (SELECT 1 FROM tactus_api_keys WHERE digest = $1)`, s.keys.Load().keyDigest(secret))
+	return search(ctx, s, func(k *keyring) (bool, bool, error) {
+		found, err := queryOne(ctx, s.backend, oneColumn[bool], `SELECT EXISTS (SELECT 1 FROM tactus_api_keys WHERE digest = $1)`, k.keyDigest(secret))
+		return found, found, err
+	})
 }
 
 // Keys returns the keys in use, oldest first.

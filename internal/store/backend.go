@@ -142,7 +142,7 @@ type scope struct {
 	generation int64
 }
 
-// checkGeneration begins each write.
+// checkGeneration begins each write, and follows each search that misses.
 func (in scope) checkGeneration(ctx context.Context, tx querier) error {
 	generation, err := queryOne(ctx, tx, oneColumn[int64], `SELECT generation FROM tactus_encryption`)
 	if err == nil && generation != in.generation {

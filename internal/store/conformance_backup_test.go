@@ -99,7 +99,7 @@ func TestBackupMovesAStoreBetweenAnyTwoDatabases(t *testing.T) {
 				if !reflect.DeepEqual(got, want) || restored.Accounts != filled || restored.Sessions != 3 {
 					t.Errorf("restored %+v as\n%+v, want\n%+v", restored, got, want)
 				}
-				if found, err := target.HasKey(t.Context(), "secret"); !found || target.Locate(handle) != 7 {
+				if found, err := target.HasKey(t.Context(), "secret"); !found || target.Locate(t.Context(), handle) != 7 {
 					t.Errorf("keys or tokens stopped working; %v", err)
 				}
 			})

@@ -47,7 +47,7 @@ func testRotationUnderLoad(t *testing.T, db database) {
 
 	s := db.withKeys(next, nil).open(t)
 	found, err := s.HasKey(t.Context(), "secret")
-	if got := len(get(t, s, "busy").Profile); got != writes || !found || err != nil || s.Locate(handle) != 7 || !reflect.DeepEqual(s.Secret("x"), secret) {
+	if got := len(get(t, s, "busy").Profile); got != writes || !found || err != nil || s.Locate(t.Context(), handle) != 7 || !reflect.DeepEqual(s.Secret("x"), secret) {
 		t.Errorf("%d of %d writes survived, or the store lost its identity; %v", got, writes, err)
 	}
 	if k := s.keys.Load(); len(k.data) != 1 || k.data[0] == oldKeys.data[0] {

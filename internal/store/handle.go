@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/base64"
 	"encoding/binary"
@@ -24,13 +25,18 @@ func (s *Store) NewHandle(id ID) string {
 
 // Locate returns the ID in a handle. Any other string gives zero or an
 // arbitrary ID.
-func (s *Store) Locate(handle string) ID {
+func (s *Store) Locate(ctx context.Context, handle string) ID {
 	raw, err := base64.RawURLEncoding.DecodeString(handle)
 	if err != nil || len(raw) != handleSize {
 		return 0
 	}
-	s.keys.Load().handles.Decrypt(raw, raw)
-	return ID(binary.BigEndian.Uint64(raw))
+	id, _ := search(ctx, s, func(k *keyring) (ID, bool, error) { // An outage shows when the record is read.
+		plain := make([]byte, k.handles.BlockSize())
+		k.handles.Decrypt(plain, raw)
+		id := binary.BigEndian.Uint64(plain)
+		return ID(id), id < idLimit, nil
+	})
+	return id
 }
 
 // Secret derives a key for the caller's purpose. It is the same in every process,

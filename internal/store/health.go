@@ -75,7 +75,7 @@ func (s *Store) recordWrite(err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), healthTTL)
 	defer cancel()
 	// If even this small write fails, so will the other processes' probes.
-	_ = s.backend.write(ctx, scope{generation: s.keys.Load().generation}, func(tx transaction) error {
+	_ = s.backend.write(ctx, scope{generation: s.Generation()}, func(tx transaction) error {
 		return tx.putRecord(ctx, recordRow{id: warningID, kind: probe, body: []byte{0}})
 	})
 }

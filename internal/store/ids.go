@@ -14,6 +14,10 @@ const (
 	reservationTTL    = 10 * time.Second
 )
 
+// idLimit is above every ID for centuries, since IDs follow the time in microseconds.
+// Other keys than its own turn a handle into a number above it, but for one in a thousand.
+const idLimit = 1 << 54
+
 // An idRange holds the IDs that this process has reserved and not yet used.
 type idRange struct {
 	lock       *semaphore.Weighted // held during a write, so a context must be able to end the wait for it

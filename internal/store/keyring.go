@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/aes"
 	"crypto/cipher"
@@ -88,7 +89,7 @@ func (o Options) readKeyring(ctx context.Context, from reader) (*keyring, error)
 	return newKeyring(r.generation, key, secrets[0], secrets[1:]...), nil
 }
 
-// errStaleKeys refuses a write that was sealed with an earlier keyring.
+// errStaleKeys refuses work that was done with an earlier keyring.
 var errStaleKeys = errors.New("the store's keys have changed")
 
 // reloadKeys catches up with a rotation or a restore by any process.
@@ -119,3 +120,19 @@ func withKeys[T any](ctx context.Context, s *Store, do func(*keyring) (T, error)
 		k = newer
 	}
 }
+
+// search is withKeys for a read that looks for a keyed hash. A restore of another store's
+// backup changes every such hash, so a miss stands only if the keys are still the store's.
+func search[T any](ctx context.Context, s *Store, read func(*keyring) (_ T, found bool, _ error)) (T, error) {
+	return withKeys(ctx, s, func(k *keyring) (T, error) {
+		value, found, err := read(k)
+		if !found && ignoreNotFound(err) == nil {
+			err = cmp.Or(scope{generation: k.generation}.checkGeneration(ctx, s.backend), err)
+		}
+		return value, err
+	})
+}
+
+// Generation changes whenever this process takes up other keys, and with them perhaps
+// another [Store.Secret].
+func (s *Store) Generation() int64 { return s.keys.Load().generation }

@@ -81,8 +81,10 @@ func (s *Store) State(ctx context.Context, name string) (State, error) {
 
 // Version returns the current version of a name's state.
 func (s *Store) Version(ctx context.Context, name string) (Version, error) {
-	d, err := s.backend.state(ctx, s.keys.Load().stateLookup(name))
-	return d.Version, err
+	return search(ctx, s, func(k *keyring) (Version, bool, error) {
+		d, err := s.backend.state(ctx, k.stateLookup(name))
+		return d.Version, d.id != 0, err
+	})
 }
 
 // Record returns one record of a kind, or [ErrNotFound].

@@ -101,26 +101,28 @@ func (s *Store) write(ctx context.Context, names []string, do func(transaction, 
 
 // Get returns an account, or [ErrNotFound].
 func (s *Store) Get(ctx context.Context, name string) (Account, error) {
-	return withKeys(ctx, s, func(k *keyring) (Account, error) {
+	return search(ctx, s, func(k *keyring) (Account, bool, error) {
 		a, _, err := k.readAccount(ctx, s.backend, name)
-		return a, err
+		return a, err == nil, err
 	})
 }
 
 // GetMany returns those of the named accounts that exist and are intact, in the order
 // given. It takes one round trip to the database.
 func (s *Store) GetMany(ctx context.Context, names []string) ([]Account, error) {
-	return readIntact(ctx, s, func(k *keyring) ([]Account, error) {
+	intact, err := search(ctx, s, func(k *keyring) ([]Account, bool, error) {
 		keys := make([]lookup, len(names))
 		for i, name := range names {
 			keys[i] = k.lookup(name)
 		}
 		rows, err := s.backend.getMany(ctx, keys)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
-		return openAll(rows, k.openAccount)
+		accounts, err := openAll(rows, k.openAccount)
+		return accounts, len(rows) > 0, err
 	})
+	return intact, s.SkipDamage(err)
 }
 
 func (k *keyring) readAccount(ctx context.Context, from reader, name string) (Account, ID, error) {
