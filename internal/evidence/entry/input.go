@@ -135,7 +135,7 @@ func parseEntries(data []byte) (entries []timeline.Entry, _ error) {
 			press += float64(in.UpTo(longestTime + 1)) // Rounding can add one.
 			e.Keys[i] = timeline.Keystroke{Press: press, Release: press + float64(in.UpTo(longestTime))}
 		}
-		if in.Failed || e.Check() != nil {
+		if in.Failed || e.Check() != nil || e.Keys[0].Press != 0 {
 			return nil, errors.New("the stored entries are damaged")
 		}
 		entries = append(entries, e)
