@@ -109,7 +109,7 @@ func TestARunningEngineFindsWhatAnotherStoresBackupHolds(t *testing.T) {
 	must.Succeed(t, err)
 	backup := backUp(t, from.Engine)
 	for what, finds := range map[string]func(*testing.T, *site) bool{
-		"an account": func(t *testing.T, s *site) bool { return len(s.profile().Devices) > 0 },
+		"an account": func(_ *testing.T, s *site) bool { return len(s.profile().Devices) > 0 },
 		"a typist": func(t *testing.T, s *site) bool {
 			return len(must.Have(s.Identify(ctx, sample, 1))(t).Candidates) == 1
 		},
