@@ -120,6 +120,12 @@ func TestARunningEngineFindsWhatAnotherStoresBackupHolds(t *testing.T) {
 			return must.Have(admin.Of(s).Store.Version(ctx, s.account))(t) != store.Version{}
 		},
 		"a key": func(t *testing.T, s *site) bool { return must.Have(admin.Of(s).Store.HasKey(ctx, secret))(t) },
+		"an account's log": func(t *testing.T, s *site) bool {
+			for entry, err := range admin.Of(s).Store.Log(ctx, store.LogQuery{Account: s.account}) {
+				return must.Have(entry, err)(t).Action == store.Enrolled
+			}
+			return false
+		},
 	} {
 		t.Run(what, func(t *testing.T) {
 			s := newSite(t, tactus.Policy{})

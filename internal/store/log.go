@@ -185,8 +185,13 @@ var errStopped = errors.New("the caller has stopped reading")
 // Log yields entries of the audit log, by default the oldest first.
 func (s *Store) Log(ctx context.Context, q LogQuery) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		subject := s.keys.Load().subject(q.Account)
-		err := q.pages(ctx, s.backend, func(rows []logRow) error {
+		k, err := s.reloadKeys(ctx) // A restore of another store's backup changes every subject.
+		if err != nil {
+			yield(Entry{}, err)
+			return
+		}
+		subject := k.subject(q.Account)
+		err = q.pages(ctx, s.backend, func(rows []logRow) error {
 			for _, r := range rows {
 				if len(q.Actions) > 0 && !slices.Contains(q.Actions, r.action) {
 					continue
