@@ -185,12 +185,12 @@ var errStopped = errors.New("the caller has stopped reading")
 // Log yields entries of the audit log, by default the oldest first.
 func (s *Store) Log(ctx context.Context, q LogQuery) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		k, err := s.reloadKeys(ctx) // A restore of another store's backup changes every subject.
+		// Stale keys would give a subject that no entry has, so they are checked as after a miss.
+		subject, err := search(ctx, s, func(k *keyring) (string, bool, error) { return k.subject(q.Account), q.Account == "", nil })
 		if err != nil {
 			yield(Entry{}, err)
 			return
 		}
-		subject := k.subject(q.Account)
 		err = q.pages(ctx, s.backend, func(rows []logRow) error {
 			for _, r := range rows {
 				if len(q.Actions) > 0 && !slices.Contains(q.Actions, r.action) {
