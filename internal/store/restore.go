@@ -280,20 +280,21 @@ func (l *loader) loadAccount(ctx context.Context, a Account) error {
 
 // loadRecord keeps the record's ID, which its session's token leads to.
 func (l *loader) loadRecord(ctx context.Context, r backupRecord) error {
-	if r.Record.Kind != SiteFit && !l.states[r.Dossier] {
-		l.states[r.Dossier] = true
-		if err := l.tx.putState(ctx, l.keys.stateLookup(r.Record.Account), Version{}, stateRow{Version{r.Dossier, newVersion()}, r.Used}); err != nil {
+	state := r.Dossier
+	if r.Record.Kind != SiteFit && !l.states[state] {
+		l.states[state] = true
+		if err := l.tx.putState(ctx, l.keys.stateLookup(r.Record.Account), Version{}, stateRow{Version{state, newVersion()}, r.Used}); err != nil {
 			return err
 		}
 	}
-	if l.highest = max(l.highest, r.Dossier, r.Record.ID); r.Record.Kind == Session {
+	if l.highest = max(l.highest, state, r.Record.ID); r.Record.Kind == Session {
 		l.Sessions++
 		l.toAmend[r.Record.Account] = true
 	}
 	if r.Record.Kind == HistoryKey {
-		l.secrets[r.Dossier] = r.Record.Data
+		l.secrets[state] = r.Record.Data
 	}
-	return l.tx.putRecord(ctx, l.keys.sealRecord(r.Dossier, r.Record.Account, r.Record))
+	return l.tx.putRecord(ctx, l.keys.sealRecord(state, r.Record.Account, r.Record))
 }
 
 func (l *loader) amend(ctx context.Context, name string, o RestoreOptions) error {
