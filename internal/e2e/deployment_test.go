@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -19,6 +19,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
 	"github.com/tactus-auth/tactus/internal/testutil/pgtest"
+	"github.com/tactus-auth/tactus/internal/testutil/porttest"
 )
 
 var buildTactus = builder("../../cmd/tactus")
@@ -174,9 +175,7 @@ type postgres struct {
 
 func startPostgres(t *testing.T) *postgres {
 	pgtest.URL(t) // where tests have a database, they have the programs for another
-	_, port, err := net.SplitHostPort(freeAddress(t))
-	must.Succeed(t, err)
-	p := &postgres{t: t, dir: t.TempDir(), port: port}
+	p := &postgres{t: t, dir: t.TempDir(), port: strconv.Itoa(porttest.Free(t).Port)}
 	p.url = p.do("start")
 	t.Cleanup(func() { _ = p.command("crash").Run() }) // a failed test may have left it stopped
 	return p

@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"io/fs"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,13 +27,6 @@ func builder(dir string) func() (string, error) {
 		}
 		return binary, nil
 	})
-}
-
-// freeAddress is for programs that cannot pick a port themselves.
-func freeAddress(t *testing.T) string {
-	listener := must.Have(net.Listen("tcp", "127.0.0.1:0"))(t)
-	must.Succeed(t, listener.Close())
-	return listener.Addr().String()
 }
 
 // A process is a program that runs until its test ends.

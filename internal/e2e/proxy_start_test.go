@@ -13,6 +13,7 @@ import (
 
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
+	"github.com/tactus-auth/tactus/internal/testutil/porttest"
 )
 
 // The addresses that the recipes are written for.
@@ -30,7 +31,7 @@ var proxies = map[string]func(t *testing.T, addresses map[string]string){
 		startCaddy(t, addresses[recipeFront], map[string]string{"recipe": recipe(t, "caddy/Caddyfile", addresses)})
 	},
 	"traefik": func(t *testing.T, addresses map[string]string) {
-		addresses["127.0.0.1:8001"] = freeAddress(t)
+		addresses["127.0.0.1:8001"] = porttest.Free(t).String()
 		runIn(t, map[string]string{
 			"traefik.yml": recipe(t, "traefik/traefik.yml", addresses), "routes.yml": recipe(t, "traefik/routes.yml", addresses),
 		}, findProgram(t, "traefik"), "--configFile=traefik.yml")

@@ -21,6 +21,7 @@ import (
 	"github.com/tactus-auth/tactus/client"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
+	"github.com/tactus-auth/tactus/internal/testutil/porttest"
 )
 
 // A proxiedApp is the example app behind a proxy. What the proxy lets through is
@@ -47,7 +48,7 @@ func newProxiedApp(t *testing.T, proxy string, policy tactus.Policy) *proxiedApp
 	}))
 	t.Cleanup(between.Close)
 
-	front := freeAddress(t)
+	front := porttest.Free(t).String()
 	proxies[proxy](t, map[string]string{recipeApp: between.Listener.Addr().String(), recipeTactus: p.listening.Listener.Addr().String(), recipeFront: front})
 	p.address = "http://" + front
 	return p
@@ -180,7 +181,7 @@ func TestTheConsoleBehindTLS(t *testing.T) {
 	const password = "the console's password"
 	d := deploy(t, "")
 	d.env = append(d.env, "TACTUS_CONSOLE_ADMIN_PASSWORD="+password)
-	service, front := d.serve(), freeAddress(t)
+	service, front := d.serve(), porttest.Free(t).String()
 	must.Have(service.Enroll(t.Context(), "ann", typed(0, 0, tactus.MinProfile)))(t)
 
 	source := httptest.NewTLSServer(nil) // for its certificate

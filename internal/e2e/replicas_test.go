@@ -12,6 +12,7 @@ import (
 	"github.com/tactus-auth/tactus/client"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
+	"github.com/tactus-auth/tactus/internal/testutil/porttest"
 )
 
 // An observation is a session at one point of a scenario, less what differs from run to run.
@@ -175,7 +176,7 @@ func TestDisturbedReplicasAgreeWithOneCalmServer(t *testing.T) {
 	var calm, disturbed traffic
 	want := runScenarios(t, deploy(t, "").serve().address, &calm)()
 
-	d, front := deploy(t, database.url), freeAddress(t)
+	d, front := deploy(t, database.url), porttest.Free(t).String()
 	replicas := []replica{d.serve(), d.serve(), d.serve()}
 	startNginx(t, nginx, map[string]string{"tactus.conf": "add_header X-Replica $upstream_addr;\n" + recipe(t, "nginx/replicas.conf", map[string]string{
 		"127.0.0.1:8080": front, "127.0.0.1:8081": replicas[0].address, "127.0.0.1:8082": replicas[1].address, "127.0.0.1:8083": replicas[2].address,

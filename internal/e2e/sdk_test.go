@@ -17,6 +17,7 @@ import (
 	"github.com/tactus-auth/tactus/internal/http/webhook"
 	"github.com/tactus-auth/tactus/internal/lib/must"
 	"github.com/tactus-auth/tactus/internal/testutil/browsertest"
+	"github.com/tactus-auth/tactus/internal/testutil/porttest"
 	"github.com/tactus-auth/tactus/timeline"
 )
 
@@ -40,7 +41,7 @@ func openShop(t *testing.T, example string) *shop {
 	}
 	s := &shop{service: newService(t, tactus.Policy{TestMode: true, DenyMismatch: true, NotifyOf: []tactus.EventType{tactus.EventReject}})}
 	start := func(dir string, command ...string) (p *process, url string) {
-		address := freeAddress(t)
+		address := porttest.Free(t).String()
 		_, port, _ := net.SplitHostPort(address)
 		cmd := exec.Command(command[0], command[1:]...)
 		cmd.Dir = filepath.Join(installed, "examples", dir)

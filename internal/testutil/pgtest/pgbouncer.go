@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tactus-auth/tactus/internal/lib/must"
+	"github.com/tactus-auth/tactus/internal/testutil/porttest"
 )
 
 // Pooled returns a URL that leads to a database through a PgBouncer of the test's own,
@@ -21,9 +22,7 @@ func Pooled(tb testing.TB, database string, sessions int) string {
 	if err != nil {
 		must.HaveInCI(tb, "pgbouncer is not on the PATH")
 	}
-	listener := must.Have(net.Listen("tcp", "127.0.0.1:0"))(tb)
-	must.Succeed(tb, listener.Close())
-	address, u := listener.Addr().(*net.TCPAddr), must.Have(url.Parse(database))(tb)
+	address, u := porttest.Free(tb), must.Have(url.Parse(database))(tb)
 	password, _ := u.User.Password()
 	settings := fmt.Sprintf(`
 [databases]
